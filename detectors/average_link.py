@@ -1,0 +1,43 @@
+"""Average-link clustering, with the margins of `query_clustering`."""
+
+import numpy as np
+
+from tdtlab.arrays import Ints
+from tdtlab.compiled import kernel
+from tdtlab.detectors.query_clustering import QueryClustering
+from tdtlab.detectors.query_index import QueryIndex
+from tdtlab.detectors.query_pool import NONE, Arrivals, Pool, beats, compare, index_story, place_story
+from tdtlab.interfaces import Detections
+
+
+class AverageLink(QueryClustering):
+    """A story joins the cluster whose queries' thresholds it beats by the most on average."""
+
+    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+        return _cluster(pool, index, arrivals, found)
+
+
+@kernel
+def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    for story in range(len(arrivals.times)):
+        matched = compare(pool, index, arrivals, story)
+        best = _best_mean(pool, matched, arrivals.times[story], arrivals.beta)
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+    return index
+
+
+@kernel
+def _best_mean(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+    """A mean margin needs only sums, so the queries that share no term with the story are never visited."""
+    queries, clusters, evidence = pool.queries, pool.clusters, pool.evidence
+    for row in matched:
+        clusters[np.uint64(queries[row].cluster)].scratch += evidence[row]
+    best, best_margin = NONE, -np.inf
+    for row in matched:
+        cluster = clusters[np.uint64(queries[row].cluster)]
+        if cluster.scratch > 0:
+            margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (now - cluster.times / cluster.size)
+            cluster.scratch = 0
+            if beats(margin, queries[row].cluster, best_margin, best):
+                best, best_margin = queries[row].cluster, margin
+    return best, best_margin

@@ -1,0 +1,47 @@
+"""Complete-link clustering, with the margins of `query_clustering`."""
+
+import numpy as np
+
+from tdtlab.arrays import Ints
+from tdtlab.compiled import kernel
+from tdtlab.detectors.query_clustering import QueryClustering
+from tdtlab.detectors.query_index import QueryIndex
+from tdtlab.detectors.query_pool import NONE, OLDEST, Arrivals, Pool, beats, compare, index_story, place_story
+from tdtlab.interfaces import Detections
+
+
+class CompleteLink(QueryClustering):
+    """A story joins a cluster only if it beats the thresholds of all its queries."""
+
+    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+        return _cluster(pool, index, arrivals, found)
+
+
+@kernel
+def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    for story in range(len(arrivals.times)):
+        matched = compare(pool, index, arrivals, story)
+        best = _best_minimum(pool, matched, arrivals.times[story], arrivals.beta)
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+    return index
+
+
+@kernel
+def _best_minimum(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+    queries, clusters, evidence, oldest = pool.queries, pool.clusters, pool.evidence, pool.ends[OLDEST]
+    best, best_margin = NONE, -np.inf
+    for row in matched:
+        query = queries[row]
+        margin = evidence[row] - query.threshold - beta * (now - query.time)
+        cluster = clusters[np.uint64(query.cluster)]
+        # A minimum only falls, so a cluster is given up as soon as one of its queries is behind the best.
+        if margin >= best_margin and not cluster.scratch:
+            cluster.scratch, member = 1, cluster.newest
+            while member >= oldest and margin >= best_margin:
+                margin = min(margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time))
+                member = queries[member].previous
+            if beats(margin, query.cluster, best_margin, best):
+                best, best_margin = query.cluster, margin
+    for row in matched:
+        clusters[np.uint64(queries[row].cluster)].scratch = 0
+    return best, best_margin

@@ -1,0 +1,1 @@
+"""Experiment files that `tdtlab run` knows by name."""

@@ -1,0 +1,40 @@
+"""Names for the array types."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=np.ndarray)
+
+
+def read_only(array: _Array) -> _Array:
+    """Lock an array that several methods or topics share."""
+    array.flags.writeable = False
+    return array
+
+
+def grown(array: _Array, size: int) -> _Array:
+    """The array, or a zero-padded copy if it has fewer than `size` rows. Doubling keeps growth linear."""
+    if len(array) >= size:
+        return array
+    larger = np.zeros_like(array, shape=(max(size, 2 * len(array)), *array.shape[1:]))
+    larger[: len(array)] = array
+    return larger
+
+
+def offsets(sizes: Any) -> NDArray[np.int64]:
+    """Where each of consecutive runs of these sizes starts, and where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=bounds[1:], dtype=np.int64)
+    return bounds
+
+
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """The indices of several runs, joined: start, start + 1, ... for each."""
+    bounds = offsets(sizes)
+    return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])

@@ -1,0 +1,1 @@
+"""Stories, their labels, file readers and named data sets."""

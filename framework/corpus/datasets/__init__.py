@@ -1,0 +1,1 @@
+"""The named data sets, a file for each source."""

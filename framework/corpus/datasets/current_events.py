@@ -1,0 +1,111 @@
+"""Wikipedia's Current Events portal: short dated entries, filed by its editors under the events they report."""
+
+import copy
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from tdtlab.corpus.datasets.base import Dataset
+from tdtlab.corpus.datasets.sources import Files, github_folder
+from tdtlab.corpus.model import Corpus, Split, Story, in_time_order, sha256
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MIN_WORDS = 6
+_MIN_TOPIC_STORIES = 6
+_MAX_TOPIC_SHARE = 0.03
+_DEV_YEAR, _TEST_YEAR = 2021, 2022
+
+
+def _convert(files: Files) -> Corpus:
+    stories: dict[str, Story] = {}
+    for path, page in files.items():
+        _, year, month, day = path.removesuffix(".html").split("/")
+        time = datetime(int(year), _MONTHS.index(month) + 1, int(day), tzinfo=UTC)
+        for story in _entries(page.decode("utf-8"), time):
+            stories.setdefault(story.id, story)
+    return Corpus("current-events", in_time_order(stories.values()))
+
+
+def _entries(page: str, time: datetime) -> Iterator[Story]:
+    """The list items that cite a source. The items above one are its headings, innermost first."""
+    import lxml.html
+
+    for item in lxml.html.fromstring(page).iter("li"):
+        entry = _without_sublists(item)
+        citations = entry.find_class("external")
+        for citation in citations:
+            citation.drop_tree()
+        words = entry.text_content().split()
+        if citations and len(words) >= _MIN_WORDS:
+            text = " ".join(words)
+            topics = tuple(dict.fromkeys(name for heading in item.iterancestors("li") for name in _articles(heading)))
+            id = f"{time:%Y-%m-%d}-{sha256(text)[:8]}"
+            yield Story(id, text, time=time, topics=topics, main_topic=topics[0] if topics else "")
+
+
+def _without_sublists(item: Any) -> Any:
+    own = copy.deepcopy(item)
+    for sublist in own.findall(".//ul"):
+        sublist.drop_tree()
+    return own
+
+
+def _articles(heading: Any) -> list[str]:
+    depth = len(heading.xpath("ancestor::ul"))
+    return heading.xpath(
+        ".//a[count(ancestor::ul) = $depth and contains(@href, '/wiki/') and not(contains(@class, 'external'))]/@title",
+        depth=depth,
+        smart_strings=False,
+    )
+
+
+def _years(corpus: Corpus, first: int, last: int) -> tuple[Corpus, Corpus]:
+    """The entries of some years, and all those before."""
+    start = datetime(first, 1, 1, tzinfo=UTC)
+    return corpus.between(start, start.replace(year=last + 1)), corpus.between(None, start)
+
+
+def _trackable(stream: Corpus) -> list[str]:
+    """Topics of a useful size. Of several with the same stories, the first by name stands for all."""
+    by_stories: dict[bytes, str] = {}
+    for topic, rows in stream.topic_rows.items():
+        if _MIN_TOPIC_STORIES <= len(rows) <= _MAX_TOPIC_SHARE * len(stream):
+            by_stories.setdefault(rows.tobytes(), topic)
+    return list(by_stories.values())
+
+
+def _split(corpus: Corpus, first: int, last: int) -> Split:
+    stream, background = _years(corpus, first, last)
+    return Split(stream, background, frozenset(_trackable(stream)))
+
+
+def _dev(corpus: Corpus) -> Split:
+    """Dev shares no tracked topic with test, and is thinned so that the pandemic does not decide all tuning."""
+    stream, background = _years(corpus, _DEV_YEAR, _DEV_YEAR)
+    tested = set(_trackable(_years(corpus, _TEST_YEAR, _TEST_YEAR)[0]))
+    topics = [topic for topic in _trackable(stream) if topic not in tested]
+    covid = [topic for topic in topics if "COVID" in topic]
+    return Split(stream, background, frozenset(topics).difference(covid).union(covid[::3]))
+
+
+CURRENT_EVENTS = Dataset(
+    name="current-events",
+    summary="14,157 dated news entries of about 26 words, April 2020 to February 2023",
+    credit="Written and labelled by the editors of Wikipedia's Current Events portal; archived by kiwicopple",
+    terms="CC BY-SA",
+    limits="Labels are not exhaustive, a few renamed articles split a topic in two, times are days, and some "
+    "pages are missing",
+    source=github_folder(
+        "kiwicopple/current-events",
+        "e0d08186b8484917981ed3373bf354c4deabb195",
+        rf"public/\d{{4}}/(?:{'|'.join(_MONTHS)})/\d+\.html",
+        "current-events.tar.gz",
+        "341a366f566f8f2999f8e291d3d6f6852c564acc76f99845b7330510aee44f5b",
+    ),
+    convert=_convert,
+    splits={
+        "dev": _dev,
+        "test": lambda corpus: _split(corpus, _TEST_YEAR, _TEST_YEAR),
+        "all": lambda corpus: _split(corpus, _DEV_YEAR, _TEST_YEAR),
+    },
+)

@@ -1,0 +1,34 @@
+"""Opening users' files, which may be compressed."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from tdtlab.errors import InputError
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+MAX_LINE_BYTES = 32 << 20
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file's bytes, decompressed if its name says so. Faults in reading it become input errors."""
+    try:
+        opener = _OPENERS.get(path.suffix.lower())
+        with opener(path, "rb") if opener else path.open("rb", buffering=1 << 20) as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    with opened(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+            if len(line) > MAX_LINE_BYTES:
+                raise InputError(f"{path}, line {number}: the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+            yield number, line

@@ -1,0 +1,137 @@
+"""The interfaces that trackers and detectors implement."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
+
+import pydantic
+from pydantic.fields import FieldInfo
+
+from tdtlab.parameters import Options, Parameter, spelled
+
+if TYPE_CHECKING:
+    from tdtlab.arrays import Bools, Floats, Ints
+    from tdtlab.text.block import Block
+
+Need = Literal["times", "text", "word order", "background"]
+
+UNCLUSTERED = -1
+"""The cluster of a story that a detector declares off-topic for everything."""
+
+
+class Configurable:
+    """Has parameters: annotated class attributes made with `Parameter`. An instance holds their values."""
+
+    _options: ClassVar[type[Options]]
+
+    def __init__(self, **parameters: Any) -> None:
+        self._given = self.options().checked(parameters)
+        vars(self).update(self._given)
+
+    @classmethod
+    def options(cls) -> type[Options]:
+        """The model that validates this class's parameters, its own first and then the inherited ones."""
+        if "_options" not in vars(cls):
+            kinds = get_type_hints(cls, include_extras=True)
+            names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
+            declared = {name: field for name in names if isinstance(field := getattr(cls, name, None), FieldInfo)}
+            fields: dict[str, Any] = {
+                name: (kinds.get(name, type(field.default)), field) for name, field in declared.items()
+            }
+            cls._options = pydantic.create_model(cls.__name__, __base__=Options, **fields)
+        return cls._options
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Every parameter's value, as plain data."""
+        return self._given.model_dump(mode="json")
+
+    def fresh(self) -> Self:
+        """A new instance with the same parameters, which has seen nothing."""
+        return type(self)(**dict(self._given))
+
+    def __repr__(self) -> str:
+        changed = self._given.model_dump(mode="json", exclude_defaults=True)
+        return f"{type(self).__name__}({', '.join(f'{name}={spelled(value)}' for name, value in changed.items())})"
+
+
+class Method(Configurable, ABC):
+    """What trackers and detectors have in common: how their text is analysed and counted."""
+
+    check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
+    """The parameters with which `tdtlab.check` tries the method."""
+
+    statistics: Literal["auto", "fixed", "incremental", "whole-file"] = Parameter(
+        "auto",
+        "Where term statistics come from: the background alone (fixed), or it and the stream so far "
+        "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
+    )
+    background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
+    stopping: bool = Parameter(True, "Drop English function words.")
+    stemming: bool = Parameter(True, "Reduce words to their Porter stems.")
+
+    def needs(self) -> dict[Need, str]:
+        """What the data must have for these parameters, each with the setting that calls for it."""
+        return {}
+
+
+class Training(NamedTuple):
+    """What a tracker may learn from before testing starts."""
+
+    on_topic: Block
+    off_topic: Block
+    background: Block | None = None
+
+
+class Decisions(NamedTuple):
+    scores: Floats
+    accepted: Bools
+
+
+class Tracker(Method):
+    """Follows one topic. Each topic gets its own instance, which is trained once and then shown the stream."""
+
+    threshold: float = Parameter(0.5, "A story is accepted if its score is higher.", decides=True)
+
+    @abstractmethod
+    def train(self, training: Training) -> None:
+        """Learn the topic from its training stories."""
+
+    @abstractmethod
+    def score(self, stories: Block) -> Floats | list[float]:
+        """A score for each of the next stories, higher if on topic. It may learn from them, in order."""
+
+    def decide(self, stories: Block, scores: Floats) -> Decisions:
+        """Turn the output of `score` into the reported scores and decisions. It must not change the tracker."""
+        return Decisions(scores, scores > self.threshold)
+
+    def deciding_as(self, other: Self) -> Self:
+        """This tracker with what it has learned, but with another's `decides` parameters."""
+        twin = copy.copy(self)
+        vars(twin).update({name: getattr(other, name) for name in self.decision_parameters()})
+        return twin
+
+    @classmethod
+    def decision_parameters(cls) -> list[str]:
+        fields = cls.options().model_fields
+        return [name for name, field in fields.items() if field.json_schema_extra == {"decides": True}]
+
+
+class Detections(NamedTuple):
+    clusters: Ints
+    """Any whole number from 0 names a cluster. A story whose cluster has not been named before is new."""
+    novelty: Floats
+    """Higher for a story that is more likely the first of its event."""
+
+
+class Detector(Method):
+    """Groups a stream into events, one story at a time."""
+
+    def prepare(self, background: Block | None) -> None:
+        """Called once, before the first story."""
+
+    @abstractmethod
+    def detect(self, stories: Block) -> Detections | tuple[list[int], list[float]]:
+        """A cluster and a novelty score for each of the next stories."""

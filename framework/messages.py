@@ -1,0 +1,33 @@
+"""Progress and notices. They go to standard error through the `tdtlab` logger."""
+
+import logging
+import re
+import sys
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with the characters that would steer a terminal spelled out."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because notebooks and progress bars replace sys.stderr.
+        print(printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+_logger = logging.getLogger("tdtlab")
+_logger.addHandler(_StandardError())
+_logger.propagate = False
+if _logger.level == logging.NOTSET:
+    _logger.setLevel(logging.INFO)
+
+
+def say(message: str) -> None:
+    _logger.info(message)
+
+
+def warn(message: str) -> None:
+    _logger.warning(message)

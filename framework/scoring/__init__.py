@@ -1,0 +1,1 @@
+"""Costs, DET curves, clustering measures and significance."""

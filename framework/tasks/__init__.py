@@ -1,0 +1,1 @@
+"""Protocols: which stories a method is shown, and which are scored."""

@@ -1,0 +1,1 @@
+"""Text analysis, term statistics, and the weightings that methods share."""

@@ -1,0 +1,127 @@
+"""From text to integer terms: words, stopping, stemming and counting."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import Stemmer
+
+from tdtlab.arrays import Ints, grown
+from tdtlab.compiled import kernel
+from tdtlab.text.bags import STOPPED, Bags, join_bags
+from tdtlab.text.scanner import Scanner
+from tdtlab.text.words import stop_words, words_and_breaks
+
+_BATCH_BYTES = 1 << 20  # a batch and its working arrays stay in the processor's cache
+_SCANNER_BYTES = 1 << 26  # unspaced scripts make a chunk of each sentence, so the scanner is renewed
+_BREAK = -2
+
+
+class Analyser:
+    """Turns texts into bags of terms. Terms are numbered as they first appear, so later texts change none.
+
+    >>> analyser = Analyser()
+    >>> bags = analyser.analyse(["The floods flooded Orléans"])
+    >>> analyser.vocabulary, bags.counts.tolist()
+    (['flood', 'orléan'], [2, 1])
+    """
+
+    def __init__(self, *, stopping: bool = True, stemming: bool = True, word_order: bool = False) -> None:
+        self.vocabulary: list[str] = []
+        self._word_order = word_order
+        self._stemmer = Stemmer.Stemmer("porter", maxCacheSize=0) if stemming else None
+        self._term_of_stem: dict[str, int] = {}
+        self._term_of_word = dict.fromkeys(stop_words() if stopping else (), STOPPED) | {"\n": _BREAK}
+        self._tally = np.zeros(1, np.int32)
+        self._forget_chunks()
+
+    def analyse(self, texts: Iterable[str]) -> Bags:
+        return join_bags([self._analyse_batch(batch) for batch in _batches(texts)])
+
+    def _forget_chunks(self) -> None:
+        self._scanner = Scanner()
+        self._chunk_count = 0
+        self._chunk_indptr = np.zeros(1, np.uint32)
+        self._chunk_terms = np.zeros(1, np.int32)
+
+    def _analyse_batch(self, texts: list[bytes]) -> Bags:
+        if self._scanner.size > _SCANNER_BYTES:
+            self._forget_chunks()
+        chunks, starts, new_chunks = self._scanner.scan(texts)
+        if new_chunks:
+            self._learn(new_chunks)
+        sequence_indptr, sequence = _spell_out(chunks, starts, self._chunk_indptr, self._chunk_terms)
+        order = (sequence_indptr, sequence) if self._word_order else ()
+        return Bags(*_count(sequence_indptr, sequence, self._tally), *order)
+
+    def _learn(self, chunks: list[bytes]) -> None:
+        """Record the terms of each new chunk."""
+        words = words_and_breaks(b"\n".join([*chunks, b""]).decode("utf-8", "surrogatepass"))
+        new_words = [word for word in dict.fromkeys(words) if word not in self._term_of_word]
+        stems = self._stemmer.stemWords(new_words) if self._stemmer else new_words
+        for word, stem in zip(new_words, stems, strict=True):
+            stem = stem or word  # Porter's rules leave nothing of "s"
+            term = self._term_of_stem.setdefault(stem, len(self.vocabulary))
+            if term == len(self.vocabulary):
+                self.vocabulary.append(stem)
+            self._term_of_word[word] = term
+        self._tally = grown(self._tally, len(self.vocabulary) + 1)
+
+        terms = np.fromiter(map(self._term_of_word.__getitem__, words), np.int32, len(words))
+        first, used = self._chunk_count, int(self._chunk_indptr[self._chunk_count])
+        ends = used + np.flatnonzero(terms == _BREAK) - np.arange(len(chunks))
+        self._chunk_count += len(chunks)
+        self._chunk_indptr = grown(self._chunk_indptr, self._chunk_count + 1)
+        self._chunk_indptr[first + 1 : self._chunk_count + 1] = ends
+        self._chunk_terms = grown(self._chunk_terms, ends[-1])
+        self._chunk_terms[used : ends[-1]] = terms[terms != _BREAK]
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for text in texts:
+        batch.append(text.encode("utf-8", "surrogatepass"))
+        size += len(batch[-1])
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+@kernel
+def _spell_out(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints) -> tuple[Ints, Ints]:
+    """Replace each chunk by its terms."""
+    size = 0
+    for chunk in chunks:
+        size += np.int64(chunk_indptr[chunk + np.uint32(1)] - chunk_indptr[chunk])
+    indptr, sequence = np.zeros(len(starts), np.int64), np.empty(size, np.int32)
+    written = np.uint64(0)
+    for story in range(len(starts) - 1):
+        for chunk in chunks[starts[story] : starts[story + 1]]:
+            place, end = np.uint64(chunk_indptr[chunk]), chunk_indptr[chunk + np.uint32(1)]
+            while place < end:
+                sequence[written] = chunk_terms[place]
+                written += np.uint64(1)
+                place += np.uint64(1)
+        indptr[story + 1] = written
+    return indptr, sequence
+
+
+@kernel
+def _count(sequence_indptr: Ints, sequence: Ints, tally: Ints) -> tuple[Ints, Ints, Ints]:
+    """Count each story's terms. `tally` is zeroed scratch, shifted by one to give stop words a cell."""
+    indptr = np.zeros(len(sequence_indptr), np.int64)
+    terms, counts = np.empty(len(sequence) + 1, np.uint32), np.empty(len(sequence), np.int32)
+    written = np.uint64(0)
+    for story in range(len(indptr) - 1):
+        tally[0] = 1  # so that no stop word is ever seen for the first time
+        for term in sequence[sequence_indptr[story] : sequence_indptr[story + 1]]:
+            cell = np.uint64(term - STOPPED)
+            terms[written] = term
+            written += np.uint64(tally[cell] == 0)
+            tally[cell] += 1
+        indptr[story + 1] = written
+        for entry in range(indptr[story], indptr[story + 1]):
+            counts[entry] = tally[terms[entry] + 1]
+            tally[terms[entry] + 1] = 0
+    return indptr, terms[:written].copy(), counts[:written].copy()

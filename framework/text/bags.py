@@ -1,0 +1,40 @@
+"""Stories as integer terms in flat arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Ints, offsets
+
+STOPPED = -1
+"""Stands for a stop word in a sequence of terms, so that distances between words are kept."""
+
+
+class Bags(NamedTuple):
+    """Term counts in CSR form: story i has the entries `indptr[i]:indptr[i + 1]` of `terms` and `counts`.
+
+    When word order is kept, `sequence` holds the terms as they were written, cut by `sequence_indptr`.
+    """
+
+    indptr: Ints
+    terms: Ints
+    counts: Ints
+    sequence_indptr: Ints | None = None
+    sequence: Ints | None = None
+
+    @property
+    def term_limit(self) -> int:
+        """One more than the highest term."""
+        return int(self.terms.max()) + 1 if len(self.terms) else 0
+
+
+def join_bags(parts: Sequence[Bags]) -> Bags:
+    def joined(field: str) -> Ints:
+        return np.concatenate([getattr(part, field) for part in parts])
+
+    def bounds(field: str) -> Ints:
+        return offsets(np.concatenate([np.diff(getattr(part, field)) for part in parts]))
+
+    order = () if parts[0].sequence is None else (bounds("sequence_indptr"), joined("sequence"))
+    return Bags(bounds("indptr"), joined("terms"), joined("counts"), *order)

@@ -1,0 +1,215 @@
+"""Blocks: analysed stories as a method sees them, with no labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from tdtlab.arrays import Floats, Ints, offsets, read_only, spans
+from tdtlab.text import postings
+from tdtlab.text.bags import Bags
+from tdtlab.text.statistics import Known
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Weighting = Callable[["Block"], Floats]
+"""A weight for each entry of a block, made from that entry's own story and its statistics."""
+
+_Derived = TypeVar("_Derived")
+
+
+class Unlabelled(NamedTuple):
+    id: str
+    title: str
+    text: str
+    source: str
+
+
+class AnalysedStory(NamedTuple):
+    """One story of a block, for methods written in plain Python."""
+
+    id: str
+    title: str
+    text: str
+    source: str
+    day: float | None
+    counts: Mapping[str, int]
+    df: Mapping[str, int]
+    corpus_size: int
+
+
+@dataclass(eq=False)
+class Analysed:
+    """The arrays behind a family of blocks, and whatever has been derived from them."""
+
+    bags: Bags
+    known: Known
+    stories: Sequence[Unlabelled]
+    numbers: Ints
+    days: Floats | None
+    vocabulary: Sequence[str]
+    derived: dict[Any, Any] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"derived": {}}
+
+
+class Block:
+    """Some stories, in the order of their arrival.
+
+    Iterate over it for plain Python values, or use the flat arrays: story i has the *entries*
+    `indptr[i]:indptr[i + 1]`, one for each of its distinct terms. Slicing copies nothing, and all slices
+    share one inverted index.
+    """
+
+    def __init__(self, analysed: Analysed, rows: Ints | None = None) -> None:
+        self._analysed = analysed
+        self._rows = np.arange(len(analysed.stories)) if rows is None else rows
+        self._first, self._end = (int(self._rows[0]), int(self._rows[-1]) + 1) if len(self._rows) else (0, 0)
+        self._unbroken = self._end - self._first == len(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"<Block of {len(self):,} stories>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Block, (self._analysed, self._rows)
+
+    def __getitem__(self, which: slice | Sequence[int] | np.ndarray) -> Block:
+        """The stories picked by a slice, a mask or rising positions."""
+        rows = self._rows[which]
+        if rows.ndim != 1 or (rows[1:] <= rows[:-1]).any():
+            raise IndexError("pick stories by a slice, a mask or rising positions; iterate to get one story")
+        return Block(self._analysed, rows)
+
+    def __iter__(self) -> Iterator[AnalysedStory]:
+        made = self._analysed.derived.setdefault(AnalysedStory, {})
+        for row in self._rows.tolist():
+            if row not in made:
+                made[row] = _plain_story(self._analysed, row)
+            yield made[row]
+
+    @cached_property
+    def indptr(self) -> Ints:
+        whole = self._analysed.bags.indptr
+        return read_only(offsets(whole[self._rows + 1] - whole[self._rows]))
+
+    @property
+    def terms(self) -> Ints:
+        """Each entry's term, as a number."""
+        return self._by_entry(self._analysed.bags.terms)
+
+    @property
+    def counts(self) -> Ints:
+        """Each entry's count in its story."""
+        return self._by_entry(self._analysed.bags.counts)
+
+    @property
+    def df(self) -> Ints:
+        """For each entry, the stories known to hold its term when its own story arrived. It can be 0."""
+        return self._by_entry(self._analysed.known.df)
+
+    @property
+    def cf(self) -> Ints:
+        """For each entry, the known occurrences of its term when its story arrived."""
+        return self._by_entry(self._analysed.known.cf)
+
+    @property
+    def totals(self) -> Ints:
+        """For each story, the stories, term occurrences and distinct terms known when it arrived."""
+        return self._by_story(self._analysed.known.totals)
+
+    @property
+    def lengths(self) -> Ints:
+        """Each story's number of terms, after stopping."""
+        return self._by_story(self._shared(_lengths))
+
+    @property
+    def numbers(self) -> Ints:
+        """Each story's position in the stream."""
+        return self._by_story(self._analysed.numbers)
+
+    @property
+    def days(self) -> Floats | None:
+        """Each story's time in days since 1970, or None on an undated stream."""
+        return None if self._analysed.days is None else self._by_story(self._analysed.days)
+
+    def words(self, terms: Sequence[int] | Ints) -> list[str]:
+        """How some terms are spelled."""
+        return [self._analysed.vocabulary[term] for term in terms]
+
+    def weights(self, weighting: Weighting) -> Floats:
+        """Each entry's weight. It is computed once for all topics."""
+        return self._by_entry(self._shared(weighting))
+
+    def dot(self, terms: Ints, weights: Floats, weighting: Weighting) -> Floats:
+        """Each story's dot product with a sparse vector, through the inverted index."""
+        return self.search(postings.dot, [weighting], np.asarray(terms, np.int64), np.asarray(weights, float))
+
+    def search(self, scorer: Callable[..., Floats], weightings: Sequence[Weighting], *query: Any) -> Floats:
+        """Run `scorer(*postings, *query, first_row, end_row)`, which gives a value for each row between."""
+        indexes = [self._postings(weighting) for weighting in weightings]
+        values = scorer(*indexes, *query, self._first, self._end)
+        return values if self._unbroken else values[self._rows - self._first]
+
+    def matrix(self, weighting: Weighting | None = None, *, columns: int | None = None) -> csr_array:
+        """The counts or weights as a SciPy matrix of stories by terms. Terms past `columns` are left out."""
+        from scipy.sparse import csr_array
+
+        values = self.counts if weighting is None else self.weights(weighting)
+        shape = (len(self), Bags(self.indptr, self.terms, self.counts).term_limit)
+        matrix = csr_array((values, self.terms.astype(np.int64), self.indptr), shape, copy=True)
+        matrix.resize(len(self), shape[1] if columns is None else columns)
+        return matrix
+
+    def _postings(self, weighting: Weighting) -> postings.Postings:
+        derived = self._analysed.derived
+        if (postings, weighting) not in derived:
+            whole = Block(self._analysed)
+            derived[postings, weighting] = postings.invert(whole.indptr, whole.terms, whole.weights(weighting))
+        return derived[postings, weighting]
+
+    def _shared(self, derive: Callable[[Block], _Derived]) -> _Derived:
+        derived = self._analysed.derived
+        if derive not in derived:
+            derived[derive] = derive(Block(self._analysed))
+        return derived[derive]
+
+    @cached_property
+    def _entries(self) -> slice | Ints:
+        whole = self._analysed.bags.indptr
+        if self._unbroken:
+            return slice(whole[self._first], whole[self._end])
+        return spans(whole[self._rows], np.diff(self.indptr))
+
+    def _by_entry(self, values: np.ndarray) -> np.ndarray:
+        return read_only(np.asarray(values[self._entries]))
+
+    def _by_story(self, values: np.ndarray) -> np.ndarray:
+        return read_only(np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows]))
+
+
+def _lengths(stories: Block) -> Ints:
+    lengths = np.zeros(len(stories), np.int64)
+    filled = np.diff(stories.indptr) > 0
+    lengths[filled] = np.add.reduceat(stories.counts, stories.indptr[:-1][filled], dtype=np.int32)
+    return lengths
+
+
+def _plain_story(analysed: Analysed, row: int) -> AnalysedStory:
+    entries = slice(analysed.bags.indptr[row], analysed.bags.indptr[row + 1])
+    words = [analysed.vocabulary[term] for term in analysed.bags.terms[entries].tolist()]
+    counts, df = (
+        MappingProxyType(dict(zip(words, values[entries].tolist(), strict=True)))
+        for values in (analysed.bags.counts, analysed.known.df)
+    )
+    day = None if analysed.days is None else float(analysed.days[row])
+    return AnalysedStory(*analysed.stories[row], day, counts, df, int(analysed.known.totals[row, 0]))

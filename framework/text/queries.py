@@ -1,0 +1,107 @@
+"""Inquery's #WSUM queries, made from the most frequent terms of some stories.
+
+Terms are ranked by count. Ties go to the rarer term in the corpus, and then to the one seen first.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints, offsets
+from tdtlab.compiled import kernel
+from tdtlab.text.block import Block, Weighting
+from tdtlab.text.weighting import inquery_tf, sum_by_term
+
+
+class Query(NamedTuple):
+    """The weights sum to 1, so the dot product with a story's evidence is the #WSUM belief less 0.4."""
+
+    terms: Ints
+    weights: Floats
+
+
+class StoryQueries(NamedTuple):
+    """A query for each story, in CSR form, and its evidence on the story that it was made from."""
+
+    indptr: Ints
+    terms: Ints
+    weights: Floats
+    self_evidence: Floats
+
+
+def topic_query(stories: Block, size: int) -> Query:
+    """One query for some stories. A term's weight is its mean tf over them."""
+    terms, counts = sum_by_term(stories, stories.counts)
+    _, tf = sum_by_term(stories, stories.weights(inquery_tf))
+    df = np.zeros(len(terms), np.int32)
+    np.maximum.at(df, np.searchsorted(terms, stories.terms), stories.df)
+    chosen = _most_frequent(terms, counts.astype(np.int64), df, size)
+    return Query(terms[chosen], tf[chosen] / tf[chosen].sum())
+
+
+def story_queries(stories: Block, size: int, evidence: Weighting) -> StoryQueries:
+    indptr = offsets(np.minimum(np.diff(stories.indptr), size))
+    queries = StoryQueries(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), np.zeros(len(stories)))
+    tf, beliefs = stories.weights(inquery_tf), stories.weights(evidence)
+    _fill_queries(stories.indptr, stories.terms, stories.counts, stories.df, tf, beliefs, size, queries)
+    return queries
+
+
+@kernel
+def _fill_queries(
+    indptr: Ints, terms: Ints, counts: Ints, df: Ints, tf: Floats, evidence: Floats, size: int, queries: StoryQueries
+) -> None:
+    for story in range(len(indptr) - 1):
+        start, end = indptr[story], indptr[story + 1]
+        chosen = _most_frequent(terms[start:end], counts[start:end], df[start:end], size)
+        total = 0.0
+        for entry in range(start, end):
+            total += tf[entry] * chosen[entry - start]
+        place = queries.indptr[story]
+        for entry in range(start, end):
+            if chosen[entry - start]:
+                queries.terms[place], queries.weights[place] = terms[entry], tf[entry] / total
+                queries.self_evidence[story] += queries.weights[place] * evidence[entry]
+                place += 1
+
+
+@kernel
+def _most_frequent(terms: Ints, counts: Ints, df: Ints, size: int) -> Bools:
+    rank, tie_break = np.empty(len(terms), np.int64), np.empty(len(terms), np.int64)
+    for k in range(len(terms)):
+        rank[k], tie_break[k] = -counts[k], max(df[k], 1) << 32 | terms[k]
+    return lowest(rank, tie_break, size)
+
+
+@kernel
+def lowest(rank: Ints, tie_break: Ints, size: int) -> Bools:
+    """Mark the `size` items of lowest rank, and among equals those of lowest (distinct) tie-break."""
+    chosen = np.ones(len(rank), np.bool_)
+    if len(rank) > size:
+        cut = _kth_lowest(rank, size)
+        tied, tie_count, places_left = np.empty(len(rank), np.int64), 0, size
+        for k in range(len(rank)):
+            tied[tie_count] = tie_break[k]
+            tie_count += rank[k] == cut
+            places_left -= rank[k] < cut
+        last = _kth_lowest(tied[:tie_count], places_left)
+        for k in range(len(rank)):
+            chosen[k] = (rank[k] < cut) | ((rank[k] == cut) & (tie_break[k] <= last))
+    return chosen
+
+
+@kernel
+def _kth_lowest(values: Ints, k: int) -> int:
+    """A bound with the k lowest values at or under it. Bisection vectorises, and beats sorting here."""
+    low = high = values[0]
+    for value in values:
+        low, high = min(low, value), max(high, value)
+    while low < high:
+        middle = low + (high - low) // 2
+        count = 0
+        for place in range(len(values)):
+            count += values[place] <= middle
+        if count == k:
+            return middle
+        low, high = (low, middle) if count > k else (middle + 1, high)
+    return low

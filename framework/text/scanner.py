@@ -1,0 +1,119 @@
+"""Cut UTF-8 text into numbered chunks, at the speed of a compiled loop.
+
+A chunk is a run of ASCII letters, ASCII digits and non-ASCII bytes. No word spans two chunks, so the
+Unicode rules, stopping and stemming need to see each distinct chunk only once.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tdtlab.arrays import Ints, offsets
+from tdtlab.compiled import kernel
+
+_FOLDED = np.array(
+    [byte if byte > 127 else ord(chr(byte).lower()) * chr(byte).isalnum() for byte in range(256)], np.uint8
+)
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_PIECES_PER_SLOT = 2
+
+
+class Scanner:
+    """Numbers chunks in the order in which they first appear.
+
+    Chunks are compared eight bytes (a piece) at a time. `_spellings` holds them all, each padded with at
+    least one zero byte, and `_slots` is an open hash table of rows (first piece, number << 32 | place).
+    """
+
+    def __init__(self) -> None:
+        self._allocate(1 << 12)
+
+    @property
+    def size(self) -> int:
+        """The bytes taken by the chunks seen so far."""
+        return 8 * int(self._filled[1])
+
+    def scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints, list[bytes]]:
+        """The chunk numbers of all texts, where each text's numbers start, and the chunks that are new."""
+        known = self.size
+        while (scanned := self._try(texts)) is None:
+            spelled = self._spellings.tobytes()[: self.size]
+            self._allocate(4 * len(self._slots))
+            self._try([spelled])  # the same order gives the same numbers
+        new = self._spellings.view(np.uint8)[known : self.size].tobytes()
+        return *scanned, new.replace(b"\0", b" ").split()
+
+    def _allocate(self, slots: int) -> None:
+        self._slots = np.zeros((slots, 2), np.uint64)
+        self._spellings = np.zeros(slots * _PIECES_PER_SLOT, np.uint64)
+        self._filled = np.zeros(2, np.int64)  # chunks, pieces
+
+    def _try(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
+        joined = bytearray(b" ").join([*texts, bytes(8)])
+        text = np.frombuffer(joined, np.uint8)
+        piece_at = np.ndarray(len(text) - 7, "<u8", joined, strides=(1,))
+        bounds = offsets([len(each) + 1 for each in texts])
+        chunks, starts = np.empty(len(text) // 2, np.uint32), np.zeros(len(bounds), np.int64)
+        fits = _scan(text, piece_at, bounds, self._slots, self._spellings, self._filled, chunks, starts)
+        return (chunks[: starts[-1]], starts) if fits else None
+
+
+@kernel
+def _scan(
+    text: Ints, piece_at: Ints, bounds: Ints, slots: Ints, spellings: Ints, filled: Ints, chunks: Ints, starts: Ints
+) -> bool:
+    """Fill `chunks` and `starts`, or return False when the table needs to grow."""
+    last_slot = np.uint64(len(slots) - 1)
+    found = 0
+    for story in range(len(bounds) - 1):
+        edges = _fold_and_find_edges(text[bounds[story] : bounds[story + 1]])
+        for edge in range(0, len(edges), 2):
+            start, size = bounds[story] + edges[edge], np.int64(edges[edge + 1] - edges[edge])
+            first = piece_at[np.uint64(start)] & _LOW_BYTES[np.uint64(min(size, 8))]
+            mixed = first * _GOLDEN_RATIO
+            pieces = size // 8 + 1
+            for piece in range(1, pieces):
+                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)) * _GOLDEN_RATIO
+            slot = (mixed >> np.uint64(36)) & last_slot
+            while True:
+                if slots[slot, 0] == first:
+                    place = np.int64(slots[slot, 1] & _LOW_BYTES[4])
+                    piece = 1
+                    while piece < pieces and spellings[place + piece] == _piece(piece_at, start, size, piece):
+                        piece += 1
+                    if piece == pieces:
+                        break
+                elif slots[slot, 0] == 0:
+                    if 2 * filled[0] >= len(slots) or filled[1] + pieces > len(spellings):
+                        return False
+                    for piece in range(pieces):
+                        spellings[filled[1] + piece] = _piece(piece_at, start, size, piece)
+                    slots[slot, 0], slots[slot, 1] = first, np.uint64(filled[0] << 32 | filled[1])
+                    filled[0] += 1
+                    filled[1] += pieces
+                    break
+                slot = (slot + np.uint64(1)) & last_slot
+            chunks[np.uint64(found)] = slots[slot, 1] >> np.uint64(32)
+            found += 1
+        starts[story + 1] = found
+    return True
+
+
+@kernel
+def _piece(piece_at: Ints, start: int, size: int, piece: int) -> int:
+    return piece_at[np.uint64(start + 8 * piece)] & _LOW_BYTES[np.uint64(min(size - 8 * piece, 8))]
+
+
+@kernel
+def _fold_and_find_edges(text: Ints) -> Ints:
+    """Lower-case the text in place and list where chunks start and end, with no branch to mispredict."""
+    edges = np.empty(len(text) + 1, np.uint32)
+    count, was_inside = np.uint64(0), False
+    for position in range(len(text)):
+        folded = _FOLDED[text[position]]
+        text[position] = folded
+        edges[count] = position
+        count += np.uint64((folded != 0) != was_inside)
+        was_inside = folded != 0
+    return edges[:count]

@@ -1,0 +1,91 @@
+"""Term weightings that several methods share. Each gives a weight for every entry of a block.
+
+Inquery's belief that a story is about a term is `0.4 + 0.6 * tf * idf`, where
+
+    tf  = t / (t + 0.5 + 1.5 * dl / avg_dl)
+    idf = log((C + 0.5) / df) / log(C + 1)
+
+A term that the story lacks has belief 0.4. We work with *evidence*, the belief less 0.4, which is zero
+for such terms: sums over it are sparse, and an inverted index gives them exactly.
+"""
+
+import numpy as np
+
+from tdtlab.arrays import Floats, Ints
+from tdtlab.compiled import kernel
+from tdtlab.text.block import Block
+
+DEFAULT_BELIEF = 0.4
+
+
+def term_counts(stories: Block) -> Floats:
+    return stories.counts.astype(np.float64)
+
+
+def inquery_tf(stories: Block) -> Floats:
+    tf = np.repeat(length_penalty(stories), np.diff(stories.indptr))
+    tf += stories.counts
+    return np.divide(stories.counts, tf, out=tf)
+
+
+def length_penalty(stories: Block) -> Floats:
+    """Each story's `0.5 + 1.5 * dl / avg_dl`."""
+    corpus_size, occurrences, _ = stories.totals.T
+    return 0.5 + 1.5 * stories.lengths * corpus_size / np.maximum(occurrences, 1)
+
+
+def inquery_idf(stories: Block) -> Floats:
+    idf = np.empty(len(stories.terms))
+    _fill_idf(stories.indptr, stories.df, stories.totals, idf)
+    return idf
+
+
+def inquery_evidence(stories: Block) -> Floats:
+    evidence = inquery_idf(stories)
+    evidence *= stories.weights(inquery_tf)
+    evidence *= 1 - DEFAULT_BELIEF
+    return evidence
+
+
+def inquery_evidence_without_idf(stories: Block) -> Floats:
+    return (1 - DEFAULT_BELIEF) * stories.weights(inquery_tf)
+
+
+def unit_tfidf(stories: Block) -> Floats:
+    """`(1 + log t) * idf`, scaled so that each story's vector has length 1."""
+    weights = inquery_idf(stories)
+    _scale_to_unit_length(stories.indptr, stories.counts, weights)
+    return weights
+
+
+def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
+    """The distinct terms of a block in rising order, and the sum of each one's entries."""
+    terms, which = np.unique(stories.terms, return_inverse=True)
+    return terms.astype(np.int64), np.bincount(which, values, len(terms)).astype(np.float64)
+
+
+@kernel
+def idf(df: int, corpus_size: int) -> float:
+    """A term that the corpus lacks counts as being in one story."""
+    return np.log((corpus_size + 0.5) / max(df, 1)) / np.log(corpus_size + 1.0)
+
+
+@kernel
+def _fill_idf(indptr: Ints, df: Ints, totals: Ints, weights: Floats) -> None:
+    for story in range(len(indptr) - 1):
+        corpus_size = totals[story, 0]
+        for entry in range(indptr[story], indptr[story + 1]):
+            weights[entry] = idf(df[entry], corpus_size)
+
+
+@kernel
+def _scale_to_unit_length(indptr: Ints, counts: Ints, weights: Floats) -> None:
+    log_tf = 1 + np.log(np.arange(1, 65))  # nearly every count is small, and a look-up beats a logarithm
+    for story in range(len(indptr) - 1):
+        squares = 0.0
+        for entry in range(indptr[story], indptr[story + 1]):
+            count = counts[entry]
+            weights[entry] *= log_tf[count - 1] if count <= len(log_tf) else 1 + np.log(count)
+            squares += weights[entry] ** 2
+        for entry in range(indptr[story], indptr[story + 1]):
+            weights[entry] /= np.sqrt(squares)
