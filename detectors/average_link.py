@@ -22,7 +22,9 @@ def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detection
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_mean(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+        index = index_story(
+            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
+        )
     return index
 
 
@@ -36,7 +38,9 @@ def _best_mean(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int,
     for row in matched:
         cluster = clusters[np.uint64(queries[row].cluster)]
         if cluster.scratch > 0:
-            margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (now - cluster.times / cluster.size)
+            margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (
+                now - cluster.times / cluster.size
+            )
             cluster.scratch = 0
             if beats(margin, queries[row].cluster, best_margin, best):
                 best, best_margin = queries[row].cluster, margin

@@ -22,7 +22,9 @@ def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detection
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_minimum(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+        index = index_story(
+            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
+        )
     return index
 
 
@@ -38,7 +40,9 @@ def _best_minimum(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[i
         if margin >= best_margin and not cluster.scratch:
             cluster.scratch, member = 1, cluster.newest
             while member >= oldest and margin >= best_margin:
-                margin = min(margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time))
+                margin = min(
+                    margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time)
+                )
                 member = queries[member].previous
             if beats(margin, query.cluster, best_margin, best):
                 best, best_margin = query.cluster, margin

@@ -24,8 +24,16 @@ from tdtlab.text.queries import story_queries
 from tdtlab.text.weighting import inquery_evidence, inquery_evidence_without_idf
 
 
+_THETAS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+
+
 def Theta(default: float) -> Any:
-    return Parameter(default, "The share of a query's belief in its own story that another must reach.", at_least=0)
+    return Parameter(
+        default,
+        "The share of a query's belief in its own story that another must reach.",
+        at_least=0,
+        tune=_THETAS,
+    )
 
 
 class QueryClustering(Detector):
@@ -36,9 +44,16 @@ class QueryClustering(Detector):
     )
 
     theta: float = Theta(0.1)
-    beta: float = Parameter(0.0, "How much a query's threshold rises with each tick of the clock.", at_least=0)
+    beta: float = Parameter(
+        0.0,
+        "How much a query's threshold rises with each tick of the clock.",
+        at_least=0,
+        tune=(0, 1e-4, 3e-4, 0.001, 0.003, 0.01),
+    )
     clock: Literal["days", "stories"] = Parameter("days", "What beta counts. Undated streams need stories.")
-    window_days: float | None = Parameter(None, "Forget stories that are more days old than this.", at_least=0)
+    window_days: float | None = Parameter(
+        None, "Forget stories that are more days old than this.", at_least=0
+    )
     window_stories: int | None = Parameter(None, "Remember only this many stories.", at_least=1)
     query_size: int = Parameter(50, "The number of terms in each story's query.", at_least=1)
     min_length: int = Parameter(0, "Stories with fewer terms join no cluster. The paper has 50.", at_least=0)
@@ -64,7 +79,9 @@ class QueryClustering(Detector):
         found = Detections(np.empty(len(kept), np.int64), np.empty(len(kept)))
         self._pool = with_room(self._pool, self._index, len(kept))
         segments = grown(self._index.segments, int(kept.terms.max(initial=0)) + 1)
-        self._index = self.cluster(self._pool, self._index._replace(segments=segments), self._arrivals(kept), found)
+        self._index = self.cluster(
+            self._pool, self._index._replace(segments=segments), self._arrivals(kept), found
+        )
 
         clusters, novelty = np.full(len(stories), UNCLUSTERED), np.full(len(stories), -UNRELATED_NOVELTY)
         clusters[long_enough], novelty[long_enough] = found

@@ -62,7 +62,11 @@ def match(
     sweep = hits > end_row - oldest
     count = np.uint64(0)
     for k in range(len(terms)):
-        start, end, value = np.uint64(segments[terms[k], START]), np.uint64(segments[terms[k], END]), values[k]
+        start, end, value = (
+            np.uint64(segments[terms[k], START]),
+            np.uint64(segments[terms[k], END]),
+            values[k],
+        )
         if sweep:
             for place in range(start, end):
                 evidence[np.uint32(all_rows[place])] += all_weights[place] * value

@@ -15,10 +15,24 @@ UNRELATED_NOVELTY = 1.0
 """The novelty of a story that shares no term with any query, and the highest of all."""
 
 _QUERY = np.dtype(
-    [("cluster", "i8"), ("threshold", "f8"), ("time", "f8"), ("day", "f8"), ("number", "i8"), ("previous", "i8")]
+    [
+        ("cluster", "i8"),
+        ("threshold", "f8"),
+        ("time", "f8"),
+        ("day", "f8"),
+        ("number", "i8"),
+        ("previous", "i8"),
+    ]
 )
 _CLUSTER = np.dtype(
-    [("name", "i8"), ("size", "i8"), ("newest", "i8"), ("thresholds", "f8"), ("times", "f8"), ("scratch", "f8")]
+    [
+        ("name", "i8"),
+        ("size", "i8"),
+        ("newest", "i8"),
+        ("thresholds", "f8"),
+        ("times", "f8"),
+        ("scratch", "f8"),
+    ]
 )
 OLDEST, QUERIES, CLUSTERS, NAMES = range(4)
 
@@ -55,7 +69,9 @@ class Pool(NamedTuple):
 
 
 def empty_pool() -> Pool:
-    return Pool(np.zeros(0, _QUERY), np.zeros(0, _CLUSTER), np.zeros(0), np.zeros(1, np.uint32), np.zeros(4, np.int64))
+    return Pool(
+        np.zeros(0, _QUERY), np.zeros(0, _CLUSTER), np.zeros(0), np.zeros(1, np.uint32), np.zeros(4, np.int64)
+    )
 
 
 def with_room(pool: Pool, index: QueryIndex, stories: int) -> Pool:
@@ -70,7 +86,9 @@ def with_room(pool: Pool, index: QueryIndex, stories: int) -> Pool:
         np.maximum(rows - int(oldest), NONE, out=rows)
     size = 2 * len(queries) + stories
     ends = np.array([0, len(queries), len(clusters), names])
-    return Pool(grown(queries, size), grown(clusters, size), np.zeros(size), np.zeros(size + 1, np.uint32), ends)
+    return Pool(
+        grown(queries, size), grown(clusters, size), np.zeros(size), np.zeros(size + 1, np.uint32), ends
+    )
 
 
 @kernel

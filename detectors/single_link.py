@@ -24,7 +24,9 @@ def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detection
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_maximum(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+        index = index_story(
+            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
+        )
     return index
 
 

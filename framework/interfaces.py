@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
+import functools
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
 
 import pydantic
 from pydantic.fields import FieldInfo
 
-from tdtlab.parameters import Options, Parameter, spelled
+from tdtlab.parameters import Options, Parameter, declared, spelled
 
 if TYPE_CHECKING:
     from tdtlab.arrays import Bools, Floats, Ints
@@ -24,33 +25,35 @@ UNCLUSTERED = -1
 class Configurable:
     """Has parameters: annotated class attributes made with `Parameter`. An instance holds their values."""
 
-    _options: ClassVar[type[Options]]
-
     def __init__(self, **parameters: Any) -> None:
         self._given = self.options().checked(parameters)
         vars(self).update(self._given)
+        self.check_parameters()
+
+    def check_parameters(self) -> None:
+        """Raise a `SettingError` if values that are each allowed do not go together."""
 
     @classmethod
+    @functools.cache
     def options(cls) -> type[Options]:
         """The model that validates this class's parameters, its own first and then the inherited ones."""
-        if "_options" not in vars(cls):
-            kinds = get_type_hints(cls, include_extras=True)
-            names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
-            declared = {name: field for name in names if isinstance(field := getattr(cls, name, None), FieldInfo)}
-            fields: dict[str, Any] = {
-                name: (kinds.get(name, type(field.default)), field) for name, field in declared.items()
-            }
-            cls._options = pydantic.create_model(cls.__name__, __base__=Options, **fields)
-        return cls._options
+        kinds = get_type_hints(cls, include_extras=True)
+        names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
+        fields: dict[str, Any] = {
+            name: (kinds.get(name, type(field.default)), field)
+            for name in names
+            if isinstance(field := getattr(cls, name, None), FieldInfo)
+        }
+        return pydantic.create_model(cls.__name__, __base__=Options, **fields)
 
     @property
     def parameters(self) -> dict[str, Any]:
         """Every parameter's value, as plain data."""
         return self._given.model_dump(mode="json")
 
-    def fresh(self) -> Self:
-        """A new instance with the same parameters, which has seen nothing."""
-        return type(self)(**dict(self._given))
+    def fresh(self, **changes: Any) -> Self:
+        """A new instance that has seen nothing, with the same parameters but for `changes`."""
+        return type(self)(**dict(self._given) | changes)
 
     def __repr__(self) -> str:
         changed = self._given.model_dump(mode="json", exclude_defaults=True)
@@ -68,7 +71,9 @@ class Method(Configurable, ABC):
         "Where term statistics come from: the background alone (fixed), or it and the stream so far "
         "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
     )
-    background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
+    background: str = Parameter(
+        "default", "A corpus to use in place of the experiment's background, or none."
+    )
     stopping: bool = Parameter(True, "Drop English function words.")
     stemming: bool = Parameter(True, "Reduce words to their Porter stems.")
 
@@ -83,6 +88,16 @@ class Training(NamedTuple):
     on_topic: Block
     off_topic: Block
     background: Block | None = None
+    archive: Block | None = None
+    """Past stories to search: the corpus that the tracker's `archive` names, or else the background."""
+
+
+class TrainingFit(NamedTuple):
+    """How a tracker fitted its training stories, for the measures `separated` and `threshold-bias`."""
+
+    separated: bool
+    threshold: float
+    """The best threshold on the training stories, on the scale of `score`."""
 
 
 class Decisions(NamedTuple):
@@ -107,6 +122,21 @@ class Tracker(Method):
         """Turn the output of `score` into the reported scores and decisions. It must not change the tracker."""
         return Decisions(scores, scores > self.threshold)
 
+    def training_fit(self) -> TrainingFit | None:
+        return None
+
+    def archive(self) -> str | None:
+        """The corpus to be given as `Training.archive`, if it is not the background."""
+        return None
+
+    def pilot(self) -> Tracker | None:
+        """A tracker whose trials on the dev split this one needs for `calibrate`."""
+        return None
+
+    def calibrate(self, scores: Floats, targets: Bools) -> dict[str, Any]:
+        """The parameters to change, given the pilot's trials."""
+        return {}
+
     def deciding_as(self, other: Self) -> Self:
         """This tracker with what it has learned, but with another's `decides` parameters."""
         twin = copy.copy(self)
@@ -114,9 +144,10 @@ class Tracker(Method):
         return twin
 
     @classmethod
+    @functools.cache
     def decision_parameters(cls) -> list[str]:
         fields = cls.options().model_fields
-        return [name for name, field in fields.items() if field.json_schema_extra == {"decides": True}]
+        return [name for name, field in fields.items() if declared(field, "decides")]
 
 
 class Detections(NamedTuple):

@@ -3,7 +3,10 @@
 import logging
 import re
 import sys
+from collections.abc import Iterable
+from typing import TypeVar
 
+_Step = TypeVar("_Step")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -31,3 +34,13 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     _logger.warning(message)
+
+
+def progress(steps: Iterable[_Step], total: int, doing: str) -> Iterable[_Step]:
+    """Show a bar on a terminal while the steps are taken."""
+    if not total or not sys.stderr.isatty() or not _logger.isEnabledFor(logging.INFO):
+        return steps
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, doing, total, console=Console(stderr=True), transient=True)

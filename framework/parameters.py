@@ -1,7 +1,7 @@
 """Declaring parameters once, for validation, `tdtlab methods` and the docs."""
 
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import pydantic
@@ -23,13 +23,20 @@ def Parameter(
     at_most: float | None = None,
     below: float | None = None,
     decides: bool = False,
+    tune: Sequence[Any] = (),
 ) -> Any:
     """Declare a parameter, as the value of an annotated class attribute.
 
     `decides` promises that only a tracker's `decide` reads it, so that it can be tuned with no new run.
+    `tune` lists the values to try when an experiment says just `tune`.
     """
     bounds: dict[str, Any] = {"ge": at_least, "gt": above, "le": at_most, "lt": below}
-    return pydantic.Field(default, description=description, json_schema_extra={"decides": decides}, **bounds)
+    extra: dict[str, Any] = {"decides": decides, "tune": list(tune)}
+    return pydantic.Field(default, description=description, json_schema_extra=extra, **bounds)
+
+
+def declared(field: FieldInfo, key: Literal["decides", "tune"]) -> Any:
+    return field.json_schema_extra.get(key) if isinstance(field.json_schema_extra, dict) else None
 
 
 class SettingError(InputError):
@@ -49,7 +56,9 @@ class SettingError(InputError):
 class Options(pydantic.BaseModel):
     """A group of parameters. Values may come as text, and `none` switches off whatever is optional."""
 
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True
+    )
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -106,7 +115,9 @@ def _keys_in(given: Any, location: KeyPath) -> KeyPath:
     """Pydantic's location of an error, less the names of union members that it mixes in."""
     path = []
     for key in location:
-        if (isinstance(given, Mapping) and key in given) or (isinstance(given, list) and isinstance(key, int)):
+        if (isinstance(given, Mapping) and key in given) or (
+            isinstance(given, list) and isinstance(key, int)
+        ):
             given = given[key]  # type: ignore[index]
             path.append(key)
     return tuple(path)

@@ -41,7 +41,9 @@ class Registry:
             raise InputError(unknown(self.kind, name, self.names()))
         first, *others = self._installed[name].values()
         if others:
-            raise InputError(f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}")
+            raise InputError(
+                f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}"
+            )
         return first.load()
 
     def add(self, name: str, plugin: Any) -> None:
@@ -49,6 +51,15 @@ class Registry:
         if name in self and _origin(self[name]) != _origin(plugin):
             raise InputError(f"the {self.kind} name {name!r} is already taken by {_origin(self[name])}")
         self._added[name] = plugin
+
+    def installs(self, plugin: Any) -> bool:
+        """Whether an entry point leads to this class."""
+        target = f"{plugin.__module__}:{plugin.__qualname__}"
+        package = plugin.__module__.partition(".")[0]
+        points = (point for by_value in self._installed.values() for point in by_value.values())
+        return any(
+            point.value == target or (point.module == package and point.load() is plugin) for point in points
+        )
 
     def forget(self, module: str) -> None:
         """Drop what a module registered."""
@@ -63,6 +74,7 @@ TRACKERS = Registry("tracker", "tdtlab.trackers")
 DETECTORS = Registry("detector", "tdtlab.detectors")
 DATASETS = Registry("data set", "tdtlab.datasets")
 METHODS = (TRACKERS, DETECTORS)
+ALL = (*METHODS, DATASETS)
 
 
 def register(name: str) -> Callable[[_Plugin], _Plugin]:

@@ -43,7 +43,9 @@ def write_arrays(path: Path, header: Any, arrays: Mapping[str, np.ndarray]) -> N
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("header.json"), orjson.dumps(header))
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            entry.compress_type = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
@@ -71,5 +73,7 @@ def digest(*parts: Any) -> str:
 
 def code_digest(*folders: Path) -> str:
     """A digest of the code and word lists under some folders, for the keys of caches."""
-    files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}]
+    files = [
+        path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}
+    ]
     return digest(*(path.read_bytes() for path in files))

@@ -42,7 +42,11 @@ class InqueryStatic(Tracker):
         return stories.dot(*self._query, inquery_evidence)
 
     def decide(self, stories: Block, scores: Floats) -> Decisions:
-        theta = np.interp(self._nt, list(THETA_BY_NT), list(THETA_BY_NT.values())) if self.theta is None else self.theta
+        theta = (
+            np.interp(self._nt, list(THETA_BY_NT), list(THETA_BY_NT.values()))
+            if self.theta is None
+            else self.theta
+        )
         return super().decide(stories, (scores - theta * self._optimized) / self._sigma)
 
 

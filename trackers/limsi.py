@@ -43,7 +43,9 @@ def rarity(stories: Block) -> Floats:
 
 
 @kernel
-def _log_gains(tf: Postings, rarities: Postings, terms: Ints, boosts: Floats, first_row: int, end_row: int) -> Floats:
+def _log_gains(
+    tf: Postings, rarities: Postings, terms: Ints, boosts: Floats, first_row: int, end_row: int
+) -> Floats:
     gains = np.zeros(end_row - first_row)
     for k in range(len(terms)):
         start, end = places(tf, terms[k], first_row, end_row)

@@ -13,6 +13,7 @@ from tdtlab.errors import InputError
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_LINE_BYTES = 32 << 20
+MAX_TEXT_BYTES = 1 << 30
 
 
 @contextlib.contextmanager
@@ -30,5 +31,20 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     with opened(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
-                raise InputError(f"{path}, line {number}: the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+                raise InputError(
+                    f"{path}, line {number}: the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+                )
             yield number, line
+
+
+def read_text(path: Path) -> str:
+    import charset_normalizer
+
+    with opened(path) as file:
+        content = file.read(MAX_TEXT_BYTES + 1)
+    if len(content) > MAX_TEXT_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_TEXT_BYTES >> 30} GiB")
+    decoded = charset_normalizer.from_bytes(content).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text in any known encoding. Save it as UTF-8")
+    return str(decoded)

@@ -10,7 +10,16 @@ from tdtlab.errors import InputError, quoted
 
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]{3,9}\.?,? +)?(\d\d?)[/.\- ](\d\d?)[/.\- ](?:\d{4}|\d\d)(?![\d:])")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
-_ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}  # RFC 2822
+_ZONE_HOURS = {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}  # RFC 2822
 _ZONE_HOURS |= {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9}
 _EXAMPLE = "such as 2024-03-31 or 2024-03-31T14:05:00+01:00"
 
@@ -30,7 +39,9 @@ def read_times(values: Sequence[Any], place: Callable[[int], str]) -> list[datet
         except InputError:
             raise
         except (ValueError, TypeError, OverflowError, Warning):
-            raise InputError(f"{place(row)}: {quoted(value)} is not a whole date. Write it {_EXAMPLE}") from None
+            raise InputError(
+                f"{place(row)}: {quoted(value)} is not a whole date. Write it {_EXAMPLE}"
+            ) from None
     return [times[value] for value in values]
 
 
@@ -64,7 +75,11 @@ def _from_number(text: str) -> datetime:
 
 def _day_comes_first(values: Sequence[Any], place: Callable[[int], str]) -> bool:
     """Settle 01/02/2024 for the whole column, from the rows that can be read in only one way."""
-    matches = ((row, _DAY_AND_MONTH.match(value.strip())) for row, value in enumerate(values) if isinstance(value, str))
+    matches = (
+        (row, _DAY_AND_MONTH.match(value.strip()))
+        for row, value in enumerate(values)
+        if isinstance(value, str)
+    )
     pairs = [(row, int(match[1]), int(match[2])) for row, match in matches if match]
     day_first = next((row for row, first, _ in pairs if first > 12), None)
     month_first = next((row for row, _, second in pairs if second > 12), None)

@@ -7,6 +7,7 @@ import Stemmer
 
 from tdtlab.arrays import Ints, grown
 from tdtlab.compiled import kernel
+from tdtlab.corpus.model import Corpus
 from tdtlab.text.bags import STOPPED, Bags, join_bags
 from tdtlab.text.scanner import Scanner
 from tdtlab.text.words import stop_words, words_and_breaks
@@ -36,6 +37,16 @@ class Analyser:
 
     def analyse(self, texts: Iterable[str]) -> Bags:
         return join_bags([self._analyse_batch(batch) for batch in _batches(texts)])
+
+    def bags(self, corpus: Corpus) -> Bags:
+        """A corpus that comes as counts keeps its columns as terms."""
+        counts = corpus.counts
+        if counts is None:
+            return self.analyse(story.full_text for story in corpus.stories)
+        self.vocabulary.extend(f"#{column}" for column in range(len(self.vocabulary), counts.shape[1]))
+        return Bags(
+            counts.indptr.astype(np.int64), counts.indices.astype(np.uint32), counts.data.astype(np.int32)
+        )
 
     def _forget_chunks(self) -> None:
         self._scanner = Scanner()

@@ -174,7 +174,9 @@ class Block:
         derived = self._analysed.derived
         if (postings, weighting) not in derived:
             whole = Block(self._analysed)
-            derived[postings, weighting] = postings.invert(whole.indptr, whole.terms, whole.weights(weighting))
+            derived[postings, weighting] = postings.invert(
+                whole.indptr, whole.terms, whole.weights(weighting)
+            )
         return derived[postings, weighting]
 
     def _shared(self, derive: Callable[[Block], _Derived]) -> _Derived:
@@ -194,7 +196,9 @@ class Block:
         return read_only(np.asarray(values[self._entries]))
 
     def _by_story(self, values: np.ndarray) -> np.ndarray:
-        return read_only(np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows]))
+        return read_only(
+            np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows])
+        )
 
 
 def _lengths(stories: Block) -> Ints:

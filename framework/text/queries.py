@@ -41,7 +41,9 @@ def topic_query(stories: Block, size: int) -> Query:
 
 def story_queries(stories: Block, size: int, evidence: Weighting) -> StoryQueries:
     indptr = offsets(np.minimum(np.diff(stories.indptr), size))
-    queries = StoryQueries(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), np.zeros(len(stories)))
+    queries = StoryQueries(
+        indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), np.zeros(len(stories))
+    )
     tf, beliefs = stories.weights(inquery_tf), stories.weights(evidence)
     _fill_queries(stories.indptr, stories.terms, stories.counts, stories.df, tf, beliefs, size, queries)
     return queries
@@ -49,7 +51,14 @@ def story_queries(stories: Block, size: int, evidence: Weighting) -> StoryQuerie
 
 @kernel
 def _fill_queries(
-    indptr: Ints, terms: Ints, counts: Ints, df: Ints, tf: Floats, evidence: Floats, size: int, queries: StoryQueries
+    indptr: Ints,
+    terms: Ints,
+    counts: Ints,
+    df: Ints,
+    tf: Floats,
+    evidence: Floats,
+    size: int,
+    queries: StoryQueries,
 ) -> None:
     for story in range(len(indptr) - 1):
         start, end = indptr[story], indptr[story + 1]

@@ -61,7 +61,14 @@ class Scanner:
 
 @kernel
 def _scan(
-    text: Ints, piece_at: Ints, bounds: Ints, slots: Ints, spellings: Ints, filled: Ints, chunks: Ints, starts: Ints
+    text: Ints,
+    piece_at: Ints,
+    bounds: Ints,
+    slots: Ints,
+    spellings: Ints,
+    filled: Ints,
+    chunks: Ints,
+    starts: Ints,
 ) -> bool:
     """Fill `chunks` and `starts`, or return False when the table needs to grow."""
     last_slot = np.uint64(len(slots) - 1)
@@ -74,7 +81,9 @@ def _scan(
             mixed = first * _GOLDEN_RATIO
             pieces = size // 8 + 1
             for piece in range(1, pieces):
-                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)) * _GOLDEN_RATIO
+                mixed = (
+                    mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)
+                ) * _GOLDEN_RATIO
             slot = (mixed >> np.uint64(36)) & last_slot
             while True:
                 if slots[slot, 0] == first:

@@ -44,7 +44,10 @@ class Dataset:
                 f"cannot get the data set {self.name}: {error}.\nTo supply it yourself, fetch {self.source.url} "
                 f"on any machine and run: tdtlab data get {self.name} --from THAT_FILE"
             ) from None
-        with storage.replacing(self._kept) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as kept:
+        with (
+            storage.replacing(self._kept) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as kept,
+        ):
             for name, content in files.items():
                 kept.writestr(name, content)
 
@@ -80,7 +83,9 @@ def _write_corpus(path: Path, corpus: Corpus) -> None:
         "stories": [tuple(story) for story in corpus.stories],
         "shape": None if counts is None else counts.shape,
     }
-    arrays = {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
+    arrays = (
+        {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
+    )
     storage.write_arrays(path, header, arrays)
 
 

@@ -18,7 +18,9 @@ def _convert(files: Files) -> Corpus:
     filed: dict[str, dict[str, datetime]] = defaultdict(dict)
     for path in files:
         if not path.endswith("_times.txt"):
-            texts, dates = (files[name].decode().split("\n") for name in (path, path.removesuffix(".txt") + "_times.txt"))
+            texts, dates = (
+                files[name].decode().split("\n") for name in (path, path.removesuffix(".txt") + "_times.txt")
+            )
             for text, date in zip(texts, dates, strict=True):
                 if _is_english(text):
                     time = datetime.strptime(date.strip(), "%m/%d/%Y").replace(tzinfo=UTC)
@@ -33,7 +35,10 @@ def _convert(files: Files) -> Corpus:
     stories = []
     for rank, event in enumerate(sorted(articles)):
         shift = _FIRST_MEDIAN + timedelta(days=rank) - statistics.median_high(articles[event].values())  # type: ignore[type-var]
-        stories += [Story(sha256(text)[:10], text, time=time + shift, topics=(event,)) for text, time in articles[event].items()]
+        stories += [
+            Story(sha256(text)[:10], text, time=time + shift, topics=(event,))
+            for text, time in articles[event].items()
+        ]
     return Corpus("epimine", in_time_order(stories), caveat="the dates are synthetic")
 
 

@@ -21,12 +21,20 @@ def _convert(files: Files) -> Corpus:
     stories = [Story(sha256(str(row))[:10], topics=(f"{topics[row]:02}",)) for row in order]
     counts = csr_array(stored["fea"], dtype=np.int32)[order]
     counts.sort_indices()
-    return Corpus("tdt2-counts", stories, counts, caveat="the order is synthetic, and costs are not comparable with NIST's")
+    return Corpus(
+        "tdt2-counts",
+        stories,
+        counts,
+        caveat="the order is synthetic, and costs are not comparable with NIST's",
+    )
 
 
 def _split(corpus: Corpus, *remainders: int) -> Split:
     topics = frozenset(topic for topic in corpus.topic_rows if int(topic) % 2 in remainders)
-    background, stream = corpus.take(range(_BACKGROUND_STORIES)), corpus.take(range(_BACKGROUND_STORIES, len(corpus)))
+    background, stream = (
+        corpus.take(range(_BACKGROUND_STORIES)),
+        corpus.take(range(_BACKGROUND_STORIES, len(corpus))),
+    )
     return Split(stream, background, topics, topics)
 
 

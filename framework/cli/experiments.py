@@ -1,0 +1,82 @@
+"""Commands for researchers: demo, run, score and methods."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import tdtlab
+from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings, load_plugins
+from tdtlab.cli.output import show, show_results
+from tdtlab.messages import say, warn
+
+
+def demo(
+    out: Annotated[Path, Option(metavar="DIR", help="Where the run folders go.")] = Path("runs/demo"),
+) -> None:
+    """Compare the methods on a small invented news stream, offline."""
+    for results in tdtlab.demo(out=out):
+        show_results(results)
+        print()
+    say("Next, on real news: tdtlab run tracking")
+
+
+def run(
+    experiment: Annotated[str, Argument(help="A YAML file, or the name of a shipped experiment.")],
+    settings: Settings = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/NAME")
+    ] = None,
+    cache: Annotated[bool, Option(help="Reuse finished work.")] = True,
+) -> None:
+    """Run an experiment: print its table and write a run folder."""
+    folder = out or Path("runs", Path(experiment).stem)
+    show_results(
+        tdtlab.run(experiment, set=settings or (), out=folder, jobs=jobs, scheduler=scheduler, cache=cache)
+    )
+
+
+def score(
+    file: Annotated[
+        Path, Argument(help="Columns topic, story, truth, decision and score; or story, topic and cluster.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with the DET curves.")] = False,
+    costs: Annotated[str, Option(help="tdt3, tdt2, or CMISS,CFA,PTARGET.")] = "tdt3",
+    topics: Annotated[bool, Option("--topics", help="Add each topic's figures.")] = False,
+) -> None:
+    """Score any system's output by NIST's rules."""
+    try:
+        c_miss, c_fa, p_target = map(float, costs.split(","))
+        constants: str | tuple[float, float, float] = (c_miss, c_fa, p_target)
+    except ValueError:
+        constants = costs
+    card = tdtlab.score(file, constants)
+    if as_json:
+        import orjson
+
+        figures = card.to_dict() | ({"topics": card.topic_rows()} if topics else {})
+        sys.stdout.write(
+            orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+        )
+        for note in card.notes:
+            warn(note)
+        return
+    show(card.table())
+    if topics:
+        print()
+        show(card.topic_table())
+
+
+def methods(
+    name: Annotated[str | None, Argument(help="A method to describe.")] = None, plugins: Plugins = None
+) -> None:
+    """List the trackers and detectors, or one's parameters."""
+    from tdtlab.report.catalogue import explanation
+
+    load_plugins(plugins)
+    if name:
+        print(f"{name}: {explanation(name)}\n")
+    show(tdtlab.methods(name))

@@ -1,0 +1,44 @@
+"""The `tdtlab` command. Bad input exits with 2, and a failed system or a missed expectation with 1."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+import tdtlab
+from tdtlab.cli import data, experiments
+from tdtlab.errors import InputError, PluginError
+from tdtlab.messages import warn
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (experiments.demo, experiments.run, experiments.score, experiments.methods):
+    app.command()(command)
+app.add_typer(data.app, name="data")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tdtlab {tdtlab.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Topic detection and tracking: follow news events, cluster a stream, and compare methods."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="tdtlab")
+    except (InputError, PluginError, OSError) as error:
+        warn(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,93 @@
+"""The Python twins of `tdtlab data`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from tdtlab.corpus.loading import load_corpus
+from tdtlab.errors import InputError
+from tdtlab.messages import say
+from tdtlab.registry import DATASETS
+from tdtlab.report.table import Field, Table
+
+
+def list() -> Table:
+    """The named data sets, with their credit, terms and limits."""
+    sections = [
+        [
+            [Field(name), Field("content"), Field(dataset.summary)],
+            [
+                Field("(here)" if dataset.present else "(not fetched)"),
+                Field("splits"),
+                Field(", ".join(dataset.splits)),
+            ],
+            *([Field(""), Field(key), Field(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
+        ]
+        for name in DATASETS.names()
+        for dataset in [DATASETS[name]]
+    ]
+    return Table("", ["data set", "", "about"], sections, 3)
+
+
+def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
+    """Fetch data sets, with the others that their splits use, or take them from a local file or folder."""
+    local_copy = None if source is None else Path(source).expanduser()
+    wanted = [DATASETS[name] for name in (DATASETS.names() if "all" in names else names)]
+    companions = [DATASETS[name] for dataset in wanted for name in dataset.companions if name not in names]
+    for dataset in wanted:
+        if local_copy or not dataset.present:
+            dataset.get(local_copy)
+        say(f"{dataset.name}: {len(dataset.load()):,} stories, verified")
+    for dataset in companions:
+        if not dataset.present:
+            try:
+                dataset.get(local_copy.parent if local_copy and local_copy.is_file() else local_copy)
+            except InputError:
+                if local_copy is None:
+                    raise
+                say(
+                    f"{dataset.name} is also used by the splits, but is not there. It will be fetched when needed."
+                )
+            else:
+                say(f"{dataset.name}: verified; the splits use it")
+
+
+def check(name_or_path: str | os.PathLike[str], *, most: int = 30) -> Table:
+    """A corpus's stories counted by source, period and topic, to see that it was read rightly."""
+    corpus = load_corpus(name_or_path)
+    times = [story.time for story in corpus.stories if story.time]
+    by_year = bool(times) and (times[-1] - times[0]).days > 30 * most
+    counts = {
+        "source": Counter(story.source for story in corpus.stories if story.source).most_common(),
+        "period": sorted(Counter(f"{time:%Y}" if by_year else f"{time:%Y-%m}" for time in times).items()),
+        "topic": Counter(topic for story in corpus.stories for topic in story.topics).most_common(),
+    }
+    if corpus.counts is None:
+        lengths = [len(story.full_text.split()) for story in corpus.stories]
+    else:
+        lengths = corpus.counts.sum(axis=1).tolist()
+    labelled = sum(bool(story.topics) for story in corpus.stories)
+    sections = [
+        [[Field(kind), Field(name), Field(f"{count:,}")] for name, count in pairs[:most]]
+        for kind, pairs in counts.items()
+        if pairs
+    ]
+    whole = {"all": len(corpus), "labelled": labelled, "empty": lengths.count(0)}
+    sections.insert(
+        0, [[Field("stories"), Field(name), Field(f"{count:,}")] for name, count in whole.items()]
+    )
+    period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
+    title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, median {median(lengths):g} words, {period}"
+    legend = [
+        f"Only the first {most} of {len(pairs):,} {kind}s are shown."
+        for kind, pairs in counts.items()
+        if len(pairs) > most
+    ]
+    return Table(
+        title,
+        ["by", "name", "stories"],
+        sections,
+        2,
+        legend=legend + ([f"Note: {corpus.caveat}."] if corpus.caveat else []),
+    )

@@ -1,0 +1,28 @@
+"""Tables of the registered methods and their parameters."""
+
+import inspect
+
+from tdtlab.parameters import describe
+from tdtlab.registry import METHODS, find_method
+from tdtlab.report.table import Table
+
+
+def methods(name: str | None = None) -> Table:
+    """All methods, or the parameters of one."""
+    if name is None:
+        rows = [
+            (each, registry.kind, _summary(registry[each]))
+            for registry in METHODS
+            for each in registry.names()
+        ]
+        return Table.of("", ["method", "kind", "summary"], rows)
+    parameters = list(describe(find_method(name).options()))
+    return Table.of("", ["parameter", "allowed", "default", "meaning"], parameters)
+
+
+def explanation(name: str) -> str:
+    return inspect.cleandoc(find_method(name).__doc__ or "")
+
+
+def _summary(method: type) -> str:
+    return inspect.cleandoc(method.__doc__ or "").partition("\n\n")[0]

@@ -1,0 +1,77 @@
+"""The rows of a comparison: one system under one condition, with all that it produced."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tdtlab.corpus.model import Corpus
+from tdtlab.parameters import spelled
+from tdtlab.scoring.measures import Outcome
+
+TUNED_HERE = "tuned-on-scored-split"
+LOOKS_AHEAD = "looks-ahead"
+MARKS = {
+    TUNED_HERE: ("‡", "tuned on the split that is scored, so optimistic"),
+    LOOKS_AHEAD: ("§", "takes statistics from the whole file, so it reads the future"),
+}
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The stories that were scored, without their text."""
+
+    name: str
+    digest: str
+    ids: list[str]
+    days: list[float] | None
+    sources: list[str]
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Stream":
+        days = None if corpus.days is None else corpus.days.tolist()
+        return cls(
+            corpus.name,
+            corpus.digest,
+            [story.id for story in corpus.stories],
+            days,
+            [story.source for story in corpus.stories],
+        )
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """A search on dev: each setting that was tried, and the objective's value for it."""
+
+    objective: str
+    settings: list[dict[str, Any]]
+    values: list[float | None]
+    chosen: int
+    topic_votes: list[int] | None = None
+    """Under the histogram method, the topics for which each setting was best."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    system: str
+    condition: dict[str, Any]
+    method: str
+    parameters: dict[str, Any]
+    split: str
+    stream: Stream = field(repr=False)
+    outcome: Outcome = field(repr=False)
+    marks: list[str] = field(default_factory=list)
+    tuning: Tuning | None = None
+
+    def __str__(self) -> str:
+        return f"{self.system} ({condition_in_words(self.condition)})"
+
+    @property
+    def signs(self) -> str:
+        return "".join(MARKS[mark][0] for mark in self.marks)
+
+
+def condition_in_words(condition: dict[str, Any]) -> str:
+    return ", ".join(setting_in_words(key, value) for key, value in condition.items())
+
+
+def setting_in_words(key: str, value: Any) -> str:
+    return spelled(value) if key == "corpus" else f"{'Nt' if key == 'nt' else key} {spelled(value)}"

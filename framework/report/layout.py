@@ -1,0 +1,139 @@
+"""Laying results out as one side-by-side table."""
+
+from __future__ import annotations
+
+import string
+from typing import TYPE_CHECKING, Any
+
+from tdtlab.errors import some
+from tdtlab.parameters import spelled
+from tdtlab.report.entries import MARKS, Entry, condition_in_words, setting_in_words
+from tdtlab.report.table import Field, Table
+from tdtlab.scoring.cost import TDT3
+from tdtlab.scoring.measures import MEASURES
+
+if TYPE_CHECKING:
+    from tdtlab.report.results import Results
+
+SIGNIFICANCE = 0.05
+UNDEFINED = "n/a"
+_MOST_FIGURES_IN_A_ROW = 10
+
+
+def number(value: float | None, measure: str) -> str:
+    return UNDEFINED if value is None else f"{value:.{MEASURES[measure].digits}f}"
+
+
+def varying_keys(results: Results) -> list[str]:
+    keys = results.entries[0].condition if results.entries else {}
+    return [key for key in keys if len({spelled(entry.condition[key]) for entry in results.entries}) > 1]
+
+
+def title(results: Results) -> str:
+    if not results.entries:
+        return results.name
+    varying = varying_keys(results)
+    constant = {key: value for key, value in results.entries[0].condition.items() if key not in varying}
+    splits = " and ".join(dict.fromkeys(entry.split for entry in results.entries))
+    return ", ".join(
+        filter(None, [results.task.capitalize(), condition_in_words(constant), f"split {splits}"])
+    )
+
+
+def results_table(results: Results, intervals: bool) -> Table:
+    """Systems go down. The last condition that varies goes across, if it fits, and the others make sections."""
+    down = varying_keys(results)
+    across = down[-1] if down and down[-1] != "corpus" and not intervals else None
+    values = (
+        list(dict.fromkeys(spelled(entry.condition[across]) for entry in results.entries)) if across else [""]
+    )
+    if across and len(values) * len(results.measures) <= _MOST_FIGURES_IN_A_ROW:
+        down.pop()
+    else:
+        across, values = None, [""]
+
+    sections: dict[tuple[str, ...], dict[str, dict[str, Entry]]] = {}
+    for entry in results.entries:
+        section = sections.setdefault(tuple(spelled(entry.condition[key]) for key in down), {})
+        section.setdefault(entry.system, {})[spelled(entry.condition[across]) if across else ""] = entry
+    fields = {measure: _fields(results, measure, intervals) for measure in results.measures}
+    body = [
+        [
+            [*(Field(label) for label in labels), Field(system)]
+            + [
+                fields[measure][row[value]] if value in row else Field("")
+                for measure in results.measures
+                for value in values
+            ]
+            for system, row in section.items()
+        ]
+        for labels, section in sections.items()
+    ]
+    left = ["Nt" if key == "nt" else key for key in down] + ["system"]
+    if across is None:
+        return Table(
+            title(results), left + results.measures, body, len(left), legend=legend(results, intervals)
+        )
+    header = left + [setting_in_words(across, value) for _ in results.measures for value in values]
+    groups = [""] * len(left) + [measure for measure in results.measures for _ in values]
+    return Table(title(results), header, body, len(left), groups, legend(results, intervals))
+
+
+def _fields(results: Results, measure: str, intervals: bool) -> dict[Entry, Field]:
+    pick: Any = {"lower": min, "higher": max}.get(MEASURES[measure].better or "")
+    fields = {}
+    for group in results.groups:
+        values = {entry: results.figure(entry, measure).value for entry in group}
+        defined = [value for value in values.values() if value is not None]
+        best = number(pick(defined), measure) if pick and len(defined) > 1 else None
+        for entry, value in values.items():
+            text = number(value, measure)
+            bounds = results.interval(entry, measure) if intervals else None
+            shown = (
+                f"{text} ({number(bounds.low, measure)} to {number(bounds.high, measure)})"
+                if bounds
+                else text
+            )
+            fields[entry] = Field(shown, text == best, _significance(results, entry, measure) + entry.signs)
+    return fields
+
+
+def _significance(results: Results, entry: Entry, measure: str) -> str:
+    marks = ""
+    for letter, baseline in zip(string.ascii_lowercase, results.baselines, strict=False):
+        test = results.comparisons(measure).get((entry, baseline))
+        if test and test.adjusted_p_value < SIGNIFICANCE:
+            marks += ("▲" if test.difference > 0 else "▼") + (letter if len(results.baselines) > 1 else "")
+    return marks
+
+
+def legend(results: Results, intervals: bool = False) -> list[str]:
+    lines = ["; ".join(f"{name}: {MEASURES[name].description}" for name in results.measures) + "."]
+    if results.costs != TDT3:
+        lines.append("Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*results.costs))
+    if intervals:
+        lines.append("In brackets: the 95% bootstrap interval over topics.")
+    if results.baselines:
+        lettered = [
+            f"{name} ({letter})"
+            for letter, name in zip(string.ascii_lowercase, results.baselines, strict=False)
+        ]
+        lines.append(
+            f"▼ lower or ▲ higher than {results.baselines[0] if len(lettered) == 1 else ' or '.join(lettered)}: "
+            f"p < {SIGNIFICANCE} in a paired permutation test over topics, with Holm's correction."
+        )
+    used = {mark for entry in results.entries for mark in entry.marks}
+    lines += [f"{sign} {meaning}." for mark, (sign, meaning) in MARKS.items() if mark in used]
+    if any(
+        results.figure(entry, measure).value is None
+        for entry in results.entries
+        for measure in results.measures
+    ):
+        lines.append(f"{UNDEFINED}: undefined, as precision is when nothing is accepted.")
+    for first, *_ in results.groups:
+        if undefined := first.outcome.errors(results.costs).undefined():
+            listed = some(f"{topic} ({reason})" for topic, reason in undefined.items())
+            lines.append(
+                f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
+            )
+    return list(dict.fromkeys([*lines, *results.notes, *results.failures]))

@@ -1,0 +1,168 @@
+"""NIST's figures for one system's output."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tdtlab.errors import InputError, some, unknown
+from tdtlab.report.layout import number
+from tdtlab.report.table import Table, data_frame
+from tdtlab.scoring.cost import TDT2, TDT3, Averaging, Costs, rates
+from tdtlab.scoring.files import read_scored
+from tdtlab.scoring.measures import MEASURES, Outcome, defined
+from tdtlab.scoring.stored import read_outcome
+from tdtlab.scoring.trials import Trials
+from tdtlab.storage import DAMAGED
+
+NAMED_COSTS = {"tdt3": TDT3, "tdt2": TDT2._replace(normalised=True)}
+_AVERAGINGS: tuple[Averaging, ...] = ("topic", "story")
+_CLUSTERING_MEASURES = ("bcubed-precision", "bcubed-recall", "bcubed-f1", "pairwise-f1", "nmi", "clusters")
+
+
+def score(path: str | os.PathLike[str], costs: str | tuple[float, float, float] = "tdt3") -> "Scorecard":
+    """Score a table of trials or of clusters, or a file of a run folder's scores.
+
+    `costs` is "tdt3", "tdt2", or (Cmiss, Cfa, Ptarget).
+    """
+    if isinstance(costs, str) and costs.lower() not in NAMED_COSTS:
+        raise InputError(unknown("costs", costs, NAMED_COSTS))
+    chosen = NAMED_COSTS[costs.lower()] if isinstance(costs, str) else Costs(*costs[:3])
+    if not (0 < chosen.c_miss < float("inf") and 0 < chosen.c_fa < float("inf") and 0 < chosen.p_target < 1):
+        raise InputError(
+            f"found the costs {chosen[:3]}, but Cmiss and Cfa should be above 0, and Ptarget between 0 and 1"
+        )
+    file = Path(path)
+    if file.suffix != ".npz":
+        return Scorecard(file.name, read_scored(file), chosen)
+    try:
+        return Scorecard(file.name, read_outcome(file)[0], chosen)
+    except DAMAGED as error:
+        raise InputError(f"{file} is not a file of scores from a run folder: {error}") from None
+
+
+@dataclass(frozen=True, repr=False)
+class Scorecard:
+    name: str
+    outcome: Outcome
+    costs: Costs
+
+    @property
+    def undefined(self) -> dict[str, str]:
+        """The topics that are left out of topic-weighted means, each with the reason."""
+        return self.outcome.errors(self.costs).undefined()
+
+    def to_dict(self, *, det: bool = True) -> dict[str, Any]:
+        """Costs are normalised. An undefined figure is None, and so is the threshold that accepts nothing."""
+        card: dict[str, Any] = {
+            "c_fa": self.costs.c_fa,
+            "c_miss": self.costs.c_miss,
+            "p_target": self.costs.p_target,
+        }
+        for averaging in _AVERAGINGS:
+            shares = self.outcome.errors(self.costs).shares(
+                averaging, getattr(self.outcome, "one_sided", False)
+            )
+            card[f"{averaging}_weighted"] = figures = {"actual": self._point(*rates(shares.sum(axis=0)))}
+            if isinstance(self.outcome, Trials):
+                curve = self.outcome.curve(averaging, every_score=det)
+                best = curve.best(self.costs)
+                figures["minimum"] = self._point(curve.p_miss[best], curve.p_fa[best], curve.thresholds[best])
+                if det:
+                    columns = (
+                        self.costs.of(curve.p_miss, curve.p_fa),
+                        curve.p_fa,
+                        curve.p_miss,
+                        curve.thresholds,
+                    )
+                    points = zip(*(column[:-1].tolist() for column in columns), strict=True)
+                    keys = ("norm_cost", "p_fa", "p_miss", "threshold")
+                    whole = figures["minimum"]["norm_cost"] is not None
+                    figures["det"] = [dict(zip(keys, point, strict=True)) for point in points if whole]  # type: ignore[assignment]
+        if not isinstance(self.outcome, Trials):
+            card |= {
+                name.replace("-", "_"): MEASURES[name].figure(self.outcome, self.costs).value
+                for name in _CLUSTERING_MEASURES
+            }
+        return card
+
+    def _point(self, p_miss: Any, p_fa: Any, *threshold: float) -> dict[str, float | None]:
+        point = {
+            "norm_cost": defined(self.costs.of(p_miss, p_fa)),
+            "p_fa": defined(p_fa),
+            "p_miss": defined(p_miss),
+        }
+        usable = point["norm_cost"] is not None
+        return point | {
+            "threshold": float(each) if usable and each < float("inf") else None for each in threshold
+        }
+
+    def topic_rows(self) -> list[dict[str, Any]]:
+        errors = self.outcome.errors(self.costs)
+        return [
+            {"topic": topic}
+            | {
+                name: int(getattr(errors, name)[place])
+                for name in ("targets", "misses", "non_targets", "false_alarms")
+            }
+            | self._point(*rates(shares))
+            for place, (topic, shares) in enumerate(zip(errors.topics, errors.shares("story"), strict=True))
+        ]
+
+    def to_frame(self) -> Any:
+        """The figures of each topic."""
+        return data_frame(self.topic_rows())
+
+    def topic_table(self) -> Table:
+        rows = self.topic_rows()
+        shown = [
+            [
+                number(value, "cost") if value is None or isinstance(value, float) else value
+                for value in row.values()
+            ]
+            for row in rows
+        ]
+        return Table.of("", list(rows[0]) if rows else ["topic"], shown, text_columns=1)
+
+    def table(self) -> Table:
+        card, rows = self.to_dict(det=False), []
+        for averaging in _AVERAGINGS:
+            for kind, point in card[f"{averaging}_weighted"].items():
+                raw = (
+                    None
+                    if point["norm_cost"] is None
+                    else self.costs._replace(normalised=False).of(point["p_miss"], point["p_fa"])
+                )
+                figures = [number(point[key], "cost") for key in ("p_miss", "p_fa", "norm_cost")] + [
+                    number(raw, "tdt2-cost")
+                ]
+                threshold = (
+                    ""
+                    if kind == "actual" or raw is None
+                    else "none"
+                    if point["threshold"] is None
+                    else f"{point['threshold']:.6g}"
+                )
+                rows.append([f"{averaging}-weighted", kind, *figures, threshold])
+        legend = ["Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*self.costs)]
+        if not isinstance(self.outcome, Trials):
+            legend.append(
+                ", ".join(
+                    f"{name} {number(card[name.replace('-', '_')], name)}" for name in _CLUSTERING_MEASURES
+                )
+                + "."
+            )
+        header = ["averaging", "decisions", "miss", "false alarm", "normalised cost", "raw cost", "threshold"]
+        title = f"{self.name}: {len(self.outcome.topics):,} topics"
+        return Table.of(title, header, rows, text_columns=2, legend=legend + self.notes)
+
+    @property
+    def notes(self) -> list[str]:
+        listed = some((f"{topic} ({reason})" for topic, reason in self.undefined.items()), 20)
+        return [f"Left out of topic-weighted means, as a rate is undefined: {listed}."] if listed else []
+
+    def __repr__(self) -> str:
+        return self.table().text()
+
+    def _repr_html_(self) -> str:
+        return self.table().html()

@@ -1,0 +1,63 @@
+"""Finished work, kept under a digest of all that it depends on. The folder is safe to delete."""
+
+import functools
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from tdtlab import storage
+from tdtlab.messages import warn
+from tdtlab.runner.inputs import Reading
+from tdtlab.runner.jobs import Job, Search
+from tdtlab.runner.plugins import package_digest
+from tdtlab.scoring.stored import read_outcome, write_outcome
+
+
+@functools.cache
+def library_versions() -> dict[str, str]:
+    return {
+        name: version(name)
+        for name in ("tdtlab", "numpy", "scipy", "numba", "scikit-learn", "PyStemmer", "regex")
+    }
+
+
+class Cache:
+    def __init__(self, reuse: bool) -> None:
+        self._reuse = reuse
+        self._writable = True
+
+    def get(self, job: Job, reading: Reading) -> Any:
+        if not self._reuse or job.method.version is None:
+            return None
+        path = self._path(job, reading)
+        try:
+            return orjson.loads(path.read_bytes()) if isinstance(job, Search) else read_outcome(path)[0]
+        except storage.DAMAGED:
+            return None
+
+    def put(self, job: Job, reading: Reading, result: Any) -> None:
+        if not self._writable or job.method.version is None:
+            return
+        path = self._path(job, reading)
+        try:
+            if isinstance(job, Search):
+                storage.write_file(path, orjson.dumps(result))
+            else:
+                write_outcome(path, result)
+        except OSError as error:
+            self._writable = False
+            warn(
+                f"Cannot write to the cache in {path.parent} ({error.strerror}), so work from here on is not kept."
+            )
+
+    def _path(self, job: Job, reading: Reading) -> Path:
+        settings = {
+            name: list(value) if isinstance(value, tuple) else value for name, value in vars(job).items()
+        }
+        settings |= {"method": [job.method.name, job.method.version], "task": job.task.digest}
+        key = storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())
+        return (
+            storage.home() / "cache" / "runs" / f"{key[:32]}.{'json' if isinstance(job, Search) else 'npz'}"
+        )

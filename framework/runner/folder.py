@@ -1,0 +1,83 @@
+"""Writing files into a folder without ever destroying one that is not ours.
+
+A ledger in the folder holds the digest of each file that we wrote. A file that is not in it, or has been
+edited since, is never replaced or removed.
+"""
+
+import contextlib
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import filelock
+import orjson
+
+from tdtlab import storage
+from tdtlab.errors import InputError, some
+
+_LEDGER = ".tdtlab-files.json"
+_STAGING = ".tdtlab-staging"
+_LOCK = ".tdtlab-lock"
+
+
+def check_writable(folder: Path, names: Iterable[str]) -> None:
+    """Refuse now, before any work, a folder where these files would replace someone else's."""
+    blocked = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not blocked.is_dir():
+        raise InputError(f"cannot write to {folder}: {blocked} is a file, not a folder")
+    ledger = _ledger(folder)
+    if foreign := [name for name in names if not _is_free(folder, name, ledger)]:
+        raise InputError(
+            f"{folder} holds files that tdtlab did not write, or that were edited since: {some(foreign)}. "
+            "Move them, or choose another --out"
+        )
+
+
+@contextlib.contextmanager
+def replacing_files(folder: Path) -> Iterator[Path]:
+    """Give a scratch folder to fill. Its files then take the place of those that we wrote before."""
+    folder.mkdir(parents=True, exist_ok=True)
+    staging = folder / _STAGING
+    with filelock.FileLock(folder / _LOCK):
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            yield staging
+            files = sorted(path for path in staging.rglob("*") if path.is_file())
+            new = {path.relative_to(staging).as_posix(): [_digest(path)] for path in files}
+            check_writable(folder, new)
+            old = _ledger(folder)
+            # Both versions are ours until the move is over, so that a killed run can be run again.
+            _write_ledger(folder, old | {name: digests + old.get(name, []) for name, digests in new.items()})
+            for name in new:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (staging / name).replace(folder / name)
+            for name in old.keys() - new.keys():
+                if _is_free(folder, name, old):
+                    (folder / name).unlink(missing_ok=True)
+            _write_ledger(folder, new)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _is_free(folder: Path, name: str, ledger: dict[str, list[str]]) -> bool:
+    path = folder / name
+    if path.is_symlink() or not path.resolve().is_relative_to(folder.resolve()):
+        return False
+    return not path.exists() or (path.is_file() and _digest(path) in ledger.get(name, []))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _ledger(folder: Path) -> dict[str, list[str]]:
+    try:
+        return dict(orjson.loads((folder / _LEDGER).read_bytes()))
+    except (*storage.DAMAGED, TypeError):
+        return {}
+
+
+def _write_ledger(folder: Path, ledger: dict[str, list[str]]) -> None:
+    storage.write_file(folder / _LEDGER, orjson.dumps(ledger, option=orjson.OPT_INDENT_2))

@@ -1,0 +1,106 @@
+"""Analysing each stream once, for all the systems and conditions that read it in the same way."""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.errors import InputError
+from tdtlab.interfaces import Method, Tracker
+from tdtlab.runner.splits import Splits
+from tdtlab.storage import digest
+from tdtlab.tasks.base import Inputs
+from tdtlab.text.analysis import Analyser
+from tdtlab.text.bags import Bags
+from tdtlab.text.reader import StatisticsKind, StreamReader
+
+
+class _Analysis(NamedTuple):
+    stopping: bool
+    stemming: bool
+    word_order: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a system's inputs are made from."""
+
+    stream: Corpus
+    background: Corpus | None
+    archive: Corpus | None
+    analysis: _Analysis
+    statistics: StatisticsKind
+
+    @classmethod
+    def of(cls, method: Method, split: Split, splits: Splits) -> "Reading":
+        """Also checks that the data has what the method needs."""
+        background = splits.background(method.background, split)
+        named = method.archive() if isinstance(method, Tracker) else None
+        archive = splits.background(named, split) if named else None
+        check_needs(method, split.stream, background or archive)
+        if method.statistics == "fixed" and background is None:
+            raise InputError(f"fixed statistics need a background, and {split.stream.name} has none")
+        usual: StatisticsKind = "incremental" if background is None else "fixed"
+        analysis = _Analysis(method.stopping, method.stemming, "word order" in method.needs())
+        return cls(
+            split.stream,
+            background,
+            archive,
+            analysis,
+            usual if method.statistics == "auto" else method.statistics,
+        )
+
+    @functools.cached_property
+    def analysis_key(self) -> str:
+        """Terms are numbered as they are met, so the corpora that are read first are part of it."""
+        return digest(
+            [corpus and corpus.digest for corpus in (self.background, self.archive, self.stream)],
+            list(self.analysis),
+        )
+
+    @property
+    def key(self) -> str:
+        return digest(self.analysis_key, self.statistics)
+
+
+def check_needs(method: Method, stream: Corpus, background: Corpus | None) -> None:
+    has_text = stream.counts is None
+    lacks = {
+        "times": "" if stream.dated else "has no times",
+        "text": "" if has_text else "has only term counts",
+        "word order": "" if has_text else "has only term counts, with no word positions",
+        "background": "" if background else "has no background",
+    }
+    for need, setting in method.needs().items():
+        if lacks[need]:
+            raise InputError(f"{stream.name} {lacks[need]}, which rules out {setting}")
+    if not has_text and not (method.stopping and method.stemming):
+        raise InputError(f"{stream.name} has only term counts, so stopping and stemming cannot be changed")
+
+
+class _RememberingAnalyser(Analyser):
+    def __init__(self, analysis: _Analysis) -> None:
+        super().__init__(**analysis._asdict())
+        self._bags: dict[str, Bags] = {}
+
+    def bags(self, corpus: Corpus) -> Bags:
+        if corpus.digest not in self._bags:
+            self._bags[corpus.digest] = super().bags(corpus)
+        return self._bags[corpus.digest]
+
+
+class InputStore:
+    def __init__(self) -> None:
+        self._analysers: dict[str, Analyser] = {}
+        self._inputs: dict[str, Inputs] = {}
+
+    def __getitem__(self, reading: Reading) -> Inputs:
+        if reading.key not in self._inputs:
+            if reading.analysis_key not in self._analysers:
+                self._analysers[reading.analysis_key] = _RememberingAnalyser(reading.analysis)
+            reader = StreamReader(
+                self._analysers[reading.analysis_key], reading.statistics, reading.background
+            )
+            archive = reader.read_aside(reading.archive) if reading.archive else reader.background
+            self._inputs[reading.key] = Inputs(reader.read(reading.stream), reader.background, archive)
+        return self._inputs[reading.key]

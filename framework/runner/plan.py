@@ -1,0 +1,234 @@
+"""From an experiment file to the list of runs that it asks for, with every name and value checked."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tdtlab.corpus.loading import locate
+from tdtlab.corpus.model import Corpus
+from tdtlab.errors import InputError, quoted, unknown
+from tdtlab.interfaces import Method, Tracker
+from tdtlab.parameters import SettingError, spelled
+from tdtlab.registry import DATASETS, DETECTORS, TRACKERS
+from tdtlab.runner.document import Document
+from tdtlab.runner.expectations import Expectation
+from tdtlab.runner.grid import Grid, grid_of, value_at
+from tdtlab.runner.plugins import PluginFile
+from tdtlab.runner.schema import DEFAULT_MEASURES, Experiment, TrackingConditions
+from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.measures import MEASURES
+
+MAX_CELLS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One system under one condition: a row of the results."""
+
+    system: str
+    condition: dict[str, Any]
+    corpus: str
+    protocol: TrackingConditions
+    method_name: str
+    method: type[Method] | None = None
+    grid: Grid = field(default_factory=lambda: Grid([], []))
+    output: Path | None = None
+    """Another tool's output, which stands in for a method."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.system} ({', '.join(f'{key} {spelled(value)}' for key, value in self.condition.items())})"
+        )
+
+
+@contextmanager
+def at(*keys: str | int) -> Iterator[None]:
+    """Say which keys an input error inside the block is about."""
+    try:
+        yield
+    except SettingError as error:
+        raise error.under(*keys) from None
+    except InputError as error:
+        raise SettingError(keys, str(error)) from None
+
+
+class Plan:
+    def __init__(self, name: str, document: Document, folder: Path, corpora: dict[str, Corpus]) -> None:
+        """`folder` is where paths start from, and `corpora` are those that a program passed as objects."""
+        self.name, self.document, self.folder, self.corpora = name, document, folder, corpora
+        self.experiment = experiment = Experiment.checked(document.data)
+        self.costs = Costs(*dict(experiment.costs).values())
+        self.measures = list(dict.fromkeys(experiment.measures)) or DEFAULT_MEASURES[experiment.task]
+        self.objective = experiment.objective or DEFAULT_MEASURES[experiment.task][0]
+        self.plugins = []
+        for index, path in enumerate(experiment.plugins):
+            with at("plugins", index):
+                self.plugins.append(PluginFile.read((folder / Path(path).expanduser()).resolve()))
+                self.plugins[-1].load()
+        self._check_names()
+        conditions = self._conditions()
+        self.cells = [
+            self._cell(system, corpus, condition)
+            for corpus in experiment.corpus
+            for condition in conditions
+            for system in experiment.systems
+        ]
+        self.expectations = []
+        for index, given in enumerate(experiment.expect):
+            with at("expect", index):
+                self.expectations.append(
+                    Expectation.of(given, [(cell.system, cell.condition) for cell in self.cells])
+                )
+                self._check_measure(self.expectations[-1].measure)
+
+    def locate(self, corpus: str) -> str:
+        return corpus if corpus in self.corpora else locate(corpus, self.folder)
+
+    def _check_names(self) -> None:
+        experiment = self.experiment
+        for index, corpus in enumerate(experiment.corpus):
+            with at("corpus", index):
+                self.locate(corpus)
+                if experiment.corpus.index(corpus) != index:
+                    raise InputError(f"{quoted(corpus)} is listed twice")
+        with at("background"):
+            self._check_corpus(experiment.background)
+        for name, spec in experiment.splits.items():
+            with at("splits", name, "corpus"):
+                self._check_corpus(spec.corpus)
+        for index, measure in enumerate(experiment.measures):
+            with at("measures", index):
+                self._check_measure(measure)
+        with at("objective"):
+            self._check_measure(self.objective)
+            if MEASURES[self.objective].better is None:
+                raise InputError(f"{self.objective} is neither better when lower nor when higher")
+        for index, baseline in enumerate(experiment.baseline):
+            if baseline not in experiment.systems:
+                raise SettingError(("baseline", index), unknown("system", baseline, experiment.systems))
+
+    def _check_corpus(self, name: str | None) -> None:
+        if name not in {None, "default", "none"}:
+            self.locate(str(name))
+
+    def _check_measure(self, name: str) -> None:
+        allowed = [measure.name for measure in MEASURES.values() if self.experiment.task in measure.tasks]
+        if name not in allowed:
+            raise InputError(unknown(f"{self.experiment.task} measure", name, allowed))
+
+    def _conditions(self) -> list[dict[str, Any]]:
+        """Each mapping gives all combinations of its values, and a list of mappings gives those of each."""
+        conditions: list[dict[str, Any]] = []
+        for index, axes in enumerate(self.experiment.conditions or [{}]):
+            if conditions and axes.keys() != conditions[0].keys():
+                raise SettingError(
+                    ("conditions", index), f"should have the keys {', '.join(conditions[0])}, as the first"
+                )
+            keys = list(conditions[0] if conditions else axes)
+            for values in itertools.product(*(axes[key] for key in keys)):
+                if len(conditions) * len(self.experiment.systems) * len(self.experiment.corpus) >= MAX_CELLS:
+                    raise SettingError(
+                        ("conditions",), f"with the systems they make over {MAX_CELLS:,} runs, the limit"
+                    )
+                conditions.append(dict(zip(keys, values, strict=True)))
+                if conditions[-1] in conditions[:-1]:
+                    raise SettingError(("conditions", index), f"{spelled(conditions[-1])} is listed twice")
+        return conditions
+
+    def _cell(self, system: str, corpus: str, condition: dict[str, Any]) -> Cell:
+        tracking = self.experiment.task == "tracking"
+        of_protocol = {
+            key: value
+            for key, value in condition.items()
+            if tracking and key in TrackingConditions.model_fields
+        }
+        of_method = {key: value for key, value in condition.items() if key not in of_protocol}
+        with at("conditions"):
+            protocol = TrackingConditions.checked(of_protocol)
+        located = self.locate(corpus)
+        shown: dict[str, Any] = {"corpus": corpus} | ({"nt": protocol.nt} if tracking else {})
+        shown |= condition | {key: getattr(protocol, key) for key in of_protocol}
+        settings = dict(self.experiment.systems[system])
+
+        if "output" in settings:
+            with at("systems", system):
+                return Cell(
+                    system,
+                    shown,
+                    located,
+                    protocol,
+                    "output",
+                    output=self._output(settings, shown, of_method),
+                )
+        with at("systems", system):
+            if not isinstance(name := settings.pop("method", None), str):
+                raise InputError(
+                    f"needs a `method`, or an `output` file. Found the keys {', '.join(settings) or 'none'}"
+                )
+            with at("method"):
+                method = (TRACKERS if tracking else DETECTORS)[name]
+        for key in of_method:
+            if key not in method.options().model_fields:
+                allowed = [
+                    *method.options().model_fields,
+                    *(TrackingConditions.model_fields if tracking else ()),
+                ]
+                raise SettingError(("conditions", key), f"for {name}, {unknown('condition', key, allowed)}")
+            if key in settings:
+                raise SettingError(("systems", system, key), "is also a condition. Set it in one place")
+        try:
+            grid = grid_of(method, settings | of_method)
+        except SettingError as error:
+            raise error.under(
+                *(["conditions"] if error.path[:1] and error.path[0] in of_method else ["systems", system])
+            ) from None
+        with at("systems", system):
+            for point in grid.points:
+                self._check_corpus(point["background"])
+                self._check_corpus(method(**point).archive() if issubclass(method, Tracker) else None)
+        typed = {
+            key: value_at(grid.points[0], (key,))
+            for key, value in of_method.items()
+            if not isinstance(value, dict)
+        }
+        return Cell(system, shown | typed, located, protocol, name, method, grid)
+
+    def _output(self, settings: dict[str, Any], condition: dict[str, Any], of_method: dict[str, Any]) -> Path:
+        if extra := [key for key in settings if key != "output"]:
+            raise SettingError((extra[0],), "a system that is an `output` file takes no other key")
+        if of_method:
+            raise InputError(
+                f"an `output` file has no parameter {next(iter(of_method))!r} for a condition to set"
+            )
+        name = str(settings["output"])
+        for key, value in condition.items():
+            name = name.replace(f"{{{key}}}", spelled(value))
+        path = self.folder / Path(name).expanduser()
+        if not path.is_file():
+            raise SettingError(("output",), f"there is no file {path}")
+        return path
+
+    def resolved(self) -> dict[str, Any]:
+        """The experiment with its defaults filled in and its paths absolute, so that it runs from anywhere."""
+
+        def with_paths(value: Any, key: str = "") -> Any:
+            if isinstance(value, dict):
+                return {
+                    name: with_paths(each, key if name == "tune" else name) for name, each in value.items()
+                }
+            if isinstance(value, list):
+                return [with_paths(each, key) for each in value]
+            named = value in {None, "default", "none", "tune"} or value in DATASETS or value in self.corpora
+            is_path = key in {"corpus", "background", "plugins", "output"} and not named
+            return str((self.folder / Path(value).expanduser()).resolve()) if is_path else value
+
+        given = self.experiment.model_dump(mode="json", by_alias=True) | {
+            "measures": self.measures,
+            "objective": self.objective,
+        }
+        return {
+            key: with_paths(value, key) for key, value in given.items() if value not in (None, "", [], {})
+        }

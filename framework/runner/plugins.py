@@ -1,0 +1,123 @@
+"""Users' plugin files: loading them here or in a worker, and telling when their code has changed."""
+
+import ast
+import atexit
+import functools
+import importlib
+import inspect
+import shutil
+import sys
+import tempfile
+import traceback
+import types
+from dataclasses import dataclass
+from pathlib import Path
+
+from tdtlab import registry, storage
+from tdtlab.errors import InputError
+
+_loaded: dict[str, "PluginFile"] = {}
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """A plugin's source with that of the modules beside it which it imports, so that it can travel."""
+
+    path: Path
+    sources: dict[str, bytes]
+
+    @classmethod
+    def read(cls, path: Path) -> "PluginFile":
+        sources: dict[str, bytes] = {}
+        waiting = [path]
+        while waiting:
+            file = waiting.pop()
+            name = file.relative_to(path.parent).as_posix()
+            if name in sources:
+                continue
+            try:
+                sources[name] = file.read_bytes()
+                tree = ast.parse(sources[name], str(file))
+            except OSError as error:
+                raise InputError(f"cannot read the plugin {file}: {error.strerror}") from None
+            except (SyntaxError, ValueError) as error:
+                raise InputError(f"{file} is not valid Python: {error}") from None
+            for module in _imported(tree):
+                waiting += [*path.parent.glob(f"{module}.py"), *path.parent.glob(f"{module}/**/*.py")]
+        return cls(path, sources)
+
+    @property
+    def module(self) -> str:
+        return f"tdtlab_plugin_{self.path.stem}"
+
+    @property
+    def digest(self) -> str:
+        return storage.digest(*(part for name in sorted(self.sources) for part in (name, self.sources[name])))
+
+    def load(self) -> None:
+        """Run the file, unless this very code has been run in this process."""
+        if _loaded.get(self.module) == self:
+            return
+        path = self._on_this_machine()
+        siblings = {Path(name).parts[0].removesuffix(".py") for name in self.sources}
+        for name in [self.module, *(name for name in sys.modules if name.partition(".")[0] in siblings)]:
+            if name == self.module or str(path.parent) in str(getattr(sys.modules[name], "__file__", "")):
+                sys.modules.pop(name, None)
+                for each in registry.ALL:
+                    each.forget(name)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        importlib.invalidate_caches()
+        module = sys.modules[self.module] = types.ModuleType(self.module)
+        module.__file__ = str(path)
+        # Python trusts bytecode whose source has the same size and second, which a quick edit can leave.
+        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            exec(compile(self.sources[self.path.name], str(path), "exec"), vars(module))
+        except Exception as error:
+            raise InputError(f"the plugin {self.path} failed to load: {describe_failure(error)}") from None
+        finally:
+            sys.dont_write_bytecode = writes_bytecode
+        _loaded[self.module] = self
+
+    def _on_this_machine(self) -> Path:
+        if self.path.is_file() and self.read(self.path) == self:
+            return self.path
+        folder = Path(tempfile.mkdtemp(prefix="tdtlab-plugin-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        for name, source in self.sources.items():
+            storage.write_file(folder / name, source)
+        return folder / self.path.name
+
+
+def _imported(tree: ast.AST) -> set[str]:
+    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module]
+    return {name.partition(".")[0] for name in names} - {"tdtlab"}
+
+
+def code_version(plugin: type, files: list[PluginFile]) -> str | None:
+    """A digest of a plugin's code, or None if that cannot be known, as for a class made in a notebook."""
+    for file in files:
+        if plugin.__module__ == file.module or f"{plugin.__module__.replace('.', '/')}.py" in file.sources:
+            return file.digest
+    installed = any(each.installs(plugin) for each in registry.ALL)
+    return package_digest(plugin.__module__.partition(".")[0]) if installed else None
+
+
+@functools.cache
+def package_digest(name: str) -> str:
+    packages = [name, *(["tdtlab.trackers", "tdtlab.detectors"] if name == "tdtlab" else [])]
+    files = [Path(inspect.getfile(importlib.import_module(package))) for package in packages]
+    if files[0].name != "__init__.py":
+        return storage.digest(files[0].read_bytes())
+    return storage.code_digest(*(file.parent for file in files))
+
+
+def describe_failure(error: BaseException) -> str:
+    """The error, and the innermost line that is not in an installed library."""
+    frames = traceback.extract_tb(error.__traceback__)
+    library = (str(Path(registry.__file__).parent), sys.prefix, sys.base_prefix, "<")
+    own = [frame for frame in frames if not frame.filename.startswith(library)]
+    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{where}"

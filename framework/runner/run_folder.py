@@ -1,0 +1,97 @@
+"""The run folder: all of a run's results, from which it can be shown or compared again."""
+
+import os
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import orjson
+import yaml
+
+from tdtlab import storage
+from tdtlab.errors import InputError
+from tdtlab.report import sheets
+from tdtlab.report.entries import Entry, Stream, Tuning
+from tdtlab.report.results import Results
+from tdtlab.runner.folder import replacing_files
+from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.stored import read_outcome, write_outcome
+
+FORMAT = 1
+_RENDERED = ("results.csv", "table.txt", "table.md", "table.tex")
+_FIGURES = ("det.png", "det.svg", "det.pdf")
+_SHEETS = {
+    "topics.csv": sheets.topic_rows,
+    "statistics.csv": sheets.statistics_rows,
+    "tuning.csv": sheets.tuning_rows,
+}
+FILES = ("run.json", "experiment.yaml", *_RENDERED, *_FIGURES, *_SHEETS)
+_ABOUT = ("name", "task", "description", "measures", "baselines", "notes", "failures", "misses", "provenance")
+
+
+def save_run(results: Results, folder: Path) -> None:
+    with replacing_files(folder) as staging:
+        if results.entries:
+            results.write(*(staging / name for name in (*_RENDERED, *_FIGURES)))
+        for name, rows_of in _SHEETS.items():
+            if rows := list(rows_of(results)):
+                storage.write_file(staging / name, sheets.csv_text(rows))
+        if "experiment" in results.provenance:
+            resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
+            storage.write_file(staging / "experiment.yaml", resolved)
+        for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
+            storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stream))
+        entries = []
+        for number, entry in enumerate(results.entries, 1):
+            label = re.sub(r"[^a-z0-9]+", "-", str(entry).casefold()).strip("-")[:60]
+            scores = f"scores/{number:02}-{label}.npz"
+            write_outcome(staging / scores, entry.outcome)
+            described = {
+                key: getattr(entry, key)
+                for key in ("system", "condition", "method", "parameters", "split", "marks")
+            }
+            stored = {
+                "stream": entry.stream.digest,
+                "scores": scores,
+                "sha256": storage.digest((staging / scores).read_bytes()),
+            }
+            entries.append(described | stored | {"tuning": entry.tuning and asdict(entry.tuning)})
+        about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
+        about |= {"costs": results.costs._asdict(), "entries": entries}
+        storage.write_file(staging / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
+
+
+def load_run(folder: str | os.PathLike[str]) -> Results:
+    """The results in a run folder."""
+    path = Path(folder)
+    if not (path / "run.json").is_file():
+        raise InputError(f"{path} is not a run folder: it has no run.json")
+    try:
+        about = orjson.loads((path / "run.json").read_bytes())
+        if about["format"] > FORMAT:
+            raise InputError(
+                f"{path} has format {about['format']}, but this tdtlab reads up to {FORMAT}. Upgrade it"
+            )
+        digests = {entry["stream"] for entry in about["entries"]}
+        streams = {
+            digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests
+        }
+        entries = []
+        for entry in about["entries"]:
+            scores = path / entry.pop("scores")
+            if storage.digest(scores.read_bytes()) != entry.pop("sha256"):
+                raise ValueError(f"{scores.name} is not the file that run.json describes")
+            entry |= {
+                "stream": streams[entry["stream"]],
+                "tuning": entry["tuning"] and Tuning(**entry["tuning"]),
+            }
+            entries.append(Entry(**entry, outcome=read_outcome(scores)[0]))
+        return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
+    except InputError:
+        raise
+    except (*storage.DAMAGED, TypeError) as error:
+        raise InputError(f"the run folder {path} is damaged: {error}. Run its experiment again") from None
+
+
+def _stream_file(digest: str) -> str:
+    return f"stories/{digest[:12]}.json"

@@ -1,0 +1,71 @@
+"""The keys of an experiment file."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from tdtlab.parameters import Options, Parameter
+
+_Item = TypeVar("_Item")
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _system(value: Any) -> Any:
+    return {"method": value} if isinstance(value, str) else value
+
+
+OneOrMore = Annotated[list[_Item], BeforeValidator(_listed)]
+TaskName = Literal["tracking", "detection", "first-story"]
+
+
+class SplitSpec(Options):
+    """Part of a user's corpus: a period, some topics, or another corpus."""
+
+    corpus: str | None = None
+    start: Any = Field(None, alias="from")
+    before: Any = None
+    topics: OneOrMore[str] = []
+
+
+class CostSpec(Options):
+    miss: float = Field(1.0, gt=0)
+    false_alarm: float = Field(0.1, gt=0)
+    p_target: float = Field(0.02, gt=0, lt=1)
+
+
+class TrackingConditions(Options):
+    nt: int = Parameter(4, "The number of on-topic training stories.", at_least=1)
+    off_topic: int = Parameter(1000, "The number of off-topic training stories.", at_least=0)
+    candidates: int | None = Parameter(
+        None,
+        "Testing starts after this many of a topic's stories: by default 4, or 16 if nt is over 4.",
+        at_least=1,
+    )
+
+
+class Experiment(Options):
+    description: str = ""
+    task: TaskName
+    corpus: Annotated[OneOrMore[str], Field(min_length=1)]
+    background: str = "default"
+    split: Literal["dev", "test", "all"] | None = None
+    splits: dict[Literal["dev", "test"], SplitSpec] = {}
+    conditions: OneOrMore[dict[str, Annotated[OneOrMore[Any], Field(min_length=1)]]] = []
+    plugins: OneOrMore[str] = []
+    systems: Annotated[dict[str, Annotated[dict[str, Any], BeforeValidator(_system)]], Field(min_length=1)]
+    baseline: OneOrMore[str] = []
+    measures: OneOrMore[str] = []
+    objective: str | None = None
+    costs: CostSpec = CostSpec()
+    story_text: bool | None = None
+    expect: OneOrMore[dict[str, Any]] = []
+
+
+DEFAULT_MEASURES: dict[TaskName, list[str]] = {
+    "tracking": ["min-cost", "cost", "precision"],
+    "detection": ["cost", "bcubed-f1", "pairwise-f1", "nmi", "clusters"],
+    "first-story": ["min-cost", "cost", "miss", "false-alarm"],
+}

@@ -1,0 +1,68 @@
+"""Choosing among the settings that were tried on dev."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tdtlab.errors import InputError
+from tdtlab.interfaces import Method, Tracker
+from tdtlab.report.entries import Tuning
+from tdtlab.runner.grid import Grid, value_at
+from tdtlab.scoring.measures import MEASURES
+from tdtlab.storage import digest
+
+
+def shared_runs(method: type[Method], points: Sequence[dict[str, Any]]) -> list[list[int]]:
+    """The points, in groups that one run of the method can serve."""
+    deciding = method.decision_parameters() if issubclass(method, Tracker) else []
+    groups: dict[str, list[int]] = {}
+    for position, point in enumerate(points):
+        groups.setdefault(
+            digest({key: value for key, value in point.items() if key not in deciding}), []
+        ).append(position)
+    return list(groups.values())
+
+
+def choose(grid: Grid, tried: Sequence[dict[str, Any]], objective: str) -> tuple[dict[str, Any], Tuning]:
+    """The best parameters, and a record of the search. Ties go to the better actual cost, then to the first."""
+    sign = 1 if MEASURES[objective].better == "lower" else -1
+    defined = [position for position, point in enumerate(tried) if point["value"] is not None]
+    if not defined:
+        raise InputError(f"{objective} is undefined on dev for every setting")
+    topic_votes = None
+    if grid.histogram:
+        best, topic_votes = _histogram(
+            [value_at(point["parameters"], grid.histogram) for point in tried], tried, sign
+        )
+    else:
+        best = min(
+            defined,
+            key=lambda at: tuple(round(sign * (tried[at][key] or 0), 12) for key in ("value", "actual")),
+        )
+    paths = [*grid.tuned, *([("threshold",)] if grid.sweeps_threshold else [])]
+    settings = [
+        {".".join(map(str, path)): value_at(point["parameters"], path) for path in paths} for point in tried
+    ]
+    return tried[best]["parameters"], Tuning(
+        objective, settings, [point["value"] for point in tried], best, topic_votes
+    )
+
+
+def _histogram(values: list[Any], tried: Sequence[dict[str, Any]], sign: int) -> tuple[int, list[int]]:
+    """UMass's method: find each topic's best value, and take the grid value nearest to their mean.
+
+    A topic for which several values tie votes for the middle one.
+    """
+    if not all(isinstance(value, int | float) for value in values):
+        raise InputError("the histogram method averages values, so it tunes only numbers")
+    costs = sign * np.array([point["by_topic"] for point in tried], float).round(12).T
+    if not np.isfinite(costs).any():
+        raise InputError("the histogram method needs an objective that has a value for each topic")
+    rising = np.argsort(values)
+    votes = np.zeros(len(values), int)
+    for topic in costs[~np.isnan(costs).any(axis=1)]:
+        tied = rising[topic[rising] == topic.min()]
+        votes[tied[(len(tied) - 1) // 2]] += 1
+    distance = np.abs(np.array(values) - np.average(values, weights=votes)).round(12)
+    return int(rising[distance[rising].argmin()]), votes.tolist()

@@ -1,0 +1,147 @@
+"""A clustering beside its labels: NIST's mapping of topics to clusters, BCubed, pairwise F1 and NMI."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.scoring.cost import Costs, Errors
+
+UNLABELLED = -1
+UNSCORED = -2
+"""The label of a story that NIST's rules leave out, such as one on several topics."""
+NO_CLUSTER = -1
+
+
+class Overlaps(NamedTuple):
+    """Each pair of a topic and a cluster that share stories, and how many."""
+
+    topics: Ints
+    clusters: Ints
+    shared: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """A label, a cluster and a novelty score for each story. Labels are positions in `all_topics`."""
+
+    all_topics: Sequence[str]
+    in_split: Bools
+    """Which of `all_topics` are scored. The stories of the rest still count against precision."""
+    labels: Ints
+    clusters: Ints
+    novelty: Floats
+    counted: Bools | None = None
+    """If given, errors are counted on these stories alone, but under the mapping of the whole stream."""
+
+    @property
+    def cluster_count(self) -> int:
+        return len(np.unique(self.clusters[self.clusters >= 0]))
+
+    @cached_property
+    def scored_topics(self) -> Ints:
+        """The split's topics of two or more stories. A lone story would be found by never clustering."""
+        return np.flatnonzero(self.in_split & (self._topic_sizes >= 2))
+
+    @property
+    def topics(self) -> list[str]:
+        return [self.all_topics[topic] for topic in self.scored_topics]
+
+    def mapping(self, costs: Costs) -> Ints:
+        """For each topic, the cluster of lowest cost, or NO_CLUSTER if taking none costs as little.
+
+        Equal costs go to fewer false alarms, and then to the older cluster.
+        """
+        topics, clusters, shared = self.overlaps
+        scored = self.labels != UNSCORED
+        sizes = self._topic_sizes[topics]
+        false_alarms = self._cluster_sizes(scored)[clusters] - shared
+        cost = np.round(costs.of(1 - shared / sizes, false_alarms / np.maximum(scored.sum() - sizes, 1)), 12)
+        order = np.lexsort((clusters, false_alarms, cost, topics))
+        best = order[np.unique(topics[order], return_index=True)[1]]
+        best = best[cost[best] < round(costs.of(1, 0), 12)]
+        mapping = np.full(len(self.all_topics), NO_CLUSTER)
+        mapping[topics[best]] = clusters[best]
+        return mapping
+
+    def errors(self, costs: Costs) -> Errors:
+        mapping = self.mapping(costs)
+        counted = (self.labels != UNSCORED) & (True if self.counted is None else self.counted)
+        labels, clusters = (
+            self.labels[counted & (self.labels >= 0)],
+            self.clusters[counted & (self.labels >= 0)],
+        )
+        targets = np.bincount(labels, minlength=len(mapping))
+        hits = np.bincount(labels[(clusters == mapping[labels]) & (clusters >= 0)], minlength=len(mapping))
+        taken = np.append(self._cluster_sizes(counted), 0)[mapping]
+        counts = (targets - hits, targets, taken - hits, counted.sum() - targets)
+        return Errors(self.topics, *(each[self.scored_topics] for each in counts))
+
+    def among(self, stories: Bools) -> Clustering:
+        return replace(self, counted=stories)
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        both = (self.labels >= 0) & (self.clusters >= 0)
+        width = int(self.clusters.max(initial=0)) + 1
+        pairs, shared = np.unique(
+            self.labels[both].astype(np.int64) * width + self.clusters[both], return_counts=True
+        )
+        return Overlaps(pairs // width, pairs % width, shared)
+
+    def bcubed_sums(self) -> Floats:
+        """For each topic of the split, the sum of its stories' precision, that of their recall, and its size.
+
+        Unlabelled stories are ignored. A story with no cluster counts as being alone in one.
+        """
+        shared, cluster_sizes, alone = self._labelled_overlaps
+        sizes = self._topic_sizes
+        precision = self._by_topic(shared**2 / cluster_sizes) + alone
+        recall = (self._by_topic(shared**2) + alone) / np.maximum(sizes, 1)
+        return np.stack([precision, recall, sizes], axis=-1)[self.in_split]
+
+    def pair_counts(self) -> Floats:
+        """For each topic of the split, its stories' partners: rightly clustered, clustered, and on the topic."""
+        shared, cluster_sizes, _ = self._labelled_overlaps
+        right, clustered = self._by_topic(shared * (shared - 1)), self._by_topic(shared * (cluster_sizes - 1))
+        return np.stack([right, clustered, self._topic_sizes * (self._topic_sizes - 1)], axis=-1)[
+            self.in_split
+        ]
+
+    def nmi(self) -> float:
+        """Mutual information over the geometric mean of the entropies, on the stories of the split's topics."""
+        from sklearn.metrics import normalized_mutual_info_score
+
+        rows = np.flatnonzero(np.isin(self.labels, np.flatnonzero(self.in_split)))
+        clusters = np.where(self.clusters[rows] >= 0, self.clusters[rows], -1 - rows)
+        return (
+            normalized_mutual_info_score(self.labels[rows], clusters, average_method="geometric")
+            if len(rows)
+            else np.nan
+        )
+
+    @cached_property
+    def _topic_sizes(self) -> Ints:
+        return np.bincount(self.labels[self.labels >= 0], minlength=len(self.all_topics))
+
+    @cached_property
+    def _labelled_overlaps(self) -> tuple[Ints, Ints, Floats]:
+        _, clusters, shared = self.overlaps
+        return (
+            shared,
+            self._cluster_sizes(self.labels >= 0)[clusters],
+            self._topic_sizes - self._by_topic(shared),
+        )
+
+    def _cluster_sizes(self, stories: Bools) -> Ints:
+        return np.bincount(
+            self.clusters[stories & (self.clusters >= 0)], minlength=self.clusters.max(initial=0) + 1
+        )
+
+    def _by_topic(self, values: np.ndarray) -> Floats:
+        return np.bincount(self.overlaps.topics, values, len(self.all_topics)).astype(np.float64)

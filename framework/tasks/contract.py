@@ -1,0 +1,69 @@
+"""Calling a method, and holding its output to what its interface promises."""
+
+from typing import Any
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.errors import PluginError, quoted
+from tdtlab.interfaces import UNCLUSTERED, Decisions, Detections, Detector, Tracker
+from tdtlab.text.block import Block
+
+
+def raw_scores(tracker: Tracker, stories: Block) -> Floats:
+    return _finite(tracker.score(stories), stories, tracker, "score")
+
+
+def decisions(tracker: Tracker, stories: Block, scores: Floats) -> Decisions:
+    reported, accepted = tracker.decide(stories, scores)
+    return Decisions(
+        _finite(reported, stories, tracker, "score"), _column(accepted, "b", stories, tracker, "decision")
+    )
+
+
+def track(tracker: Tracker, stories: Block) -> Decisions:
+    return decisions(tracker, stories, raw_scores(tracker, stories))
+
+
+def detect(detector: Detector, stories: Block) -> Detections:
+    found = detector.detect(stories)
+    if not isinstance(found, tuple) or len(found) != 2:
+        raise PluginError(
+            f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty)"
+        )
+    clusters = _column(found[0], "iu", stories, detector, "cluster").astype(np.int64)
+    if (clusters < UNCLUSTERED).any():
+        raise PluginError(
+            f"{type(detector).__name__} gave the cluster {clusters.min()}; use 0 and up, or -1 for none"
+        )
+    return Detections(clusters, _finite(found[1], stories, detector, "novelty score"))
+
+
+def opens_cluster(clusters: Ints) -> Bools:
+    """Which stories are the first of their clusters."""
+    first = np.zeros(len(clusters), bool)
+    first[np.unique(clusters, return_index=True)[1]] = True
+    return first & (clusters != UNCLUSTERED)
+
+
+def _column(values: Any, kinds: str, stories: Block, method: object, what: str) -> np.ndarray:
+    column = np.asarray(values)
+    if column.shape != (len(stories),):
+        given = f"an array of shape {column.shape}" if column.ndim else quoted(values)
+        raise PluginError(
+            f"{type(method).__name__} gave {given} for {len(stories):,} stories, not one {what} each"
+        )
+    if len(column) and column.dtype.kind not in kinds:
+        raise PluginError(f"{type(method).__name__} gave {quoted(column[:1].tolist()[0])} as a {what}")
+    return column
+
+
+def _finite(values: Any, stories: Block, method: object, what: str) -> Floats:
+    column = _column(values, "fiub", stories, method, what).astype(np.float64, copy=False)
+    if not np.isfinite(column).all():
+        row = int(np.argmin(np.isfinite(column)))
+        (story,) = stories[row : row + 1]
+        raise PluginError(
+            f"{type(method).__name__} gave the {what} {column[row]} for story {story.id}; it must be finite"
+        )
+    return column

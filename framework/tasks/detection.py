@@ -1,0 +1,126 @@
+"""The detection and first-story protocols. Both show a detector the whole stream, once, with no deferral."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tdtlab.arrays import offsets
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.errors import InputError
+from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
+from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
+from tdtlab.scoring.trials import Trials
+from tdtlab.storage import digest
+from tdtlab.tasks import contract
+from tdtlab.tasks.base import Inputs
+
+
+@dataclass(frozen=True)
+class _WholeStream:
+    blank: Any
+    notes: list[str]
+
+    @property
+    def topic_names(self) -> list[str]:
+        return self.blank.topics
+
+    def parts(self, count: int) -> list[Any]:
+        return [self]
+
+    def run(self, variants: Sequence[Detector], inputs: Inputs) -> Iterator[Any]:
+        for variant in variants:
+            detector = variant.fresh()
+            detector.prepare(inputs.background)
+            yield self.outcome(contract.detect(detector, inputs.stream))
+
+    def outcome(self, found: Detections) -> Any:
+        raise NotImplementedError
+
+
+class Detection(_WholeStream):
+    blank: Clustering
+
+    @classmethod
+    def of(cls, split: Split) -> Detection:
+        stories = split.stream.stories
+        topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
+        number = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
+        labels = np.array([number.get(story.cluster_topics, UNSCORED) for story in stories])
+        in_split = np.array(
+            [split.clustered_topics is None or topic in split.clustered_topics for topic in topics], bool
+        )
+        blank = Clustering(topics, in_split, labels, np.full(len(labels), UNCLUSTERED), np.zeros(len(labels)))
+        _require(blank.topics, split.stream, "")
+        left_out = np.count_nonzero(labels == UNSCORED)
+        return cls(
+            blank, [f"{left_out:,} stories on several topics are not scored, as at NIST"] if left_out else []
+        )
+
+    @property
+    def digest(self) -> str:
+        return digest("detection", self.blank.all_topics, self.blank.in_split, self.blank.labels)
+
+    def outcome(self, found: Detections) -> Clustering:
+        """Clusters are numbered again in the order of their first stories."""
+        clustered = found.clusters != UNCLUSTERED
+        _, first_rows, which = np.unique(found.clusters[clustered], return_index=True, return_inverse=True)
+        clusters = np.full(len(clustered), UNCLUSTERED)
+        clusters[clustered] = first_rows.argsort().argsort()[which]
+        return replace(self.blank, clusters=clusters, novelty=found.novelty)
+
+
+class FirstStory(_WholeStream):
+    """A topic's first story is its one target, and its later stories are its non-targets."""
+
+    blank: Trials
+
+    @classmethod
+    def of(cls, split: Split) -> FirstStory:
+        old = {
+            topic
+            for story in (split.background.stories if split.background else ())
+            for topic in story.cluster_topics
+        }
+        trials: dict[str, list[tuple[int, bool]]] = {}
+        for row, story in enumerate(split.stream.stories):
+            first = {topic not in trials and topic not in old for topic in story.cluster_topics}
+            for topic in story.cluster_topics:
+                # NIST discards a story that is the first of one topic and late for another.
+                trials.setdefault(topic, []).extend([(row, True in first)] if len(first) == 1 else [])
+        topics = [
+            topic
+            for topic in sorted(trials.keys() - old)
+            if len(trials[topic]) >= 2 and (split.clustered_topics is None or topic in split.clustered_topics)
+        ]
+        _require(topics, split.stream, " that the background lacks")
+        rows, targets = np.array([trial for topic in topics for trial in trials[topic]], np.int32).T
+        indptr = offsets([len(trials[topic]) for topic in topics])
+        blank = Trials(
+            topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool)
+        )
+        known = len(trials.keys() & old)
+        return cls(blank, [f"{known:,} topics that began in the background are not scored"] if known else [])
+
+    @property
+    def digest(self) -> str:
+        return digest(
+            "first-story", self.blank.topics, self.blank.indptr, self.blank.stories, self.blank.targets
+        )
+
+    def outcome(self, found: Detections) -> Trials:
+        rows = self.blank.stories
+        return replace(
+            self.blank, scores=found.novelty[rows], accepted=contract.opens_cluster(found.clusters)[rows]
+        )
+
+
+def _require(topics: Sequence[str], stream: Corpus, which: str) -> None:
+    if not topics:
+        advice = "" if stream.topic_rows else ": give stories a `topics` field"
+        raise InputError(
+            f"scoring a detector needs a topic of two stories{which}, but {stream.name} has none{advice}"
+        )
