@@ -4,8 +4,8 @@ import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.compiled import kernel
+from tdtlab.detectors.lists import Lists
 from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_index import QueryIndex
 from tdtlab.detectors.query_pool import NONE, Arrivals, Pool, beats, compare, index_story, place_story
 from tdtlab.interfaces import Detections
 
@@ -13,18 +13,16 @@ from tdtlab.interfaces import Detections
 class AverageLink(QueryClustering):
     """A story joins the cluster whose queries' thresholds it beats by the most on average."""
 
-    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
         return _cluster(pool, index, arrivals, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+def _cluster(pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_mean(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(
-            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
-        )
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
     return index
 
 
@@ -38,9 +36,7 @@ def _best_mean(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int,
     for row in matched:
         cluster = clusters[np.uint64(queries[row].cluster)]
         if cluster.scratch > 0:
-            margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (
-                now - cluster.times / cluster.size
-            )
+            margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (now - cluster.times / cluster.size)
             cluster.scratch = 0
             if beats(margin, queries[row].cluster, best_margin, best):
                 best, best_margin = queries[row].cluster, margin

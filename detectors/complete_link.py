@@ -4,8 +4,8 @@ import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.compiled import kernel
+from tdtlab.detectors.lists import Lists
 from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_index import QueryIndex
 from tdtlab.detectors.query_pool import NONE, OLDEST, Arrivals, Pool, beats, compare, index_story, place_story
 from tdtlab.interfaces import Detections
 
@@ -13,18 +13,16 @@ from tdtlab.interfaces import Detections
 class CompleteLink(QueryClustering):
     """A story joins a cluster only if it beats the thresholds of all its queries."""
 
-    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
         return _cluster(pool, index, arrivals, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+def _cluster(pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_minimum(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(
-            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
-        )
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
     return index
 
 
@@ -40,9 +38,7 @@ def _best_minimum(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[i
         if margin >= best_margin and not cluster.scratch:
             cluster.scratch, member = 1, cluster.newest
             while member >= oldest and margin >= best_margin:
-                margin = min(
-                    margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time)
-                )
+                margin = min(margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time))
                 member = queries[member].previous
             if beats(margin, query.cluster, best_margin, best):
                 best, best_margin = query.cluster, margin

@@ -10,19 +10,18 @@ positive margin, or opens a new one. Its novelty is minus the largest margin.
 """
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab.arrays import grown, read_only
-from tdtlab.detectors.query_index import QueryIndex, empty_index
-from tdtlab.detectors.query_pool import UNRELATED_NOVELTY, Arrivals, Pool, empty_pool, with_room
+from tdtlab.arrays import read_only
+from tdtlab.detectors.lists import Lists, empty_lists
+from tdtlab.detectors.query_pool import QUERIES, UNRELATED_NOVELTY, Arrivals, Pool, compacted, empty_pool
 from tdtlab.interfaces import UNCLUSTERED, Detections, Detector, Need
 from tdtlab.parameters import Parameter
 from tdtlab.text.block import Block
+from tdtlab.text.inquery import InqueryModel
 from tdtlab.text.queries import story_queries
-from tdtlab.text.weighting import inquery_evidence, inquery_evidence_without_idf
-
 
 _THETAS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 
@@ -36,7 +35,7 @@ def Theta(default: float) -> Any:
     )
 
 
-class QueryClustering(Detector):
+class QueryClustering(InqueryModel, Detector):
     check_settings: ClassVar = (
         {},
         {"beta": 0.002, "window_days": 5},
@@ -44,60 +43,49 @@ class QueryClustering(Detector):
     )
 
     theta: float = Theta(0.1)
-    beta: float = Parameter(
-        0.0,
-        "How much a query's threshold rises with each tick of the clock.",
-        at_least=0,
-        tune=(0, 1e-4, 3e-4, 0.001, 0.003, 0.01),
-    )
-    clock: Literal["days", "stories"] = Parameter("days", "What beta counts. Undated streams need stories.")
-    window_days: float | None = Parameter(
-        None, "Forget stories that are more days old than this.", at_least=0
-    )
+    window_days: float | None = Parameter(None, "Forget stories that are more days old than this.", at_least=0)
     window_stories: int | None = Parameter(None, "Remember only this many stories.", at_least=1)
-    query_size: int = Parameter(50, "The number of terms in each story's query.", at_least=1)
+    query_size: int = Parameter(50, "The number of terms in each story's query.", at_least=1, tune=(25, 50, 100, 200))
     min_length: int = Parameter(0, "Stories with fewer terms join no cluster. The paper has 50.", at_least=0)
-    idf: bool = Parameter(True, "Weight the terms of stories by idf.")
 
     @abstractmethod
-    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
         """Place each arrival in turn, filling `found`, and return the index."""
 
     def needs(self) -> dict[Need, str]:
         if self.window_days is not None:
             return {"times": "window_days (window_stories works without them)"}
-        if self.beta and self.clock == "days":
-            return {"times": "beta (with `clock: stories` it works without them)"}
-        return {}
+        return super().needs()
 
     def prepare(self, background: Block | None) -> None:
-        self._pool, self._index = empty_pool(), empty_index()
+        self._pool, self._index = empty_pool(), empty_lists()
 
     def detect(self, stories: Block) -> Detections:
         long_enough = stories.lengths >= self.min_length
         kept = stories[long_enough]
         found = Detections(np.empty(len(kept), np.int64), np.empty(len(kept)))
-        self._pool = with_room(self._pool, self._index, len(kept))
-        segments = grown(self._index.segments, int(kept.terms.max(initial=0)) + 1)
-        self._index = self.cluster(
-            self._pool, self._index._replace(segments=segments), self._arrivals(kept), found
-        )
+        self._make_room(len(kept))
+        index = self._index.with_keys(kept.term_limit)
+        self._index = self.cluster(self._pool, index, self._arrivals(kept), found)
 
         clusters, novelty = np.full(len(stories), UNCLUSTERED), np.full(len(stories), -UNRELATED_NOVELTY)
         clusters[long_enough], novelty[long_enough] = found
         return Detections(clusters, novelty)
 
+    def _make_room(self, stories: int) -> None:
+        if self._pool.ends[QUERIES] + stories > len(self._pool.queries):
+            self._pool = compacted(self._pool, self._index, stories)
+
     def _arrivals(self, stories: Block) -> Arrivals:
-        evidence = inquery_evidence if self.idf else inquery_evidence_without_idf
         days = read_only(np.zeros(len(stories))) if stories.days is None else stories.days
         return Arrivals(
             stories.indptr,
             stories.terms,
-            stories.weights(evidence),
-            story_queries(stories, self.query_size, evidence),
+            stories.weights(self.evidence),
+            story_queries(stories, self.query_size, self.evidence),
             stories.numbers,
             days,
-            times=days if self.clock == "days" else read_only(stories.numbers.astype(float)),
+            times=self.times(stories),
             theta=self.theta,
             beta=self.beta,
             window_days=np.inf if self.window_days is None else self.window_days,

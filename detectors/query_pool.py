@@ -6,7 +6,8 @@ import numpy as np
 
 from tdtlab.arrays import Floats, Ints, grown
 from tdtlab.compiled import kernel
-from tdtlab.detectors.query_index import QueryIndex, add_query, match
+from tdtlab.detectors.inverted_index import add_postings, match
+from tdtlab.detectors.lists import Lists
 from tdtlab.interfaces import Detections
 from tdtlab.text.queries import StoryQueries
 
@@ -69,30 +70,24 @@ class Pool(NamedTuple):
 
 
 def empty_pool() -> Pool:
-    return Pool(
-        np.zeros(0, _QUERY), np.zeros(0, _CLUSTER), np.zeros(0), np.zeros(1, np.uint32), np.zeros(4, np.int64)
-    )
+    return Pool(np.zeros(0, _QUERY), np.zeros(0, _CLUSTER), np.zeros(0), np.zeros(1, np.uint32), np.zeros(4, np.int64))
 
 
-def with_room(pool: Pool, index: QueryIndex, stories: int) -> Pool:
+def compacted(pool: Pool, index: Lists, stories: int) -> Pool:
     """A pool that can take more stories. What has left the window is dropped, and the rows move up."""
     oldest, end, _, names = pool.ends
-    if end + stories <= len(pool.queries):
-        return pool
     queries = pool.queries[oldest:end].copy()
     open_clusters, queries["cluster"] = np.unique(queries["cluster"], return_inverse=True)
     clusters = pool.clusters[open_clusters]
-    for rows in (queries["previous"], clusters["newest"], index.rows):
+    for rows in (queries["previous"], clusters["newest"], index.items):
         np.maximum(rows - int(oldest), NONE, out=rows)
     size = 2 * len(queries) + stories
     ends = np.array([0, len(queries), len(clusters), names])
-    return Pool(
-        grown(queries, size), grown(clusters, size), np.zeros(size), np.zeros(size + 1, np.uint32), ends
-    )
+    return Pool(grown(queries, size), grown(clusters, size), np.zeros(size), np.zeros(size + 1, np.uint32), ends)
 
 
 @kernel
-def compare(pool: Pool, index: QueryIndex, arrivals: Arrivals, story: int) -> Ints:
+def compare(pool: Pool, index: Lists, arrivals: Arrivals, story: int) -> Ints:
     """Move the window up to a story and score the live queries on it. Returns those that share a term."""
     while retire_oldest(pool, arrivals, story) != NONE:
         pass
@@ -155,7 +150,7 @@ def place_story(
 
 
 @kernel
-def index_story(pool: Pool, index: QueryIndex, arrivals: Arrivals, story: int, row: int) -> QueryIndex:
+def index_story(pool: Pool, index: Lists, arrivals: Arrivals, story: int, row: int) -> Lists:
     queries = arrivals.queries
     entries = slice(queries.indptr[story], queries.indptr[story + 1])
-    return add_query(index, row, queries.terms[entries], queries.weights[entries], pool.ends[OLDEST])
+    return add_postings(index, row, queries.terms[entries], queries.weights[entries], pool.ends[OLDEST])

@@ -4,8 +4,8 @@ import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.compiled import kernel
+from tdtlab.detectors.lists import Lists
 from tdtlab.detectors.query_clustering import QueryClustering, Theta
-from tdtlab.detectors.query_index import QueryIndex
 from tdtlab.detectors.query_pool import NONE, Arrivals, Pool, beats, compare, index_story, place_story
 from tdtlab.interfaces import Detections
 
@@ -15,18 +15,16 @@ class SingleLink(QueryClustering):
 
     theta: float = Theta(0.3)
 
-    def cluster(self, pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
         return _cluster(pool, index, arrivals, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: QueryIndex, arrivals: Arrivals, found: Detections) -> QueryIndex:
+def _cluster(pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
     for story in range(len(arrivals.times)):
         matched = compare(pool, index, arrivals, story)
         best = _best_maximum(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(
-            pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found)
-        )
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
     return index
 
 

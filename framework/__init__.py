@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tdtlab.corpus.model import Story as Story
     from tdtlab.errors import InputError as InputError
     from tdtlab.interfaces import Detector as Detector
+    from tdtlab.interfaces import Learner as Learner
     from tdtlab.interfaces import Tracker as Tracker
     from tdtlab.interfaces import Training as Training
     from tdtlab.parameters import Parameter as Parameter
@@ -29,7 +30,7 @@ _NAMES_BY_MODULE = {
     "corpus.loading": ["load_corpus"],
     "corpus.model": ["Corpus", "Story"],
     "errors": ["InputError"],
-    "interfaces": ["Detector", "Tracker", "Training"],
+    "interfaces": ["Detector", "Learner", "Tracker", "Training"],
     "parameters": ["Parameter"],
     "registry": ["register"],
     "report.catalogue": ["methods"],

@@ -46,9 +46,7 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
             except InputError:
                 if local_copy is None:
                     raise
-                say(
-                    f"{dataset.name} is also used by the splits, but is not there. It will be fetched when needed."
-                )
+                say(f"{dataset.name} is also used by the splits, but is not there. It will be fetched when needed.")
             else:
                 say(f"{dataset.name}: verified; the splits use it")
 
@@ -74,11 +72,10 @@ def check(name_or_path: str | os.PathLike[str], *, most: int = 30) -> Table:
         if pairs
     ]
     whole = {"all": len(corpus), "labelled": labelled, "empty": lengths.count(0)}
-    sections.insert(
-        0, [[Field("stories"), Field(name), Field(f"{count:,}")] for name, count in whole.items()]
-    )
+    sections.insert(0, [[Field("stories"), Field(name), Field(f"{count:,}")] for name, count in whole.items()])
     period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
-    title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, median {median(lengths):g} words, {period}"
+    title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, "
+    title += f"median {median(lengths):g} words, {period}"
     legend = [
         f"Only the first {most} of {len(pairs):,} {kind}s are shown."
         for kind, pairs in counts.items()

@@ -71,14 +71,16 @@ class Method(Configurable, ABC):
         "Where term statistics come from: the background alone (fixed), or it and the stream so far "
         "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
     )
-    background: str = Parameter(
-        "default", "A corpus to use in place of the experiment's background, or none."
-    )
+    background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
     stopping: bool = Parameter(True, "Drop English function words.")
     stemming: bool = Parameter(True, "Reduce words to their Porter stems.")
 
     def needs(self) -> dict[Need, str]:
         """What the data must have for these parameters, each with the setting that calls for it."""
+        return {}
+
+    def helpers(self) -> dict[str, type]:
+        """The other plugins that these parameters name, so that a change to their code is noticed too."""
         return {}
 
 
@@ -121,6 +123,10 @@ class Tracker(Method):
     def decide(self, stories: Block, scores: Floats) -> Decisions:
         """Turn the output of `score` into the reported scores and decisions. It must not change the tracker."""
         return Decisions(scores, scores > self.threshold)
+
+    def explain(self, story: Block) -> tuple[Ints, Floats] | None:
+        """The terms of a block of one story, not yet scored, and what each would add to its score."""
+        return None
 
     def training_fit(self) -> TrainingFit | None:
         return None
@@ -166,3 +172,13 @@ class Detector(Method):
     @abstractmethod
     def detect(self, stories: Block) -> Detections | tuple[list[int], list[float]]:
         """A cluster and a novelty score for each of the next stories."""
+
+
+class Learner(Configurable, ABC):
+    """Adjusts the weights of a linear query on its training stories."""
+
+    check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
+
+    @abstractmethod
+    def learn(self, weights: Floats, beliefs: Floats, on_topic: Bools) -> Floats:
+        """New weights, none negative. `beliefs` has a row for each story, and a column for each weight."""

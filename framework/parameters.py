@@ -115,9 +115,7 @@ def _keys_in(given: Any, location: KeyPath) -> KeyPath:
     """Pydantic's location of an error, less the names of union members that it mixes in."""
     path = []
     for key in location:
-        if (isinstance(given, Mapping) and key in given) or (
-            isinstance(given, list) and isinstance(key, int)
-        ):
+        if (isinstance(given, Mapping) and key in given) or (isinstance(given, list) and isinstance(key, int)):
             given = given[key]  # type: ignore[index]
             path.append(key)
     return tuple(path)
@@ -149,6 +147,13 @@ def describe(options: type[Options], prefix: str = "") -> Iterator[Described]:
         yield Described(prefix + name, allowed, spelled(field.default), field.description or "")
         if group := option_group(field):
             yield from describe(group, f"{prefix}{name}.")
+
+
+def value_at(settings: Any, path: Sequence[str | int]) -> Any:
+    """What some keys lead to in nested mappings, or None."""
+    for key in path:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings
 
 
 def spelled(value: Any) -> str:

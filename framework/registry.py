@@ -1,4 +1,4 @@
-"""Finding trackers, detectors and data sets by name.
+"""Finding trackers, detectors, weight learners and data sets by name.
 
 Installed packages, tdtlab among them, register through entry points. A user's own file uses `register`.
 """
@@ -41,9 +41,7 @@ class Registry:
             raise InputError(unknown(self.kind, name, self.names()))
         first, *others = self._installed[name].values()
         if others:
-            raise InputError(
-                f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}"
-            )
+            raise InputError(f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}")
         return first.load()
 
     def add(self, name: str, plugin: Any) -> None:
@@ -57,9 +55,7 @@ class Registry:
         target = f"{plugin.__module__}:{plugin.__qualname__}"
         package = plugin.__module__.partition(".")[0]
         points = (point for by_value in self._installed.values() for point in by_value.values())
-        return any(
-            point.value == target or (point.module == package and point.load() is plugin) for point in points
-        )
+        return any(point.value == target or (point.module == package and point.load() is plugin) for point in points)
 
     def forget(self, module: str) -> None:
         """Drop what a module registered."""
@@ -73,12 +69,13 @@ def _origin(plugin: Any) -> str:
 TRACKERS = Registry("tracker", "tdtlab.trackers")
 DETECTORS = Registry("detector", "tdtlab.detectors")
 DATASETS = Registry("data set", "tdtlab.datasets")
-METHODS = (TRACKERS, DETECTORS)
+LEARNERS = Registry("learner", "tdtlab.learners")
+METHODS = (TRACKERS, DETECTORS, LEARNERS)
 ALL = (*METHODS, DATASETS)
 
 
 def register(name: str) -> Callable[[_Plugin], _Plugin]:
-    """Make a `Tracker` or `Detector` class, or a `Dataset`, known by `name`. Use it as a decorator."""
+    """Make a `Tracker`, `Detector` or `Learner` class, or a `Dataset`, known by `name`. Use it as a decorator."""
     if not isinstance(name, str):
         raise TypeError('give register a name, as in @tdtlab.register("my-tracker")')
 
@@ -91,14 +88,14 @@ def register(name: str) -> Callable[[_Plugin], _Plugin]:
 
 def _registry_of(plugin: Any) -> Registry:
     from tdtlab.corpus.datasets.base import Dataset
-    from tdtlab.interfaces import Detector, Tracker
+    from tdtlab.interfaces import Detector, Learner, Tracker
 
     if isinstance(plugin, Dataset):
         return DATASETS
-    for interface, registry in ((Tracker, TRACKERS), (Detector, DETECTORS)):
+    for interface, registry in ((Tracker, TRACKERS), (Detector, DETECTORS), (Learner, LEARNERS)):
         if isinstance(plugin, type) and issubclass(plugin, interface):
             return registry
-    raise TypeError(f"cannot register {plugin!r}: it is not a subclass of Tracker or Detector, nor a Dataset")
+    raise TypeError(f"cannot register {plugin!r}: it is not a subclass of Tracker, Detector or Learner, nor a Dataset")
 
 
 def find_method(name: str) -> Any:

@@ -73,7 +73,5 @@ def digest(*parts: Any) -> str:
 
 def code_digest(*folders: Path) -> str:
     """A digest of the code and word lists under some folders, for the keys of caches."""
-    files = [
-        path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}
-    ]
+    files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}]
     return digest(*(path.read_bytes() for path in files))

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from tdtlab.arrays import Floats
+from tdtlab.arrays import Floats, Ints
 from tdtlab.interfaces import Tracker, Training
 from tdtlab.parameters import Parameter
 from tdtlab.text.block import Block
@@ -28,3 +28,7 @@ class Cosine(Tracker):
 
     def score(self, stories: Block) -> Floats:
         return stories.dot(self._terms, self._centroid, unit_tfidf)
+
+    def explain(self, story: Block) -> tuple[Ints, Floats]:
+        shared, in_story, in_topic = np.intersect1d(story.terms, self._terms, assume_unique=True, return_indices=True)
+        return shared, story.weights(unit_tfidf)[in_story] * self._centroid[in_topic]

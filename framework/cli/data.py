@@ -20,9 +20,7 @@ def list_sets() -> None:
 @app.command()
 def get(
     names: Annotated[list[str], Argument(help="Data sets, or all.")],
-    source: Annotated[
-        Path | None, Option("--from", metavar="FILE_OR_FOLDER", help="Take a local copy.")
-    ] = None,
+    source: Annotated[Path | None, Option("--from", metavar="FILE_OR_FOLDER", help="Take a local copy.")] = None,
 ) -> None:
     """Download data sets and verify them."""
     tdtlab.data.get(*names, source=source)

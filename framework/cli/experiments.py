@@ -27,16 +27,12 @@ def run(
     settings: Settings = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/NAME")
-    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/NAME")] = None,
     cache: Annotated[bool, Option(help="Reuse finished work.")] = True,
 ) -> None:
     """Run an experiment: print its table and write a run folder."""
     folder = out or Path("runs", Path(experiment).stem)
-    show_results(
-        tdtlab.run(experiment, set=settings or (), out=folder, jobs=jobs, scheduler=scheduler, cache=cache)
-    )
+    show_results(tdtlab.run(experiment, set=settings or (), out=folder, jobs=jobs, scheduler=scheduler, cache=cache))
 
 
 def score(
@@ -58,9 +54,7 @@ def score(
         import orjson
 
         figures = card.to_dict() | ({"topics": card.topic_rows()} if topics else {})
-        sys.stdout.write(
-            orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
-        )
+        sys.stdout.write(orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode())
         for note in card.notes:
             warn(note)
         return
@@ -71,12 +65,19 @@ def score(
 
 
 def methods(
-    name: Annotated[str | None, Argument(help="A method to describe.")] = None, plugins: Plugins = None
+    name: Annotated[str | None, Argument(help="A method to describe.")] = None,
+    plugins: Plugins = None,
+    check: Annotated[bool, Option("--check", help="Put the method through the plugin checks.")] = False,
 ) -> None:
-    """List the trackers and detectors, or one's parameters."""
+    """List the trackers, detectors and learners, or one's parameters."""
     from tdtlab.report.catalogue import explanation
 
     load_plugins(plugins)
+    if check:
+        for each in [name] if name else [row[0].text for row in tdtlab.methods().rows]:
+            tdtlab.check(each)
+            print(f"{each} passes the checks")
+        return
     if name:
         print(f"{name}: {explanation(name)}\n")
     show(tdtlab.methods(name))

@@ -11,9 +11,7 @@ from tdtlab.cli import data, experiments
 from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (experiments.demo, experiments.run, experiments.score, experiments.methods):
     app.command()(command)
 app.add_typer(data.app, name="data")

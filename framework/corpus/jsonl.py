@@ -25,9 +25,7 @@ def read_jsonl(path: Path) -> Corpus:
                 f"saved as UTF-8; this one starts {quoted(line[:40])}"
             ) from None
         if not isinstance(record, dict):
-            raise InputError(
-                f"{path}, line {number}: found {quoted(record)}, but each line should be one JSON object"
-            )
+            raise InputError(f"{path}, line {number}: found {quoted(record)}, but each line should be one JSON object")
         records.append(record)
         lines.append(number)
     return corpus_from_records(path.name, records, lambda row: f"{path}, line {lines[row]}")

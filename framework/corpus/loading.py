@@ -15,9 +15,7 @@ def locate(name: str, folder: Path = Path()) -> str:
         return name
     path = folder / Path(name).expanduser()
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        raise InputError(
-            f"there is no file {path}, and it is an {unknown('data set', name, DATASETS.names())}"
-        )
+        raise InputError(f"there is no file {path}, and it is an {unknown('data set', name, DATASETS.names())}")
     return str(path.resolve())
 
 

@@ -24,9 +24,7 @@ def plain_name(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
-def corpus_from_records(
-    name: str, records: Sequence[Mapping[str, Any]], place: Callable[[int], str]
-) -> Corpus:
+def corpus_from_records(name: str, records: Sequence[Mapping[str, Any]], place: Callable[[int], str]) -> Corpus:
     """Stories in time order, with equal times in the order given. `place` says where a record is."""
     if not records:
         raise InputError(f"{name} holds no stories")
@@ -86,8 +84,7 @@ def _topics(value: Any, row: int, place: Callable[[int], str]) -> tuple[str, ...
     if value is None:
         return ()
     names = (
-        _text(each, "a topic", row, place).strip()
-        for each in (value if isinstance(value, list | tuple) else [value])
+        _text(each, "a topic", row, place).strip() for each in (value if isinstance(value, list | tuple) else [value])
     )
     return tuple(dict.fromkeys(filter(None, names)))
 
@@ -104,9 +101,7 @@ def _times(values: list[Any], place: Callable[[int], str]) -> Sequence[Any]:
     return read_times(values, place)
 
 
-def _complete_ids(
-    ids: list[str], contents: Iterable[tuple[Any, str, str]], place: Callable[[int], str]
-) -> list[str]:
+def _complete_ids(ids: list[str], contents: Iterable[tuple[Any, str, str]], place: Callable[[int], str]) -> list[str]:
     """A story without an id gets one from its content. Copies of it are numbered."""
     copies: Counter[str] = Counter()
     first_row: dict[str, int] = {}
@@ -116,7 +111,5 @@ def _complete_ids(
             copies[derived] += 1
             ids[row] = derived if copies[derived] == 1 else f"{derived}-{copies[derived]}"
         if first_row.setdefault(ids[row], row) != row:
-            raise InputError(
-                f"{place(row)}: the id {quoted(ids[row])} is also at {place(first_row[ids[row]])}"
-            )
+            raise InputError(f"{place(row)}: the id {quoted(ids[row])} is also at {place(first_row[ids[row]])}")
     return ids

@@ -29,9 +29,7 @@ def read_table(path: Path, is_header: Callable[[Sequence[str]], bool], expected:
         line = text.readline()
         first_line = first_line or line.strip()
         for separator in sorted(_SEPARATORS, key=lambda each: (each == " ", -line.count(each))):
-            header = [
-                cell.strip() for cell in next(_reader([line.strip("\r\n")], separator, strict=False), [])
-            ]
+            header = [cell.strip() for cell in next(_reader([line.strip("\r\n")], separator, strict=False), [])]
             if is_header(header):
                 return Table(header, _rows(path, text, separator, header, number))
     raise InputError(f"{path}: found no header with {expected}. The file starts {quoted(first_line)}")

@@ -39,9 +39,7 @@ def read_times(values: Sequence[Any], place: Callable[[int], str]) -> list[datet
         except InputError:
             raise
         except (ValueError, TypeError, OverflowError, Warning):
-            raise InputError(
-                f"{place(row)}: {quoted(value)} is not a whole date. Write it {_EXAMPLE}"
-            ) from None
+            raise InputError(f"{place(row)}: {quoted(value)} is not a whole date. Write it {_EXAMPLE}") from None
     return [times[value] for value in values]
 
 
@@ -75,11 +73,7 @@ def _from_number(text: str) -> datetime:
 
 def _day_comes_first(values: Sequence[Any], place: Callable[[int], str]) -> bool:
     """Settle 01/02/2024 for the whole column, from the rows that can be read in only one way."""
-    matches = (
-        (row, _DAY_AND_MONTH.match(value.strip()))
-        for row, value in enumerate(values)
-        if isinstance(value, str)
-    )
+    matches = ((row, _DAY_AND_MONTH.match(value.strip())) for row, value in enumerate(values) if isinstance(value, str))
     pairs = [(row, int(match[1]), int(match[2])) for row, match in matches if match]
     day_first = next((row for row, first, _ in pairs if first > 12), None)
     month_first = next((row for row, _, second in pairs if second > 12), None)

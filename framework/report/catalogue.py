@@ -10,11 +10,7 @@ from tdtlab.report.table import Table
 def methods(name: str | None = None) -> Table:
     """All methods, or the parameters of one."""
     if name is None:
-        rows = [
-            (each, registry.kind, _summary(registry[each]))
-            for registry in METHODS
-            for each in registry.names()
-        ]
+        rows = [(each, registry.kind, _summary(registry[each])) for registry in METHODS for each in registry.names()]
         return Table.of("", ["method", "kind", "summary"], rows)
     parameters = list(describe(find_method(name).options()))
     return Table.of("", ["parameter", "allowed", "default", "meaning"], parameters)

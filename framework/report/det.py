@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from tdtlab.arrays import Floats
 from tdtlab.report.entries import Entry
 from tdtlab.scoring.cost import Averaging, Costs, rates
-from tdtlab.scoring.measures import MEASURES
+from tdtlab.scoring.measures import measure_named
 from tdtlab.scoring.trials import Trials
 
 COLOURS = (
@@ -22,9 +22,7 @@ COLOURS = (
     "#000000",
     "#999999",
 )  # Okabe and Ito
-_TICKS = np.array(
-    [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99, 0.999, 0.9999, 0.99999]
-)
+_TICKS = np.array([1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99, 0.999])
 _RESOLUTION = 0.01  # normal deviates: finer than a printed line
 
 
@@ -50,16 +48,16 @@ class Axis(NamedTuple):
 
     def ticks(self) -> tuple[Floats, list[str]]:
         shown = _TICKS[(self.low <= _TICKS) & (self.high >= _TICKS)]
-        return ndtri(shown), [f"{100 * tick:g}" if tick >= 1e-5 else f"{100 * tick:.4f}" for tick in shown]
+        return ndtri(shown), [f"{100 * tick:g}" for tick in shown]
 
 
 def averaging_of(measures: Sequence[str]) -> Averaging:
-    return MEASURES[measures[0]].averaging
+    return measure_named(measures[0]).averaging
 
 
 def trace(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
     """The curve and points under the averaging and cost of the experiment's first measure."""
-    averaging, costs = averaging_of(measures), MEASURES[measures[0]].costs or costs
+    averaging, costs = averaging_of(measures), measure_named(measures[0]).costs or costs
     outcome = entry.outcome
     shares = outcome.errors(costs).shares(averaging, isinstance(outcome, Trials) and outcome.one_sided)
     none = np.empty((0, 2))
@@ -72,7 +70,7 @@ def trace(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
     # Just above a target's score it is missed, with the false alarms as they were, so the curve is a staircase.
     stairs = np.stack([curve.p_fa.repeat(2)[:-1], curve.p_miss.repeat(2)[1:]], axis=-1)
     cells = np.floor(ndtri(stairs.clip(1e-9, 1 - 1e-9)) / _RESOLUTION)
-    moved = np.append(True, (cells[1:] != cells[:-1]).any(axis=1))
+    moved = np.append(True, (cells[1:] != cells[:-1]).any(axis=1)) & (stairs < 1).all(axis=1)
     minimum = points[[curve.best(costs)]]
     return Trace(
         entry,
@@ -86,16 +84,14 @@ def trace(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
 
 def axes_for(traces: Sequence[Trace]) -> tuple[Axis, Axis]:
     """Axes that hold every point that is not at infinity."""
-    points = np.concatenate(
-        [part for each in traces for part in (each.curve, each.actual, each.minimum, each.topics)]
-    )
+    points = np.concatenate([part for each in traces for part in (each.curve, each.actual, each.minimum, each.topics)])
     inside = (points > 0) & (points < 1)
     marked = np.concatenate([part for each in traces for part in (each.actual, each.minimum, each.topics)])
     axes = []
     for side in (0, 1):
-        values = np.concatenate([points[inside.all(axis=1), side], marked[:, side], [0.01, 0.4]])
+        values = np.concatenate([points[inside.all(axis=1), side], marked[:, side], [0.01, 0.1]])
         values = values[(values > 0) & (values < 1)]
-        axes.append(Axis(values.min() * 0.7, 1 - (1 - values.max()) * 0.7))
+        axes.append(Axis(ndtr(ndtri(values.min()) - 0.15), ndtr(ndtri(values.max()) + 0.15)))
     return axes[0], axes[1]
 
 

@@ -50,9 +50,7 @@ def det_figure(results: Results) -> Figure:
         plain = {"linestyle": "none", "marker": "o"} if results.task == "detection" else {}
         handles = [Line2D([], [], **line_style(place) | plain) for place in range(len(names))]
         handles += [Line2D([], [], color="#444444", linestyle="none", **style) for style in keys.values()]
-        marks = [
-            " ".join(MARKS[mark]) for mark in MARKS if any(mark in entry.marks for entry in results.entries)
-        ]
+        marks = [" ".join(MARKS[mark]) for mark in MARKS if any(mark in entry.marks for entry in results.entries)]
         figure.legend(
             handles,
             [*names.values(), *keys],
@@ -75,10 +73,14 @@ def _draw(panel: Any, traces: list[det.Trace], systems: list[str]) -> None:
         ):
             where = x.place(points[:, 0]), y.place(points[:, 1])
             panel.plot(
-                *where, color=style["color"], linestyle="none", clip_on=False, in_layout=False, zorder=3 + layer, **marker
+                *where,
+                color=style["color"],
+                linestyle="none",
+                clip_on=False,
+                in_layout=False,
+                zorder=3 + layer,
+                **marker,
             )
-    panel.set(
-        xlabel="False alarms (%)", ylabel="Misses (%)", xlim=x.place(np.array(x)), ylim=y.place(np.array(y))
-    )
+    panel.set(xlabel="False alarms (%)", ylabel="Misses (%)", xlim=x.place(np.array(x)), ylim=y.place(np.array(y)))
     panel.set_xticks(*x.ticks(), fontsize=7.5)
     panel.set_yticks(*y.ticks(), fontsize=7.5)

@@ -45,9 +45,7 @@ def label(text: str, limit: int = 60) -> str:
 
 
 @contextmanager
-def panels(
-    count: int, columns: int, size: tuple[float, float], below: float
-) -> Iterator[tuple[Figure, list[Any]]]:
+def panels(count: int, columns: int, size: tuple[float, float], below: float) -> Iterator[tuple[Figure, list[Any]]]:
     """A figure of `count` panels of a size in inches, with room `below` them for a legend."""
     rows = -(-count // columns)
     with matplotlib.rc_context(_STYLE):

@@ -10,7 +10,7 @@ from tdtlab.parameters import spelled
 from tdtlab.report.entries import MARKS, Entry, condition_in_words, setting_in_words
 from tdtlab.report.table import Field, Table
 from tdtlab.scoring.cost import TDT3
-from tdtlab.scoring.measures import MEASURES
+from tdtlab.scoring.measures import measure_named
 
 if TYPE_CHECKING:
     from tdtlab.report.results import Results
@@ -21,7 +21,8 @@ _MOST_FIGURES_IN_A_ROW = 10
 
 
 def number(value: float | None, measure: str) -> str:
-    return UNDEFINED if value is None else f"{value:.{MEASURES[measure].digits}f}"
+    digits = measure_named(measure).digits
+    return UNDEFINED if value is None else f"{value:g}" if digits is None else f"{value:.{digits}f}"
 
 
 def varying_keys(results: Results) -> list[str]:
@@ -35,18 +36,14 @@ def title(results: Results) -> str:
     varying = varying_keys(results)
     constant = {key: value for key, value in results.entries[0].condition.items() if key not in varying}
     splits = " and ".join(dict.fromkeys(entry.split for entry in results.entries))
-    return ", ".join(
-        filter(None, [results.task.capitalize(), condition_in_words(constant), f"split {splits}"])
-    )
+    return ", ".join(filter(None, [results.task.capitalize(), condition_in_words(constant), f"split {splits}"]))
 
 
 def results_table(results: Results, intervals: bool) -> Table:
     """Systems go down. The last condition that varies goes across, if it fits, and the others make sections."""
     down = varying_keys(results)
     across = down[-1] if down and down[-1] != "corpus" and not intervals else None
-    values = (
-        list(dict.fromkeys(spelled(entry.condition[across]) for entry in results.entries)) if across else [""]
-    )
+    values = list(dict.fromkeys(spelled(entry.condition[across]) for entry in results.entries)) if across else [""]
     if across and len(values) * len(results.measures) <= _MOST_FIGURES_IN_A_ROW:
         down.pop()
     else:
@@ -71,16 +68,14 @@ def results_table(results: Results, intervals: bool) -> Table:
     ]
     left = ["Nt" if key == "nt" else key for key in down] + ["system"]
     if across is None:
-        return Table(
-            title(results), left + results.measures, body, len(left), legend=legend(results, intervals)
-        )
+        return Table(title(results), left + results.measures, body, len(left), legend=legend(results, intervals))
     header = left + [setting_in_words(across, value) for _ in results.measures for value in values]
     groups = [""] * len(left) + [measure for measure in results.measures for _ in values]
     return Table(title(results), header, body, len(left), groups, legend(results, intervals))
 
 
 def _fields(results: Results, measure: str, intervals: bool) -> dict[Entry, Field]:
-    pick: Any = {"lower": min, "higher": max}.get(MEASURES[measure].better or "")
+    pick: Any = {"lower": min, "higher": max}.get(measure_named(measure).better or "")
     fields = {}
     for group in results.groups:
         values = {entry: results.figure(entry, measure).value for entry in group}
@@ -89,11 +84,7 @@ def _fields(results: Results, measure: str, intervals: bool) -> dict[Entry, Fiel
         for entry, value in values.items():
             text = number(value, measure)
             bounds = results.interval(entry, measure) if intervals else None
-            shown = (
-                f"{text} ({number(bounds.low, measure)} to {number(bounds.high, measure)})"
-                if bounds
-                else text
-            )
+            shown = f"{text} ({number(bounds.low, measure)} to {number(bounds.high, measure)})" if bounds else text
             fields[entry] = Field(shown, text == best, _significance(results, entry, measure) + entry.signs)
     return fields
 
@@ -108,15 +99,14 @@ def _significance(results: Results, entry: Entry, measure: str) -> str:
 
 
 def legend(results: Results, intervals: bool = False) -> list[str]:
-    lines = ["; ".join(f"{name}: {MEASURES[name].description}" for name in results.measures) + "."]
+    lines = ["; ".join(f"{name}: {measure_named(name).description}" for name in results.measures) + "."]
     if results.costs != TDT3:
         lines.append("Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*results.costs))
     if intervals:
         lines.append("In brackets: the 95% bootstrap interval over topics.")
     if results.baselines:
         lettered = [
-            f"{name} ({letter})"
-            for letter, name in zip(string.ascii_lowercase, results.baselines, strict=False)
+            f"{name} ({letter})" for letter, name in zip(string.ascii_lowercase, results.baselines, strict=False)
         ]
         lines.append(
             f"▼ lower or ▲ higher than {results.baselines[0] if len(lettered) == 1 else ' or '.join(lettered)}: "
@@ -124,11 +114,7 @@ def legend(results: Results, intervals: bool = False) -> list[str]:
         )
     used = {mark for entry in results.entries for mark in entry.marks}
     lines += [f"{sign} {meaning}." for mark, (sign, meaning) in MARKS.items() if mark in used]
-    if any(
-        results.figure(entry, measure).value is None
-        for entry in results.entries
-        for measure in results.measures
-    ):
+    if any(results.figure(entry, measure).value is None for entry in results.entries for measure in results.measures):
         lines.append(f"{UNDEFINED}: undefined, as precision is when nothing is accepted.")
     for first, *_ in results.groups:
         if undefined := first.outcome.errors(results.costs).undefined():
@@ -136,4 +122,4 @@ def legend(results: Results, intervals: bool = False) -> list[str]:
             lines.append(
                 f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
             )
-    return list(dict.fromkeys([*lines, *results.notes, *results.failures]))
+    return list(dict.fromkeys([*lines, *filter(None, [results.description]), *results.notes, *results.failures]))

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from tdtlab import storage
 from tdtlab.arrays import Floats
 from tdtlab.errors import InputError, some, unknown
-from tdtlab.parameters import spelled
+from tdtlab.parameters import spelled, value_at
 from tdtlab.report import sheets
 from tdtlab.report.entries import Entry
 from tdtlab.report.layout import results_table
 from tdtlab.report.table import Table, data_frame
 from tdtlab.scoring import significance
 from tdtlab.scoring.cost import Costs
-from tdtlab.scoring.measures import MEASURES, Figure
+from tdtlab.scoring.measures import MEASURES, Figure, measure_named, whole
 from tdtlab.scoring.significance import Comparison, Interval
 
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ class Results:
             )
         ]
         if len(found) != 1:
-            raise InputError(
-                f"{len(found)} rows match {spelled(condition)}. Pick one of {some(map(str, own), 12)}"
-            )
+            raise InputError(f"{len(found)} rows match {spelled(condition)}. Pick one of {some(map(str, own), 12)}")
         return found[0]
 
     def value(self, system: str, measure: str, **condition: Any) -> float | None:
@@ -83,9 +81,14 @@ class Results:
     def figure(self, entry: Entry, measure: str) -> Figure:
         if (entry, measure) not in self._computed:
             allowed = [name for name, each in MEASURES.items() if self.task in each.tasks]
-            if measure not in allowed:
+            if measure in allowed:
+                figure = MEASURES[measure].figure(entry.outcome, self.costs)
+            elif measure in self.measures or measure in entry.parameters:
+                value = value_at(entry.parameters, measure.split("."))
+                figure = whole(value if isinstance(value, int | float) else float("nan"))
+            else:
                 raise InputError(unknown(f"{self.task} measure", measure, allowed))
-            self._computed[entry, measure] = MEASURES[measure].figure(entry.outcome, self.costs)
+            self._computed[entry, measure] = figure
         return self._computed[entry, measure]
 
     def samples(self, entry: Entry, measure: str) -> Floats | None:
@@ -106,7 +109,7 @@ class Results:
         return self._computed[measure]
 
     def _compare(self, group: list[Entry], measure: str) -> dict[tuple[Entry, str], Comparison]:
-        better = MEASURES[measure].better
+        better = measure_named(measure).better
         baselines = [entry for name in self.baselines for entry in group if entry.system == name and better]
         tests = {}
         for place, baseline in enumerate(baselines):
@@ -117,10 +120,7 @@ class Results:
                     if test := significance.compare(*figures, samples, better == "lower"):
                         tests[entry, baseline.system] = test
         adjusted = significance.holm([test.p_value for test in tests.values()]) if tests else []
-        return {
-            key: test._replace(adjusted_p_value=p)
-            for (key, test), p in zip(tests.items(), adjusted, strict=True)
-        }
+        return {key: test._replace(adjusted_p_value=p) for (key, test), p in zip(tests.items(), adjusted, strict=True)}
 
     def table(self, *, intervals: bool = False) -> Table:
         return results_table(self, intervals)

@@ -60,9 +60,7 @@ class Scorecard:
             "p_target": self.costs.p_target,
         }
         for averaging in _AVERAGINGS:
-            shares = self.outcome.errors(self.costs).shares(
-                averaging, getattr(self.outcome, "one_sided", False)
-            )
+            shares = self.outcome.errors(self.costs).shares(averaging, getattr(self.outcome, "one_sided", False))
             card[f"{averaging}_weighted"] = figures = {"actual": self._point(*rates(shares.sum(axis=0)))}
             if isinstance(self.outcome, Trials):
                 curve = self.outcome.curve(averaging, every_score=det)
@@ -86,25 +84,23 @@ class Scorecard:
             }
         return card
 
-    def _point(self, p_miss: Any, p_fa: Any, *threshold: float) -> dict[str, float | None]:
+    def _point(self, p_miss: Any, p_fa: Any, threshold: float | None = None) -> dict[str, float | None]:
         point = {
             "norm_cost": defined(self.costs.of(p_miss, p_fa)),
             "p_fa": defined(p_fa),
             "p_miss": defined(p_miss),
         }
-        usable = point["norm_cost"] is not None
-        return point | {
-            "threshold": float(each) if usable and each < float("inf") else None for each in threshold
-        }
+        if threshold is not None:
+            point["threshold"] = (
+                float(threshold) if point["norm_cost"] is not None and threshold < float("inf") else None
+            )
+        return point
 
     def topic_rows(self) -> list[dict[str, Any]]:
         errors = self.outcome.errors(self.costs)
         return [
             {"topic": topic}
-            | {
-                name: int(getattr(errors, name)[place])
-                for name in ("targets", "misses", "non_targets", "false_alarms")
-            }
+            | {name: int(getattr(errors, name)[place]) for name in ("targets", "misses", "non_targets", "false_alarms")}
             | self._point(*rates(shares))
             for place, (topic, shares) in enumerate(zip(errors.topics, errors.shares("story"), strict=True))
         ]
@@ -116,10 +112,7 @@ class Scorecard:
     def topic_table(self) -> Table:
         rows = self.topic_rows()
         shown = [
-            [
-                number(value, "cost") if value is None or isinstance(value, float) else value
-                for value in row.values()
-            ]
+            [number(value, "cost") if value is None or isinstance(value, float) else value for value in row.values()]
             for row in rows
         ]
         return Table.of("", list(rows[0]) if rows else ["topic"], shown, text_columns=1)
@@ -147,10 +140,7 @@ class Scorecard:
         legend = ["Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*self.costs)]
         if not isinstance(self.outcome, Trials):
             legend.append(
-                ", ".join(
-                    f"{name} {number(card[name.replace('-', '_')], name)}" for name in _CLUSTERING_MEASURES
-                )
-                + "."
+                ", ".join(f"{name} {number(card[name.replace('-', '_')], name)}" for name in _CLUSTERING_MEASURES) + "."
             )
         header = ["averaging", "decisions", "miss", "false alarm", "normalised cost", "raw cost", "threshold"]
         title = f"{self.name}: {len(self.outcome.topics):,} topics"

@@ -24,11 +24,7 @@ def cell(value: Any) -> Any:
     """A value as a spreadsheet may safely open it. Text that would run as a formula gets an apostrophe."""
     if isinstance(value, bool | list | tuple | dict):
         value = spelled(value)
-    return (
-        f"'{value}"
-        if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-        else value
-    )
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
 def csv_text(rows: Iterable[Row]) -> str:
@@ -85,9 +81,7 @@ def statistics_rows(results: Results) -> Iterator[Row]:
                 "high": high,
             }
             tests = {
-                name: test
-                for name in results.baselines
-                if (test := results.comparisons(measure).get((entry, name)))
+                name: test for name in results.baselines if (test := results.comparisons(measure).get((entry, name)))
             }
             if not tests:
                 yield own | marks
@@ -139,9 +133,7 @@ def score_rows(results: Results) -> Iterator[Row]:
                 ids, outcome.labels.tolist(), outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True
             ):
                 found = {"cluster": cluster if cluster >= 0 else None, "novelty": novelty}
-                yield (
-                    names | {"story": id, "topic": outcome.all_topics[label] if label >= 0 else None} | found
-                )
+                yield (names | {"story": id, "topic": outcome.all_topics[label] if label >= 0 else None} | found)
 
 
 ROWS = {

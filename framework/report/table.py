@@ -81,16 +81,11 @@ class Table:
         mark_widths = [max((len(row[column].marks) for row in self.rows), default=0) for column in columns]
 
         def shown(each: Field, column: int) -> str:
-            return _one_line(each.text) + each.marks.ljust(
-                mark_widths[column] * (column >= self.text_columns)
-            )
+            return _one_line(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
 
         header = [shown(Field(name), column) for column, name in enumerate(self.header)]
         widths = [
-            max(
-                cell_len(text)
-                for text in [header[column], *(shown(row[column], column) for row in self.rows)]
-            )
+            max(cell_len(text) for text in [header[column], *(shown(row[column], column) for row in self.rows)])
             for column in columns
         ]
         for name, first, span in self._spans():
@@ -115,10 +110,7 @@ class Table:
 
         out = [*textwrap.wrap(_one_line(self.title), width), ""] if self.title else []
         if self.groups:
-            sizes = [
-                (name, sum(widths[first : first + span]) + 2 * (span - 1))
-                for name, first, span in self._spans()
-            ]
+            sizes = [(name, sum(widths[first : first + span]) + 2 * (span - 1)) for name, first, span in self._spans()]
             out.append(
                 "  ".join(
                     f" {name} ".center(size, "-") if name and size > len(name) + 3 else name.center(size)
@@ -129,14 +121,8 @@ class Table:
         for section in self.sections:
             out.append("-" * (sum(widths) + 2 * len(widths) - 2))
             for row in section:
-                out += lines(
-                    [shown(each, column) for column, each in enumerate(row)], [each.bold for each in row]
-                )
-        notes = [
-            line
-            for note in self.legend
-            for line in textwrap.wrap(_one_line(note), width, subsequent_indent="  ")
-        ]
+                out += lines([shown(each, column) for column, each in enumerate(row)], [each.bold for each in row])
+        notes = [line for note in self.legend for line in textwrap.wrap(_one_line(note), width, subsequent_indent="  ")]
         return "\n".join([*out, *([""] if notes else []), *notes])
 
     def markdown(self) -> str:
@@ -170,26 +156,17 @@ class Table:
         ]
         if self.groups:
             out.append(
-                " & ".join(
-                    rf"\multicolumn{{{span}}}{{c}}{{{_latex(name)}}}" for name, _, span in self._spans()
-                )
+                " & ".join(rf"\multicolumn{{{span}}}{{c}}{{{_latex(name)}}}" for name, _, span in self._spans())
                 + r" \\"
             )
             out.append(
-                " ".join(
-                    rf"\cmidrule(lr){{{first + 1}-{first + span}}}"
-                    for name, first, span in self._spans()
-                    if name
-                )
+                " ".join(rf"\cmidrule(lr){{{first + 1}-{first + span}}}" for name, first, span in self._spans() if name)
             )
         out.append(" & ".join(map(_latex, self.header)) + r" \\")
         for section in self.sections:
             out += [
                 r"\midrule",
-                *(
-                    " & ".join(shown(each, column) for column, each in enumerate(row)) + r" \\"
-                    for row in section
-                ),
+                *(" & ".join(shown(each, column) for column, each in enumerate(row)) + r" \\" for row in section),
             ]
         out += [r"\bottomrule", r"\end{tabular}"]
         if self.legend:
@@ -206,8 +183,7 @@ class Table:
             return f'<{tag} style="text-align:{side}">{text}{f"<sup>{each.marks}</sup>" if each.marks else ""}</{tag}>'
 
         spans = "".join(
-            f'<th colspan="{span}" style="text-align:center">{_html(name)}</th>'
-            for name, _, span in self._spans()
+            f'<th colspan="{span}" style="text-align:center">{_html(name)}</th>' for name, _, span in self._spans()
         )
         head = (
             (f"<tr>{spans}</tr>" if spans else "")

@@ -36,9 +36,7 @@ def run(
     """
     name, document, folder = _open(experiment)
     if not isinstance(document.data, dict):
-        raise InputError(
-            f"{document.name}: found {quoted(document.data)}, but expected keys such as task and corpus"
-        )
+        raise InputError(f"{document.name}: found {quoted(document.data)}, but expected keys such as task and corpus")
     document.override(set)
     corpora = _lift_corpora(document.data)
     try:
@@ -85,9 +83,7 @@ def _open(experiment: PathLike | Mapping[str, Any]) -> tuple[str, Document, Path
     given = os.fspath(experiment)
     path = Path(given) if os.path.isfile(given) else shipped().get(given.removesuffix(".yaml"))  # noqa: PTH113
     if path is None:
-        raise InputError(
-            f"there is no file {given}, and it is an {unknown('shipped experiment', given, shipped())}"
-        )
+        raise InputError(f"there is no file {given}, and it is an {unknown('shipped experiment', given, shipped())}")
     return path.stem, Document.read(path), path.parent
 
 

@@ -17,10 +17,7 @@ from tdtlab.scoring.stored import read_outcome, write_outcome
 
 @functools.cache
 def library_versions() -> dict[str, str]:
-    return {
-        name: version(name)
-        for name in ("tdtlab", "numpy", "scipy", "numba", "scikit-learn", "PyStemmer", "regex")
-    }
+    return {name: version(name) for name in ("tdtlab", "numpy", "scipy", "numba", "scikit-learn", "PyStemmer", "regex")}
 
 
 class Cache:
@@ -48,16 +45,10 @@ class Cache:
                 write_outcome(path, result)
         except OSError as error:
             self._writable = False
-            warn(
-                f"Cannot write to the cache in {path.parent} ({error.strerror}), so work from here on is not kept."
-            )
+            warn(f"Cannot write to the cache in {path.parent} ({error.strerror}), so work from here on is not kept.")
 
     def _path(self, job: Job, reading: Reading) -> Path:
-        settings = {
-            name: list(value) if isinstance(value, tuple) else value for name, value in vars(job).items()
-        }
+        settings = {name: list(value) if isinstance(value, tuple) else value for name, value in vars(job).items()}
         settings |= {"method": [job.method.name, job.method.version], "task": job.task.digest}
         key = storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())
-        return (
-            storage.home() / "cache" / "runs" / f"{key[:32]}.{'json' if isinstance(job, Search) else 'npz'}"
-        )
+        return storage.home() / "cache" / "runs" / f"{key[:32]}.{'json' if isinstance(job, Search) else 'npz'}"

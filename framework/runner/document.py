@@ -37,9 +37,7 @@ class Document:
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         if len(content) > MAX_BYTES:
-            raise InputError(
-                f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB for an experiment file"
-            )
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB for an experiment file")
         return cls.parse(content, str(path))
 
     @classmethod
@@ -49,13 +47,9 @@ class Document:
             root = yaml.compose(content, _ShallowLoader)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            began = (
-                f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-            )
+            began = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
             hint = ". Indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-            raise InputError(
-                f"{name}, line {mark.line + 1 if mark else 1}: {error.problem}{began}{hint}"
-            ) from None
+            raise InputError(f"{name}, line {mark.line + 1 if mark else 1}: {error.problem}{began}{hint}") from None
         except yaml.reader.ReaderError as error:
             raise InputError(
                 f"{name}, character {error.position + 1}: {error.reason}. Save the file as UTF-8"
@@ -71,9 +65,7 @@ class Document:
             )
         self.places.setdefault(path, self._at(node))
         if isinstance(node, yaml.ScalarNode):
-            return (
-                None if node.style is None and node.value in {"", "~", "null", "Null", "NULL"} else node.value
-            )
+            return None if node.style is None and node.value in {"", "~", "null", "Null", "NULL"} else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, (*path, index), allowance) for index, item in enumerate(node.value)]
         own: dict[str, Any] = {}
@@ -93,9 +85,7 @@ class Document:
         shared = own.pop("<<", [])
         for mapping in shared if isinstance(shared, list) else [shared]:
             if not isinstance(mapping, dict):
-                raise InputError(
-                    f"{self.places[*path, '<<']}: << should be followed by a mapping or its alias"
-                )
+                raise InputError(f"{self.places[*path, '<<']}: << should be followed by a mapping or its alias")
             merged = mapping | merged
         return merged | own
 
@@ -118,16 +108,12 @@ class Document:
                     self.places[tuple(path)] = f"--set {key}"
                 holder, rest = holder[name], rest[len(name) + 1 :]
             holder[name] = value
-            self.places = {
-                keys: place for keys, place in self.places.items() if list(keys[: len(path)]) != path
-            }
+            self.places = {keys: place for keys, place in self.places.items() if list(keys[: len(path)]) != path}
             self.places[tuple(path)] = f"--set {key}"
 
     def locate(self, error: SettingError) -> InputError:
         """The error with the place of the deepest of its keys."""
-        known = (
-            error.path[:size] for size in range(len(error.path), 0, -1) if error.path[:size] in self.places
-        )
+        known = (error.path[:size] for size in range(len(error.path), 0, -1) if error.path[:size] in self.places)
         return InputError(f"{self.places.get(next(known, None), self.name)}: {error}")  # type: ignore[arg-type]
 
 

@@ -23,6 +23,7 @@ from tdtlab.runner.tuning import choose, shared_runs
 from tdtlab.runner.workers import Work, Workers
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import join_trials
+from tdtlab.storage import digest
 from tdtlab.tasks.base import Task
 from tdtlab.tasks.detection import Detection, FirstStory
 from tdtlab.tasks.tracking import Tracking
@@ -43,7 +44,7 @@ class Execution:
         self._plan, self._workers, self._cache = plan, workers, cache
         self._splits = Splits(plan)
         self._task = functools.cache(self._make_task)
-        self._source = functools.cache(self._find_source)
+        self._version = functools.cache(functools.partial(code_version, files=plan.plugins))
         self._cells = {cell: _Progress(*cell.grid.points[:1]) for cell in plan.cells}
 
     def results(self) -> Results:
@@ -61,18 +62,22 @@ class Execution:
             return Tracking.of(split, **dict(protocol))
         return Detection.of(split) if self._plan.experiment.task == "detection" else FirstStory.of(split)
 
-    def _find_source(self, name: str, method: type[Method]) -> MethodSource:
-        version = code_version(method, self._plan.plugins)
+    def _source(self, name: str, method: Method) -> MethodSource:
+        classes = {name: type(method)} | method.helpers()
+        versions = {name: self._version(each) for name, each in classes.items()}
+        loose = {name: classes[name] for name, version in versions.items() if version is None}
         return MethodSource(
-            name, issubclass(method, Tracker), self._plan.plugins, version, None if version else method
+            name, isinstance(method, Tracker), self._plan.plugins, loose, None if loose else digest(versions)
         )
 
-    def _job_parts(
-        self, cell: Cell, split: Split, point: dict[str, Any]
-    ) -> tuple[MethodSource, Task, Reading]:
+    def _job_parts(self, cell: Cell, split: Split, point: dict[str, Any]) -> tuple[MethodSource, Task, Reading]:
         assert cell.method
-        reading = Reading.of(cell.method(**point), split, self._splits)
-        return self._source(cell.method_name, cell.method), self._task(split, cell.protocol), reading
+        method = cell.method(**point)
+        return (
+            self._source(cell.method_name, method),
+            self._task(split, cell.protocol),
+            Reading.of(method, split, self._splits),
+        )
 
     def _check(self, cell: Cell) -> None:
         """Find every mismatch between a system and the data before any method runs."""
@@ -96,10 +101,7 @@ class Execution:
 
     def _tune(self, cells: Sequence[Cell]) -> None:
         groups = [
-            (cell, group)
-            for cell in cells
-            if cell.method
-            for group in shared_runs(cell.method, cell.grid.points)
+            (cell, group) for cell in cells if cell.method for group in shared_runs(cell.method, cell.grid.points)
         ]
         work = []
         for cell, group in groups:
@@ -150,9 +152,7 @@ class Execution:
         pieces = [(position, part) for position in waiting for part in _parts(work[position][0], shares)]
         finished: dict[int, dict[int, Any]] = {position: {} for position in waiting}
         needed = {position: len(list(_parts(work[position][0], shares))) for position in waiting}
-        performed = (
-            self._workers.perform([(part, work[position][1]) for position, part in pieces]) if pieces else ()
-        )
+        performed = self._workers.perform([(part, work[position][1]) for position, part in pieces]) if pieces else ()
         for piece, result in progress(performed, len(pieces), doing):
             position = pieces[piece][0]
             finished[position][piece] = result
@@ -164,14 +164,15 @@ class Execution:
 
     def _gather(self) -> Results:
         plan = self._plan
-        entries, failures, notes = [], [], {}
+        entries, notes = [], {}
+        failures: dict[tuple[str, str | None], list[Cell]] = {}
         stream_of = functools.cache(Stream.of)
         for cell, done in self._cells.items():
             split = self._split(cell)
             for note in filter(None, [split.stream.caveat, *self._task(split, cell.protocol).notes]):
                 notes[f"{cell.condition['corpus']}: {note}."] = None
             if done.outcome is None:
-                failures.append(f"{cell}: {cell.method_name} failed: {done.failure}")
+                failures.setdefault((cell.system, done.failure), []).append(cell)
                 continue
             marks = [LOOKS_AHEAD] if done.parameters.get("statistics") == "whole-file" else []
             marks += [TUNED_HERE] if done.tuning and self._dev_is_scored(cell) else []
@@ -198,7 +199,7 @@ class Execution:
             baselines=plan.experiment.baseline,
             description=plan.experiment.description,
             notes=list(notes),
-            failures=failures,
+            failures=[_failure(cells, message) for (_, message), cells in failures.items()],
             provenance={"experiment": plan.resolved(), "versions": library_versions(), "inputs": inputs},
         )
         return replace(
@@ -209,9 +210,7 @@ class Execution:
     def _dev_is_scored(self, cell: Cell) -> bool:
         """Whether dev and the scored split have a topic in common on the same stories."""
         dev, scored = self._split(cell, "dev"), self._split(cell)
-        topics = set(self._task(dev, cell.protocol).topic_names) & set(
-            self._task(scored, cell.protocol).topic_names
-        )
+        topics = set(self._task(dev, cell.protocol).topic_names) & set(self._task(scored, cell.protocol).topic_names)
         return bool(topics) and bool(shared_stories(dev.stream, scored.stream))
 
 
@@ -221,11 +220,14 @@ def _uses_dev(cell: Cell) -> bool:
 
 
 def _parts(job: Job, count: int) -> Iterator[Job]:
-    return (
-        replace(job, task=part) for part in (job.task.parts(count) if isinstance(job, Run) else [job.task])
-    )
+    return (replace(job, task=part) for part in (job.task.parts(count) if isinstance(job, Run) else [job.task]))
 
 
 def _joined(parts: list[Any]) -> Any:
     failure = next((part for part in parts if isinstance(part, Failure)), None)
     return failure or (parts[0] if len(parts) == 1 else join_trials(parts))
+
+
+def _failure(cells: list[Cell], message: str | None) -> str:
+    others = f" and under {len(cells) - 1} more conditions" if len(cells) > 1 else ""
+    return f"{cells[0].method_name} failed as {cells[0]}{others}: {message}"

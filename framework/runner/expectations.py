@@ -46,9 +46,7 @@ class Expectation(Options):
         wanted = []
         if self.value is not None:
             within = 0.5 * 10 ** int(self.value.as_tuple().exponent) if self.within is None else self.within
-            wanted.append(
-                (f"{self.value} within {within:g}", float(self.value) - within, float(self.value) + within)
-            )
+            wanted.append((f"{self.value} within {within:g}", float(self.value) - within, float(self.value) + within))
         if self.at_most is not None:
             wanted.append((f"at most {self.at_most:g}", -float("inf"), self.at_most))
         if self.at_least is not None:

@@ -6,13 +6,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import Field
 
 from tdtlab.interfaces import Method, Tracker
-from tdtlab.parameters import KeyPath, Options, SettingError, declared, option_group
+from tdtlab.parameters import KeyPath, Options, SettingError, declared, option_group, value_at
 
 MAX_POINTS = 20_000
 
@@ -44,10 +43,6 @@ class Grid:
         return bool(self.tuned) or self.sweeps_threshold
 
 
-def value_at(settings: Any, path: KeyPath) -> Any:
-    return reduce(lambda holder, key: holder and holder[key], path, settings)
-
-
 def grid_of(method: type[Method], settings: dict[str, Any]) -> Grid:
     marks = dict(_marks(settings, ()))
     sweeps = issubclass(method, Tracker) and ("threshold",) in marks and marks["threshold",].tune is None
@@ -59,18 +54,14 @@ def grid_of(method: type[Method], settings: dict[str, Any]) -> Grid:
         raise SettingError((), f"the values to tune make {size:,} settings, over the limit of {MAX_POINTS:,}")
     by_histogram = [path for path, mark in marks.items() if mark.by == "histogram"]
     if by_histogram and (len(marks) > 1 or sweeps):
-        raise SettingError(
-            by_histogram[0], "the histogram method tunes one parameter; give the others values"
-        )
+        raise SettingError(by_histogram[0], "the histogram method tunes one parameter; give the others values")
 
     points, clash = [], None
     for values in itertools.product(*axes.values()):
         point = copy.deepcopy(settings)
         for path, value in zip(axes, values, strict=True):
             value_at(point, path[:-1])[path[-1]] = value
-        method.options().checked(
-            point
-        )  # a value that is never allowed is an error; a clash of two is skipped
+        method.options().checked(point)  # a value that is never allowed is an error; a clash of two is skipped
         try:
             points.append(method(**point).parameters)
         except SettingError as error:
@@ -104,9 +95,7 @@ def _values(method: type[Method], path: KeyPath, mark: _Mark) -> list[Any]:
     else:
         values = _usual_values(method, path) if mark.tune is None else mark.tune
     if not isinstance(values, list) or not values:
-        raise SettingError(
-            path, "give the values to try, as {tune: [1, 2, 3]} or {tune: {from: 1, to: 3, step: 1}}"
-        )
+        raise SettingError(path, "give the values to try, as {tune: [1, 2, 3]} or {tune: {from: 1, to: 3, step: 1}}")
     return values
 
 

@@ -98,9 +98,7 @@ class InputStore:
         if reading.key not in self._inputs:
             if reading.analysis_key not in self._analysers:
                 self._analysers[reading.analysis_key] = _RememberingAnalyser(reading.analysis)
-            reader = StreamReader(
-                self._analysers[reading.analysis_key], reading.statistics, reading.background
-            )
+            reader = StreamReader(self._analysers[reading.analysis_key], reading.statistics, reading.background)
             archive = reader.read_aside(reading.archive) if reading.archive else reader.background
             self._inputs[reading.key] = Inputs(reader.read(reading.stream), reader.background, archive)
         return self._inputs[reading.key]

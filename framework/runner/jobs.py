@@ -1,5 +1,6 @@
 """The units of work. A job holds all that it needs but the analysed text, so it can run on any machine."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,12 +9,14 @@ import numpy as np
 from tdtlab.errors import InputError, PluginError
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.parameters import SettingError
-from tdtlab.registry import DETECTORS, TRACKERS
+from tdtlab.registry import DETECTORS, TRACKERS, register
 from tdtlab.runner.plugins import PluginFile, describe_failure
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import MEASURES, Outcome
 from tdtlab.scoring.trials import Trials
 from tdtlab.tasks.base import Inputs, Task
+
+_LOADING = threading.Lock()
 
 
 class Failure(NamedTuple):
@@ -22,19 +25,21 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class MethodSource:
-    """Where a worker finds a method: by name, after loading the plugin files, or else as the class itself."""
+    """Where a worker finds a method: by name, after loading the plugin files and the loose classes."""
 
     name: str
     tracks: bool
     plugins: list[PluginFile]
+    loose: dict[str, type]
+    """Classes that are in no file, as those of a notebook, and so must travel whole."""
     version: str | None
-    unnamed: type[Method] | None = None
 
     def load(self) -> type[Method]:
-        if self.unnamed:
-            return self.unnamed
-        for plugin in self.plugins:
-            plugin.load()
+        with _LOADING:  # a Dask worker runs jobs in threads
+            for plugin in self.plugins:
+                plugin.load()
+            for name, loose in self.loose.items():
+                register(name)(loose)
         return (TRACKERS if self.tracks else DETECTORS)[self.name]
 
 

@@ -35,10 +35,7 @@ def _trials(path: Path, blank: Trials, stream: Corpus) -> Trials:
     """Rows for stories and topics that the protocol does not test are allowed. A missing trial is not."""
     columns = read_columns(path, ("topic", "story", "score", "decision"))
     _check_stories(path, columns, stream)
-    place = {
-        pair: row
-        for row, pair in enumerate(zip(columns.values["topic"], columns.values["story"], strict=True))
-    }
+    place = {pair: row for row, pair in enumerate(zip(columns.values["topic"], columns.values["story"], strict=True))}
     wanted = [
         (name, stream.stories[story].id)
         for topic, name in enumerate(blank.topics)

@@ -1,7 +1,7 @@
 """From an experiment file to the list of runs that it asks for, with every name and value checked."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,11 +11,11 @@ from tdtlab.corpus.loading import locate
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.interfaces import Method, Tracker
-from tdtlab.parameters import SettingError, spelled
+from tdtlab.parameters import SettingError, describe, spelled
 from tdtlab.registry import DATASETS, DETECTORS, TRACKERS
 from tdtlab.runner.document import Document
 from tdtlab.runner.expectations import Expectation
-from tdtlab.runner.grid import Grid, grid_of, value_at
+from tdtlab.runner.grid import Grid, grid_of
 from tdtlab.runner.plugins import PluginFile
 from tdtlab.runner.schema import DEFAULT_MEASURES, Experiment, TrackingConditions
 from tdtlab.scoring.cost import Costs
@@ -39,9 +39,7 @@ class Cell:
     """Another tool's output, which stands in for a method."""
 
     def __str__(self) -> str:
-        return (
-            f"{self.system} ({', '.join(f'{key} {spelled(value)}' for key, value in self.condition.items())})"
-        )
+        return f"{self.system} ({', '.join(f'{key} {spelled(value)}' for key, value in self.condition.items())})"
 
 
 @contextmanager
@@ -76,13 +74,16 @@ class Plan:
             for condition in conditions
             for system in experiment.systems
         ]
+        methods = {cell.method for cell in self.cells if cell.method}
+        parameters = [each.name for method in methods for each in describe(method.options())]
+        for index, measure in enumerate(experiment.measures):
+            with at("measures", index):
+                self._check_measure(measure, parameters)
         self.expectations = []
         for index, given in enumerate(experiment.expect):
             with at("expect", index):
-                self.expectations.append(
-                    Expectation.of(given, [(cell.system, cell.condition) for cell in self.cells])
-                )
-                self._check_measure(self.expectations[-1].measure)
+                self.expectations.append(Expectation.of(given, [(cell.system, cell.condition) for cell in self.cells]))
+                self._check_measure(self.expectations[-1].measure, set(parameters) & set(self.measures))
 
     def locate(self, corpus: str) -> str:
         return corpus if corpus in self.corpora else locate(corpus, self.folder)
@@ -99,9 +100,6 @@ class Plan:
         for name, spec in experiment.splits.items():
             with at("splits", name, "corpus"):
                 self._check_corpus(spec.corpus)
-        for index, measure in enumerate(experiment.measures):
-            with at("measures", index):
-                self._check_measure(measure)
         with at("objective"):
             self._check_measure(self.objective)
             if MEASURES[self.objective].better is None:
@@ -114,9 +112,9 @@ class Plan:
         if name not in {None, "default", "none"}:
             self.locate(str(name))
 
-    def _check_measure(self, name: str) -> None:
+    def _check_measure(self, name: str, parameters: Collection[str] = ()) -> None:
         allowed = [measure.name for measure in MEASURES.values() if self.experiment.task in measure.tasks]
-        if name not in allowed:
+        if name not in allowed and name not in parameters:
             raise InputError(unknown(f"{self.experiment.task} measure", name, allowed))
 
     def _conditions(self) -> list[dict[str, Any]]:
@@ -141,9 +139,7 @@ class Plan:
     def _cell(self, system: str, corpus: str, condition: dict[str, Any]) -> Cell:
         tracking = self.experiment.task == "tracking"
         of_protocol = {
-            key: value
-            for key, value in condition.items()
-            if tracking and key in TrackingConditions.model_fields
+            key: value for key, value in condition.items() if tracking and key in TrackingConditions.model_fields
         }
         of_method = {key: value for key, value in condition.items() if key not in of_protocol}
         with at("conditions"):
@@ -189,20 +185,14 @@ class Plan:
             for point in grid.points:
                 self._check_corpus(point["background"])
                 self._check_corpus(method(**point).archive() if issubclass(method, Tracker) else None)
-        typed = {
-            key: value_at(grid.points[0], (key,))
-            for key, value in of_method.items()
-            if not isinstance(value, dict)
-        }
+        typed = {key: grid.points[0][key] for key, value in of_method.items() if not isinstance(value, dict)}
         return Cell(system, shown | typed, located, protocol, name, method, grid)
 
     def _output(self, settings: dict[str, Any], condition: dict[str, Any], of_method: dict[str, Any]) -> Path:
         if extra := [key for key in settings if key != "output"]:
             raise SettingError((extra[0],), "a system that is an `output` file takes no other key")
         if of_method:
-            raise InputError(
-                f"an `output` file has no parameter {next(iter(of_method))!r} for a condition to set"
-            )
+            raise InputError(f"an `output` file has no parameter {next(iter(of_method))!r} for a condition to set")
         name = str(settings["output"])
         for key, value in condition.items():
             name = name.replace(f"{{{key}}}", spelled(value))
@@ -216,9 +206,7 @@ class Plan:
 
         def with_paths(value: Any, key: str = "") -> Any:
             if isinstance(value, dict):
-                return {
-                    name: with_paths(each, key if name == "tune" else name) for name, each in value.items()
-                }
+                return {name: with_paths(each, key if name == "tune" else name) for name, each in value.items()}
             if isinstance(value, list):
                 return [with_paths(each, key) for each in value]
             named = value in {None, "default", "none", "tune"} or value in DATASETS or value in self.corpora
@@ -229,6 +217,4 @@ class Plan:
             "measures": self.measures,
             "objective": self.objective,
         }
-        return {
-            key: with_paths(value, key) for key, value in given.items() if value not in (None, "", [], {})
-        }
+        return {key: with_paths(value, key) for key, value in given.items() if value not in (None, "", [], {})}

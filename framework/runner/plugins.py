@@ -120,4 +120,4 @@ def describe_failure(error: BaseException) -> str:
     library = (str(Path(registry.__file__).parent), sys.prefix, sys.base_prefix, "<")
     own = [frame for frame in frames if not frame.filename.startswith(library)]
     where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{where}"
+    return f"{type(error).__name__}: {error}"[:1000] + where

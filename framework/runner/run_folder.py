@@ -47,8 +47,7 @@ def save_run(results: Results, folder: Path) -> None:
             scores = f"scores/{number:02}-{label}.npz"
             write_outcome(staging / scores, entry.outcome)
             described = {
-                key: getattr(entry, key)
-                for key in ("system", "condition", "method", "parameters", "split", "marks")
+                key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
             }
             stored = {
                 "stream": entry.stream.digest,
@@ -69,13 +68,9 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
     try:
         about = orjson.loads((path / "run.json").read_bytes())
         if about["format"] > FORMAT:
-            raise InputError(
-                f"{path} has format {about['format']}, but this tdtlab reads up to {FORMAT}. Upgrade it"
-            )
+            raise InputError(f"{path} has format {about['format']}, but this tdtlab reads up to {FORMAT}. Upgrade it")
         digests = {entry["stream"] for entry in about["entries"]}
-        streams = {
-            digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests
-        }
+        streams = {digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests}
         entries = []
         for entry in about["entries"]:
             scores = path / entry.pop("scores")

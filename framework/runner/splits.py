@@ -36,9 +36,7 @@ class Splits:
     def scored_name(self, corpus: str) -> str:
         name = self._plan.experiment.split or ("test" if "test" in self.names(corpus) else "all")
         if name not in self.names(corpus):
-            raise SettingError(
-                ("split",), f"{corpus} has no {name} split. Use `split: all`, or define `splits`"
-            )
+            raise SettingError(("split",), f"{corpus} has no {name} split. Use `split: all`, or define `splits`")
         return name
 
     def _background(self, name: str, split: Split) -> Corpus | None:
@@ -47,9 +45,7 @@ class Splits:
             return split.background if name == "default" else None
         background, stream = self.corpus(name), split.stream
         if (background.counts is None) != (stream.counts is None):
-            raise InputError(
-                f"{background.name} and {stream.name} share no terms: one is text and the other counts"
-            )
+            raise InputError(f"{background.name} and {stream.name} share no terms: one is text and the other counts")
         if shared := shared_stories(background, stream):
             raise InputError(
                 f"{background.name} holds stories of the stream ({some(shared, 3)}), so methods would see them early. "
@@ -76,8 +72,7 @@ class Splits:
             if not stream.dated:
                 raise InputError(f"{stream.name} has no times, so it cannot be split by period")
             start, end = (
-                read_times([time], lambda _: "the period")[0] if time else None
-                for time in (spec.start, spec.before)
+                read_times([time], lambda _: "the period")[0] if time else None for time in (spec.start, spec.before)
             )
             stream, background = (
                 stream.between(start, end),

@@ -7,8 +7,9 @@ import numpy as np
 
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method, Tracker
+from tdtlab.parameters import value_at
 from tdtlab.report.entries import Tuning
-from tdtlab.runner.grid import Grid, value_at
+from tdtlab.runner.grid import Grid
 from tdtlab.scoring.measures import MEASURES
 from tdtlab.storage import digest
 
@@ -18,9 +19,9 @@ def shared_runs(method: type[Method], points: Sequence[dict[str, Any]]) -> list[
     deciding = method.decision_parameters() if issubclass(method, Tracker) else []
     groups: dict[str, list[int]] = {}
     for position, point in enumerate(points):
-        groups.setdefault(
-            digest({key: value for key, value in point.items() if key not in deciding}), []
-        ).append(position)
+        groups.setdefault(digest({key: value for key, value in point.items() if key not in deciding}), []).append(
+            position
+        )
     return list(groups.values())
 
 
@@ -32,18 +33,14 @@ def choose(grid: Grid, tried: Sequence[dict[str, Any]], objective: str) -> tuple
         raise InputError(f"{objective} is undefined on dev for every setting")
     topic_votes = None
     if grid.histogram:
-        best, topic_votes = _histogram(
-            [value_at(point["parameters"], grid.histogram) for point in tried], tried, sign
-        )
+        best, topic_votes = _histogram([value_at(point["parameters"], grid.histogram) for point in tried], tried, sign)
     else:
         best = min(
             defined,
             key=lambda at: tuple(round(sign * (tried[at][key] or 0), 12) for key in ("value", "actual")),
         )
     paths = [*grid.tuned, *([("threshold",)] if grid.sweeps_threshold else [])]
-    settings = [
-        {".".join(map(str, path)): value_at(point["parameters"], path) for path in paths} for point in tried
-    ]
+    settings = [{".".join(map(str, path)): value_at(point["parameters"], path) for path in paths} for point in tried]
     return tried[best]["parameters"], Tuning(
         objective, settings, [point["value"] for point in tried], best, topic_votes
     )

@@ -51,6 +51,8 @@ class Processes(Workers):
         import joblib
         from joblib.externals.loky.process_executor import TerminatedWorkerError
 
+        # A worker that has loaded several streams looks to loky like a leak. It is replaced, and no work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         packed: dict[str, np.ndarray] = {}
 
         def calls(positions: Sequence[int]) -> Iterator[Any]:
@@ -62,9 +64,7 @@ class Processes(Workers):
                     position, job, reading.key, packed[reading.key], package_digest("tdtlab")
                 )
 
-        parallel = functools.partial(
-            joblib.Parallel, self.count, return_as="generator_unordered", batch_size=1
-        )
+        parallel = functools.partial(joblib.Parallel, self.count, return_as="generator_unordered", batch_size=1)
         waiting = dict.fromkeys(range(len(work)))
         try:
             for position, result in parallel()(list(calls(list(waiting)))):
@@ -83,9 +83,7 @@ class Cluster(Workers):
         try:
             from distributed import Client
         except ImportError:
-            raise InputError(
-                '--scheduler needs Dask. In a clone of tdtlab, run: pip install ".[dask]"'
-            ) from None
+            raise InputError('--scheduler needs Dask. In a clone of tdtlab, run: pip install ".[dask]"') from None
         super().__init__()
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -103,9 +101,7 @@ class Cluster(Workers):
                 # As a task and not scattered, so that the scheduler can send it again if a worker dies.
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "Sending large graph")
-                    self._sent[reading.key] = self._client.submit(
-                        np.asarray, self._packed(reading), pure=False
-                    )
+                    self._sent[reading.key] = self._client.submit(np.asarray, self._packed(reading), pure=False)
             arguments = (position, job, reading.key, self._sent[reading.key], package_digest("tdtlab"))
             positions[self._client.submit(_perform, *arguments, pure=False)] = position
         for future in as_completed(positions, loop=self._client.loop):

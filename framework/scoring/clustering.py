@@ -89,9 +89,7 @@ class Clustering:
     def overlaps(self) -> Overlaps:
         both = (self.labels >= 0) & (self.clusters >= 0)
         width = int(self.clusters.max(initial=0)) + 1
-        pairs, shared = np.unique(
-            self.labels[both].astype(np.int64) * width + self.clusters[both], return_counts=True
-        )
+        pairs, shared = np.unique(self.labels[both].astype(np.int64) * width + self.clusters[both], return_counts=True)
         return Overlaps(pairs // width, pairs % width, shared)
 
     def bcubed_sums(self) -> Floats:
@@ -109,9 +107,7 @@ class Clustering:
         """For each topic of the split, its stories' partners: rightly clustered, clustered, and on the topic."""
         shared, cluster_sizes, _ = self._labelled_overlaps
         right, clustered = self._by_topic(shared * (shared - 1)), self._by_topic(shared * (cluster_sizes - 1))
-        return np.stack([right, clustered, self._topic_sizes * (self._topic_sizes - 1)], axis=-1)[
-            self.in_split
-        ]
+        return np.stack([right, clustered, self._topic_sizes * (self._topic_sizes - 1)], axis=-1)[self.in_split]
 
     def nmi(self) -> float:
         """Mutual information over the geometric mean of the entropies, on the stories of the split's topics."""
@@ -139,9 +135,7 @@ class Clustering:
         )
 
     def _cluster_sizes(self, stories: Bools) -> Ints:
-        return np.bincount(
-            self.clusters[stories & (self.clusters >= 0)], minlength=self.clusters.max(initial=0) + 1
-        )
+        return np.bincount(self.clusters[stories & (self.clusters >= 0)], minlength=self.clusters.max(initial=0) + 1)
 
     def _by_topic(self, values: np.ndarray) -> Floats:
         return np.bincount(self.overlaps.topics, values, len(self.all_topics)).astype(np.float64)

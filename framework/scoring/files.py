@@ -74,9 +74,7 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
         return [name if _SYNONYMS.get(name) in plain else _SYNONYMS.get(name, name) for name in plain]
 
     expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts)
-    table = read_table(
-        path, lambda header: any(set(layout) <= set(names(header)) for layout in layouts), expected
-    )
+    table = read_table(path, lambda header: any(set(layout) <= set(names(header)) for layout in layouts), expected)
     found = names(table.header)
     wanted = [
         *next(layout for layout in layouts if set(layout) <= set(found)),
@@ -98,9 +96,7 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
                 typed[text] = read(text.strip())
             except ValueError as allowed:
                 line = rows[texts.index(text)][0]
-                raise InputError(
-                    f"{path}, line {line}: {name} is {quoted(text)}, but should be {allowed}"
-                ) from None
+                raise InputError(f"{path}, line {line}: {name} is {quoted(text)}, but should be {allowed}") from None
         values[name] = [typed[text] for text in texts]
     columns = Columns(values, [line for line, _ in rows])
     _refuse_repeats(path, columns, ("story",) if "cluster" in wanted else ("topic", "story"))
@@ -109,9 +105,7 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
 
 def _refuse_repeats(path: Path, columns: Columns, key: Sequence[str]) -> None:
     first_line: dict[tuple[str, ...], int] = {}
-    for line, names in zip(
-        columns.lines, zip(*(columns.values[name] for name in key), strict=True), strict=True
-    ):
+    for line, names in zip(columns.lines, zip(*(columns.values[name] for name in key), strict=True), strict=True):
         if first_line.setdefault(names, line) != line:
             what = " and ".join(f"{kind} {quoted(name)}" for kind, name in zip(key, names, strict=True))
             raise InputError(f"{path}, line {line}: {what} already stand on line {first_line[names]}")

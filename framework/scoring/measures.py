@@ -45,7 +45,7 @@ class Measure:
     figure: Callable[[Any, Costs], Figure]
     tasks: tuple[str, ...]
     better: Literal["lower", "higher"] | None = "lower"
-    digits: int = 4
+    digits: int | None = 4
     averaging: Averaging = "topic"
     costs: Costs | None = None
     """The constants, where they are not the experiment's."""
@@ -59,9 +59,7 @@ def _cost(costs: Costs, shares: Floats) -> Any:
     return costs.of(*rates(shares))
 
 
-def _actual(
-    averaging: Averaging, own: Costs | None, rate: int | None, outcome: Outcome, costs: Costs
-) -> Figure:
+def _actual(averaging: Averaging, own: Costs | None, rate: int | None, outcome: Outcome, costs: Costs) -> Figure:
     errors = outcome.errors(own or costs)
     shares = errors.shares(averaging, isinstance(outcome, Trials) and outcome.one_sided)
     return Figure(
@@ -90,9 +88,7 @@ def _quotient(numerator: int, denominator: int, sums: Floats) -> Any:
 def _precision(outcome: Outcome, costs: Costs) -> Figure:
     errors = outcome.errors(costs)
     hits = errors.targets - errors.misses
-    return Figure(
-        errors.topics, np.stack([hits, hits + errors.false_alarms], axis=-1), partial(_quotient, 0, 1)
-    )
+    return Figure(errors.topics, np.stack([hits, hits + errors.false_alarms], axis=-1), partial(_quotient, 0, 1))
 
 
 def _fact(name: str, trials: Trials, costs: Costs) -> Figure:
@@ -122,7 +118,7 @@ def _pairwise_f1(clustering: Clustering, costs: Costs) -> Figure:
     return Figure(_split_topics(clustering), clustering.pair_counts(), f1)
 
 
-def _whole(value: float) -> Figure:
+def whole(value: float) -> Figure:
     """A figure that does not come apart by topic."""
     return Figure([], np.array([[value]], float), lambda sums: sums[..., 0])
 
@@ -143,14 +139,10 @@ def _measures() -> Iterator[Measure]:
                 with_curve,
                 **common,
             )
-            yield Measure(
-                f"{prefix}{year}cost", f"{words} of the system's own decisions", actual, every, **common
-            )
+            yield Measure(f"{prefix}{year}cost", f"{words} of the system's own decisions", actual, every, **common)
         for rate, name in enumerate(("miss", "false-alarm")):
             figure = partial(_actual, averaging, None, rate)
-            yield Measure(
-                prefix + name, f"{averaging}-weighted {name} rate", figure, every, averaging=averaging
-            )
+            yield Measure(prefix + name, f"{averaging}-weighted {name} rate", figure, every, averaging=averaging)
     yield Measure("precision", "share of accepted trials that are targets", _precision, every, "higher", 3)
     for name, words, combine in (
         ("f1", "F1", _bcubed_f1),
@@ -159,12 +151,8 @@ def _measures() -> Iterator[Measure]:
     ):
         yield Measure(f"bcubed-{name}", f"BCubed {words}", partial(_bcubed, combine), detection, "higher", 3)
     yield Measure("pairwise-f1", "F1 over pairs of stories", _pairwise_f1, detection, "higher", 3)
-    yield Measure(
-        "nmi", "normalised mutual information", lambda found, _: _whole(found.nmi()), detection, "higher", 3
-    )
-    yield Measure(
-        "clusters", "number of clusters", lambda found, _: _whole(found.cluster_count), detection, None, 0
-    )
+    yield Measure("nmi", "normalised mutual information", lambda found, _: whole(found.nmi()), detection, "higher", 3)
+    yield Measure("clusters", "number of clusters", lambda found, _: whole(found.cluster_count), detection, None, 0)
     for name, words, digits in (
         ("separated", "share of topics whose training stories the query separates", 2),
         ("threshold-bias", "mean of the threshold optimised in training less the best one in testing", 4),
@@ -173,3 +161,8 @@ def _measures() -> Iterator[Measure]:
 
 
 MEASURES = {measure.name: measure for measure in _measures()}
+
+
+def measure_named(name: str) -> Measure:
+    """Any other name is that of a parameter, whose value, as tuned, can stand in a table beside the measures."""
+    return MEASURES.get(name) or Measure(name, "the parameter's value", lambda *_: whole(np.nan), (), None, digits=None)

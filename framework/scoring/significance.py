@@ -68,9 +68,7 @@ def compare(
     )
     p_value = float(np.mean(~(np.abs(permuted) < abs(difference) - _TIE)))
     gains = (baseline.combine(baseline.parts) - system.combine(system.parts)) * (1 if lower_is_better else -1)
-    wins, ties, losses = (
-        int(np.sum(which)) for which in (gains > _TIE, np.abs(gains) <= _TIE, gains < -_TIE)
-    )
+    wins, ties, losses = (int(np.sum(which)) for which in (gains > _TIE, np.abs(gains) <= _TIE, gains < -_TIE))
     return Comparison(difference, interval(samples[0] - samples[1]), p_value, wins, ties, losses)
 
 
@@ -78,18 +76,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(
-        1, np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    )
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)))
     return adjusted.tolist()
 
 
 @functools.lru_cache(maxsize=4)
 def _draws(topics: int) -> Floats:
     """How often each sample holds each topic."""
-    return (
-        np.random.default_rng(_SEED).multinomial(topics, np.full(topics, 1 / topics), RESAMPLES).astype(float)
-    )
+    return np.random.default_rng(_SEED).multinomial(topics, np.full(topics, 1 / topics), RESAMPLES).astype(float)
 
 
 @functools.lru_cache(maxsize=2)

@@ -107,15 +107,11 @@ class Trials:
 
     @cached_property
     def _sorted_scores(self) -> list[tuple[Floats, Floats]]:
-        parts = (
-            (self.scores[self.of(topic)], self.targets[self.of(topic)]) for topic in range(len(self.topics))
-        )
+        parts = ((self.scores[self.of(topic)], self.targets[self.of(topic)]) for topic in range(len(self.topics)))
         return [(np.sort(scores[targets]), np.sort(scores[~targets])) for scores, targets in parts]
 
     def _count(self, marked: Bools) -> Ints:
-        return np.array(
-            [np.count_nonzero(marked[self.of(topic)]) for topic in range(len(self.topics))], np.int64
-        )
+        return np.array([np.count_nonzero(marked[self.of(topic)]) for topic in range(len(self.topics))], np.int64)
 
 
 def join_trials(parts: Sequence[Trials]) -> Trials:

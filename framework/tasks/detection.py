@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tdtlab import contract
 from tdtlab.arrays import offsets
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.errors import InputError
@@ -15,7 +16,6 @@ from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
 from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
 from tdtlab.scoring.trials import Trials
 from tdtlab.storage import digest
-from tdtlab.tasks import contract
 from tdtlab.tasks.base import Inputs
 
 
@@ -56,9 +56,7 @@ class Detection(_WholeStream):
         blank = Clustering(topics, in_split, labels, np.full(len(labels), UNCLUSTERED), np.zeros(len(labels)))
         _require(blank.topics, split.stream, "")
         left_out = np.count_nonzero(labels == UNSCORED)
-        return cls(
-            blank, [f"{left_out:,} stories on several topics are not scored, as at NIST"] if left_out else []
-        )
+        return cls(blank, [f"{left_out:,} stories on several topics are not scored, as at NIST"] if left_out else [])
 
     @property
     def digest(self) -> str:
@@ -81,9 +79,7 @@ class FirstStory(_WholeStream):
     @classmethod
     def of(cls, split: Split) -> FirstStory:
         old = {
-            topic
-            for story in (split.background.stories if split.background else ())
-            for topic in story.cluster_topics
+            topic for story in (split.background.stories if split.background else ()) for topic in story.cluster_topics
         }
         trials: dict[str, list[tuple[int, bool]]] = {}
         for row, story in enumerate(split.stream.stories):
@@ -99,28 +95,20 @@ class FirstStory(_WholeStream):
         _require(topics, split.stream, " that the background lacks")
         rows, targets = np.array([trial for topic in topics for trial in trials[topic]], np.int32).T
         indptr = offsets([len(trials[topic]) for topic in topics])
-        blank = Trials(
-            topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool)
-        )
+        blank = Trials(topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool))
         known = len(trials.keys() & old)
         return cls(blank, [f"{known:,} topics that began in the background are not scored"] if known else [])
 
     @property
     def digest(self) -> str:
-        return digest(
-            "first-story", self.blank.topics, self.blank.indptr, self.blank.stories, self.blank.targets
-        )
+        return digest("first-story", self.blank.topics, self.blank.indptr, self.blank.stories, self.blank.targets)
 
     def outcome(self, found: Detections) -> Trials:
         rows = self.blank.stories
-        return replace(
-            self.blank, scores=found.novelty[rows], accepted=contract.opens_cluster(found.clusters)[rows]
-        )
+        return replace(self.blank, scores=found.novelty[rows], accepted=contract.opens_cluster(found.clusters)[rows])
 
 
 def _require(topics: Sequence[str], stream: Corpus, which: str) -> None:
     if not topics:
         advice = "" if stream.topic_rows else ": give stories a `topics` field"
-        raise InputError(
-            f"scoring a detector needs a topic of two stories{which}, but {stream.name} has none{advice}"
-        )
+        raise InputError(f"scoring a detector needs a topic of two stories{which}, but {stream.name} has none{advice}")

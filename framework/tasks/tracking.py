@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtlab import contract
 from tdtlab.arrays import Floats, Ints, offsets
 from tdtlab.corpus.model import Split
 from tdtlab.errors import InputError, some
@@ -20,7 +21,6 @@ from tdtlab.interfaces import Tracker, Training
 from tdtlab.scoring.cost import TDT2
 from tdtlab.scoring.trials import Trials
 from tdtlab.storage import digest
-from tdtlab.tasks import contract
 from tdtlab.tasks.base import Inputs
 
 _TARGETS_NEEDED = 2
@@ -75,26 +75,19 @@ class Tracking:
 
     def parts(self, count: int) -> list[Tracking]:
         size = -(-len(self.topics) // count)
-        return [
-            replace(self, topics=self.topics[start : start + size])
-            for start in range(0, len(self.topics), size)
-        ]
+        return [replace(self, topics=self.topics[start : start + size]) for start in range(0, len(self.topics), size)]
 
     def run(self, variants: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
         tested = [inputs.stream[topic.start :] for topic in self.topics]
         trackers = [trained(variants[0], topic, inputs) for topic in self.topics]
         fits = [tracker.training_fit() for tracker in trackers]
-        raw = [
-            contract.raw_scores(tracker, stories) for tracker, stories in zip(trackers, tested, strict=True)
-        ]
+        raw = [contract.raw_scores(tracker, stories) for tracker, stories in zip(trackers, tested, strict=True)]
         blank = self.blank_trials(len(inputs.stream))
         facts = {
             "separated": np.array([fit.separated if fit else np.nan for fit in fits], float),
             "threshold-bias": np.array(
                 [
-                    fit.threshold - _best_threshold(raw[topic], blank.targets[blank.of(topic)])
-                    if fit
-                    else np.nan
+                    fit.threshold - _best_threshold(raw[topic], blank.targets[blank.of(topic)]) if fit else np.nan
                     for topic, fit in enumerate(fits)
                 ]
             ),
@@ -109,23 +102,17 @@ class Tracking:
     def blank_trials(self, stream_size: int) -> Trials:
         """The trials, with nothing scored or accepted."""
         indptr = offsets([stream_size - topic.start for topic in self.topics])
-        stories = np.concatenate(
-            [np.arange(topic.start, stream_size, dtype=np.int32) for topic in self.topics]
-        )
+        stories = np.concatenate([np.arange(topic.start, stream_size, dtype=np.int32) for topic in self.topics])
         targets = np.zeros(len(stories), bool)
         for first, topic in zip(indptr, self.topics, strict=False):
             targets[first + topic.targets - topic.start] = True
-        return Trials(
-            self.topic_names, indptr, stories, targets, np.zeros(len(stories)), np.zeros(len(stories), bool)
-        )
+        return Trials(self.topic_names, indptr, stories, targets, np.zeros(len(stories)), np.zeros(len(stories), bool))
 
 
 def trained(method: Tracker, topic: Topic, inputs: Inputs) -> Tracker:
     tracker = method.fresh()
     stream = inputs.stream
-    tracker.train(
-        Training(stream[topic.on_topic], stream[topic.off_topic], inputs.background, inputs.archive)
-    )
+    tracker.train(Training(stream[topic.on_topic], stream[topic.off_topic], inputs.background, inputs.archive))
     return tracker
 
 

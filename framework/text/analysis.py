@@ -44,9 +44,7 @@ class Analyser:
         if counts is None:
             return self.analyse(story.full_text for story in corpus.stories)
         self.vocabulary.extend(f"#{column}" for column in range(len(self.vocabulary), counts.shape[1]))
-        return Bags(
-            counts.indptr.astype(np.int64), counts.indices.astype(np.uint32), counts.data.astype(np.int32)
-        )
+        return Bags(counts.indptr.astype(np.int64), counts.indices.astype(np.uint32), counts.data.astype(np.int32))
 
     def _forget_chunks(self) -> None:
         self._scanner = Scanner()

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints, offsets, read_only, spans
 from tdtlab.text import postings
-from tdtlab.text.bags import Bags
-from tdtlab.text.statistics import Known
+from tdtlab.text.analysed import Analysed, AnalysedStory, join_analysed
+from tdtlab.text.bags import STOPPED, Bags
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,42 +20,6 @@ Weighting = Callable[["Block"], Floats]
 """A weight for each entry of a block, made from that entry's own story and its statistics."""
 
 _Derived = TypeVar("_Derived")
-
-
-class Unlabelled(NamedTuple):
-    id: str
-    title: str
-    text: str
-    source: str
-
-
-class AnalysedStory(NamedTuple):
-    """One story of a block, for methods written in plain Python."""
-
-    id: str
-    title: str
-    text: str
-    source: str
-    day: float | None
-    counts: Mapping[str, int]
-    df: Mapping[str, int]
-    corpus_size: int
-
-
-@dataclass(eq=False)
-class Analysed:
-    """The arrays behind a family of blocks, and whatever has been derived from them."""
-
-    bags: Bags
-    known: Known
-    stories: Sequence[Unlabelled]
-    numbers: Ints
-    days: Floats | None
-    vocabulary: Sequence[str]
-    derived: dict[Any, Any] = field(default_factory=dict)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"derived": {}}
 
 
 class Block:
@@ -94,7 +56,7 @@ class Block:
         made = self._analysed.derived.setdefault(AnalysedStory, {})
         for row in self._rows.tolist():
             if row not in made:
-                made[row] = _plain_story(self._analysed, row)
+                made[row] = self._analysed.plain_story(row)
             yield made[row]
 
     @cached_property
@@ -142,6 +104,17 @@ class Block:
         """Each story's time in days since 1970, or None on an undated stream."""
         return None if self._analysed.days is None else self._by_story(self._analysed.days)
 
+    @property
+    def term_limit(self) -> int:
+        """A size for arrays that are indexed by term. It says nothing of the vocabulary: use `totals` for that."""
+        return self._shared(_term_limit)
+
+    def stories_holding(self, terms: Ints) -> Ints:
+        """For each term, how many of these stories hold it."""
+        whole = len(self) == len(self._analysed.stories)
+        holders = self._shared(_holders) if whole else _holders(self)
+        return holders[np.minimum(terms, len(holders) - 1)]
+
     def words(self, terms: Sequence[int] | Ints) -> list[str]:
         """How some terms are spelled."""
         return [self._analysed.vocabulary[term] for term in terms]
@@ -160,23 +133,42 @@ class Block:
         values = scorer(*indexes, *query, self._first, self._end)
         return values if self._unbroken else values[self._rows - self._first]
 
+    def count_pairs(self, pairs: Ints) -> Ints:
+        """For rows (a, b, n), how often terms a and b fall within n words: an array of pairs by stories."""
+        runs = np.split(self._rows, np.flatnonzero(np.diff(self._rows) > 1) + 1)
+        ranges = np.array([(run[0], run[-1] + 1) for run in runs if len(run)], np.int64).reshape(-1, 2)
+        counts = np.zeros((len(pairs), len(self)), np.int32)
+        postings.count_pairs(self._shared(_word_positions), pairs - np.array([STOPPED, STOPPED, 0]), ranges, counts)
+        return counts
+
     def matrix(self, weighting: Weighting | None = None, *, columns: int | None = None) -> csr_array:
         """The counts or weights as a SciPy matrix of stories by terms. Terms past `columns` are left out."""
         from scipy.sparse import csr_array
 
         values = self.counts if weighting is None else self.weights(weighting)
-        shape = (len(self), Bags(self.indptr, self.terms, self.counts).term_limit)
+        shape = (len(self), _term_limit(self))
         matrix = csr_array((values, self.terms.astype(np.int64), self.indptr), shape, copy=True)
         matrix.resize(len(self), shape[1] if columns is None else columns)
         return matrix
+
+    @staticmethod
+    def join(blocks: Sequence[Block]) -> Block:
+        """The stories of several blocks, which should follow one another. Nothing is copied within a family."""
+        blocks = [block for block in blocks if len(block)] or blocks[:1]
+        rows = np.concatenate([block._rows for block in blocks])
+        if all(block._analysed is blocks[0]._analysed for block in blocks) and (rows[1:] > rows[:-1]).all():
+            return Block(blocks[0]._analysed, rows)
+        return Block(join_analysed([block.detached() for block in blocks]))
+
+    def detached(self) -> Analysed:
+        """A copy of these stories alone."""
+        return self._analysed.take(self._rows)
 
     def _postings(self, weighting: Weighting) -> postings.Postings:
         derived = self._analysed.derived
         if (postings, weighting) not in derived:
             whole = Block(self._analysed)
-            derived[postings, weighting] = postings.invert(
-                whole.indptr, whole.terms, whole.weights(weighting)
-            )
+            derived[postings, weighting] = postings.invert(whole.indptr, whole.terms, whole.weights(weighting))
         return derived[postings, weighting]
 
     def _shared(self, derive: Callable[[Block], _Derived]) -> _Derived:
@@ -196,9 +188,16 @@ class Block:
         return read_only(np.asarray(values[self._entries]))
 
     def _by_story(self, values: np.ndarray) -> np.ndarray:
-        return read_only(
-            np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows])
-        )
+        return read_only(np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows]))
+
+
+def _term_limit(stories: Block) -> int:
+    return Bags(stories.indptr, stories.terms, stories.counts).term_limit
+
+
+def _holders(stories: Block) -> Ints:
+    """The last cell is 0, and stands for all higher terms."""
+    return np.append(np.bincount(stories.terms), 0)
 
 
 def _lengths(stories: Block) -> Ints:
@@ -208,12 +207,9 @@ def _lengths(stories: Block) -> Ints:
     return lengths
 
 
-def _plain_story(analysed: Analysed, row: int) -> AnalysedStory:
-    entries = slice(analysed.bags.indptr[row], analysed.bags.indptr[row + 1])
-    words = [analysed.vocabulary[term] for term in analysed.bags.terms[entries].tolist()]
-    counts, df = (
-        MappingProxyType(dict(zip(words, values[entries].tolist(), strict=True)))
-        for values in (analysed.bags.counts, analysed.known.df)
-    )
-    day = None if analysed.days is None else float(analysed.days[row])
-    return AnalysedStory(*analysed.stories[row], day, counts, df, int(analysed.known.totals[row, 0]))
+def _word_positions(stories: Block) -> postings.Postings:
+    bags = stories._analysed.bags
+    if bags.sequence is None or bags.sequence_indptr is None:
+        raise ValueError('word positions are kept only for a method whose `needs` includes "word order"')
+    # Shifted by one, so that stop words have a list of their own, which nobody asks for.
+    return postings.invert(bags.sequence_indptr, bags.sequence - STOPPED, np.arange(len(bags.sequence), dtype=float))

@@ -9,8 +9,9 @@ from tdtlab.compiled import kernel
 
 
 class Postings(NamedTuple):
-    """Term t is in the stories `rows[indptr[t]:indptr[t + 1]]`, in rising order, with those `values`."""
+    """`terms[k]` is in the stories `rows[indptr[k]:indptr[k + 1]]`, with those `values`. Terms and rows rise."""
 
+    terms: Ints
     indptr: Ints
     rows: Ints
     values: Floats
@@ -18,7 +19,9 @@ class Postings(NamedTuple):
 
 def invert(indptr: Ints, terms: Ints, values: Floats) -> Postings:
     rows, by_term = np.empty(len(terms), np.uint32), np.empty(len(terms))
-    return Postings(_invert(indptr, terms, values, rows, by_term), rows, by_term)
+    bounds = _invert(indptr, terms, values, rows, by_term)
+    present = np.flatnonzero(bounds[1:] > bounds[:-1])
+    return Postings(present, np.append(bounds[present], len(terms)), rows, by_term)
 
 
 @kernel
@@ -42,18 +45,19 @@ def _invert(indptr: Ints, terms: Ints, values: Floats, rows: Ints, by_term: Floa
 @kernel
 def places(postings: Postings, term: int, first_row: int, end_row: int) -> tuple[int, int]:
     """Where the postings of a term within a range of rows start and end."""
-    if term + 1 >= len(postings.indptr):
+    k = _first_at_least(postings.terms, 0, len(postings.terms), term)
+    if k == len(postings.terms) or postings.terms[k] != term:
         return 0, 0
-    end = postings.indptr[term + 1]
-    start = _first_at_least(postings.rows, postings.indptr[term], end, first_row)
+    end = postings.indptr[k + 1]
+    start = _first_at_least(postings.rows, postings.indptr[k], end, first_row)
     return start, _first_at_least(postings.rows, start, end, end_row)
 
 
 @kernel
-def _first_at_least(rows: Ints, low: int, high: int, row: int) -> int:
+def _first_at_least(rising: Ints, low: int, high: int, value: int) -> int:
     while low < high:
         middle = (low + high) // 2
-        if rows[middle] < row:
+        if rising[middle] < value:
             low = middle + 1
         else:
             high = middle
@@ -70,3 +74,27 @@ def dot(postings: Postings, terms: Ints, weights: Floats, first_row: int, end_ro
         for place in range(len(rows)):
             sums[np.uint64(rows[place] - first_row)] += weight * values[place]
     return sums
+
+
+@kernel
+def count_pairs(positions: Postings, pairs: Ints, runs: Ints, counts: Ints) -> None:
+    """Count Inquery's #UWn(a b) for rows (a, b, n) of `pairs`: both words within n positions, in any order.
+
+    No occurrence is used twice. `runs` are ranges of rows, and `counts` has a column for each row in them.
+    """
+    rows, at = positions.rows, positions.values
+    for pair in range(len(pairs)):
+        column = 0
+        for run in range(len(runs)):
+            first_row, end_row = runs[run, 0], runs[run, 1]
+            a, a_end = places(positions, pairs[pair, 0], first_row, end_row)
+            b, b_end = places(positions, pairs[pair, 1], first_row, end_row)
+            while a < a_end and b < b_end:
+                if rows[a] == rows[b] and abs(at[a] - at[b]) < pairs[pair, 2]:
+                    counts[pair, column + rows[a] - first_row] += 1
+                    a, b = a + 1, b + 1
+                elif at[a] < at[b]:
+                    a += 1
+                else:
+                    b += 1
+            column += end_row - first_row

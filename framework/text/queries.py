@@ -10,18 +10,14 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, Ints, offsets
 from tdtlab.compiled import kernel
 from tdtlab.text.block import Block, Weighting
-from tdtlab.text.weighting import inquery_tf, sum_by_term
-
-
-class Query(NamedTuple):
-    """The weights sum to 1, so the dot product with a story's evidence is the #WSUM belief less 0.4."""
-
-    terms: Ints
-    weights: Floats
+from tdtlab.text.weighting import inquery_tf
 
 
 class StoryQueries(NamedTuple):
-    """A query for each story, in CSR form, and its evidence on the story that it was made from."""
+    """A query for each story, in CSR form, and its evidence on the story that it was made from.
+
+    A query's weights sum to 1, so their dot product with a story's evidence is the #WSUM belief less 0.4.
+    """
 
     indptr: Ints
     terms: Ints
@@ -29,21 +25,40 @@ class StoryQueries(NamedTuple):
     self_evidence: Floats
 
 
-def topic_query(stories: Block, size: int) -> Query:
-    """One query for some stories. A term's weight is its mean tf over them."""
-    terms, counts = sum_by_term(stories, stories.counts)
-    _, tf = sum_by_term(stories, stories.weights(inquery_tf))
-    df = np.zeros(len(terms), np.int32)
-    np.maximum.at(df, np.searchsorted(terms, stories.terms), stories.df)
-    chosen = _most_frequent(terms, counts.astype(np.int64), df, size)
-    return Query(terms[chosen], tf[chosen] / tf[chosen].sum())
+class TopicTerms(NamedTuple):
+    """Sums over a topic's stories, for each of their distinct terms."""
+
+    terms: Ints
+    counts: Floats
+    tf: Floats
+    stories: Floats
+    df: Ints
+
+    @classmethod
+    def of(cls, stories: Block, earlier: "TopicTerms | None" = None) -> "TopicTerms":
+        new = cls(
+            stories.terms.astype(np.int64),
+            stories.counts.astype(float),
+            stories.weights(inquery_tf),
+            np.ones(len(stories.terms)),
+            stories.df,
+        )
+        both = cls(*map(np.concatenate, zip(earlier, new, strict=True))) if earlier else new
+        terms, which = np.unique(both.terms, return_inverse=True)
+        df = np.zeros(len(terms), np.int32)
+        np.maximum.at(df, which, both.df)
+        counts, tf, holders = (np.bincount(which, values, len(terms)).astype(float) for values in both[1:4])
+        return cls(terms, counts, tf, holders, df)
+
+    def ranked(self, merit: Floats, size: int) -> Ints:
+        """The positions of the best terms, best first."""
+        contenders = np.flatnonzero(merit >= np.sort(merit)[-size]) if len(merit) > size else np.arange(len(merit))
+        return contenders[np.lexsort((np.maximum(self.df[contenders], 1), -merit[contenders]))[:size]]
 
 
 def story_queries(stories: Block, size: int, evidence: Weighting) -> StoryQueries:
     indptr = offsets(np.minimum(np.diff(stories.indptr), size))
-    queries = StoryQueries(
-        indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), np.zeros(len(stories))
-    )
+    queries = StoryQueries(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), np.zeros(len(stories)))
     tf, beliefs = stories.weights(inquery_tf), stories.weights(evidence)
     _fill_queries(stories.indptr, stories.terms, stories.counts, stories.df, tf, beliefs, size, queries)
     return queries

@@ -6,9 +6,10 @@ import numpy as np
 
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError
+from tdtlab.text.analysed import Analysed, Unlabelled
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.bags import Bags
-from tdtlab.text.block import Analysed, Block, Unlabelled
+from tdtlab.text.block import Block
 from tdtlab.text.statistics import Known, Statistics
 
 StatisticsKind = Literal["fixed", "incremental", "whole-file"]
@@ -17,9 +18,7 @@ StatisticsKind = Literal["fixed", "incremental", "whole-file"]
 class StreamReader:
     """Reads a stream, all at once or piece by piece, against an optional background corpus."""
 
-    def __init__(
-        self, analyser: Analyser, statistics: StatisticsKind, background: Corpus | None = None
-    ) -> None:
+    def __init__(self, analyser: Analyser, statistics: StatisticsKind, background: Corpus | None = None) -> None:
         self._analyser = analyser
         self._kind = statistics
         self._statistics = Statistics()

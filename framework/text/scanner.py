@@ -81,9 +81,7 @@ def _scan(
             mixed = first * _GOLDEN_RATIO
             pieces = size // 8 + 1
             for piece in range(1, pieces):
-                mixed = (
-                    mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)
-                ) * _GOLDEN_RATIO
+                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)) * _GOLDEN_RATIO
             slot = (mixed >> np.uint64(36)) & last_slot
             while True:
                 if slots[slot, 0] == first:

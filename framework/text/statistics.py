@@ -38,9 +38,7 @@ class Statistics:
     def _read(self, bags: Bags, counting: bool) -> Known:
         self._by_term = grown(self._by_term, bags.term_limit)
         size = len(bags.terms)
-        known = Known(
-            np.empty(size, np.int32), np.empty(size, np.int64), np.empty((len(bags.indptr) - 1, 3), np.int64)
-        )
+        known = Known(np.empty(size, np.int32), np.empty(size, np.int64), np.empty((len(bags.indptr) - 1, 3), np.int64))
         _walk(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *known)
         return known
 

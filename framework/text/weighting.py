@@ -58,6 +58,14 @@ def unit_tfidf(stories: Block) -> Floats:
     return weights
 
 
+def inverse_probability(stories: Block) -> Floats:
+    """1 / P(w) in the general model. P(w) = (count + 0.5) / (total + 0.5 (V + 1)) leaves room for unseen terms."""
+    _, total, distinct = stories.totals.T
+    inverse = np.repeat(total + 0.5 * (distinct + 1), np.diff(stories.indptr))
+    inverse /= stories.cf + 0.5
+    return inverse
+
+
 def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
     """The distinct terms of a block in rising order, and the sum of each one's entries."""
     terms, which = np.unique(stories.terms, return_inverse=True)

@@ -83,9 +83,7 @@ def _write_corpus(path: Path, corpus: Corpus) -> None:
         "stories": [tuple(story) for story in corpus.stories],
         "shape": None if counts is None else counts.shape,
     }
-    arrays = (
-        {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
-    )
+    arrays = {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
     storage.write_arrays(path, header, arrays)
 
 

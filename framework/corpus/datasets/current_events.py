@@ -38,9 +38,7 @@ def _entries(page: str, time: datetime) -> Iterator[Story]:
         words = entry.text_content().split()
         if citations and len(words) >= _MIN_WORDS:
             text = " ".join(words)
-            topics = tuple(
-                dict.fromkeys(name for heading in item.iterancestors("li") for name in _articles(heading))
-            )
+            topics = tuple(dict.fromkeys(name for heading in item.iterancestors("li") for name in _articles(heading)))
             id = f"{time:%Y-%m-%d}-{sha256(text)[:8]}"
             yield Story(id, text, time=time, topics=topics, main_topic=topics[0] if topics else "")
 

@@ -36,8 +36,7 @@ def _convert(files: Files) -> Corpus:
     for rank, event in enumerate(sorted(articles)):
         shift = _FIRST_MEDIAN + timedelta(days=rank) - statistics.median_high(articles[event].values())  # type: ignore[type-var]
         stories += [
-            Story(sha256(text)[:10], text, time=time + shift, topics=(event,))
-            for text, time in articles[event].items()
+            Story(sha256(text)[:10], text, time=time + shift, topics=(event,)) for text, time in articles[event].items()
         ]
     return Corpus("epimine", in_time_order(stories), caveat="the dates are synthetic")
 

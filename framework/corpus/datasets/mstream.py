@@ -35,15 +35,11 @@ def _dataset(filename: str, dev: str, summary: str, sha256: str) -> Dataset:
 
 
 _NEWS, _TWEETS = "11,109 headlines in 152 clusters", "30,322 tweets in 269 clusters"
-NEWS = _dataset(
-    "News", "mstream-tweets", _NEWS, "f68afe2771048371a84fb97f0e8599b437b178117dd3678ec16a52c30b36cfad"
-)
+NEWS = _dataset("News", "mstream-tweets", _NEWS, "f68afe2771048371a84fb97f0e8599b437b178117dd3678ec16a52c30b36cfad")
 NEWS_T = _dataset(
     "News-T", "mstream-tweets-t", _NEWS, "562d6a1771a4675caedb405d68371348bd7e54db130b633ef5ebd5896157ffbb"
 )
-TWEETS = _dataset(
-    "Tweets", "mstream-news", _TWEETS, "126d6f0a4fd76abfdb76f555081ed44af4f185d8a202197906886fcf09927b98"
-)
+TWEETS = _dataset("Tweets", "mstream-news", _TWEETS, "126d6f0a4fd76abfdb76f555081ed44af4f185d8a202197906886fcf09927b98")
 TWEETS_T = _dataset(
     "Tweets-T", "mstream-news-t", _TWEETS, "e1b806af9992e881ff75b76efe259dff8b3483d9be11f1110a777356075070cf"
 )

@@ -19,9 +19,7 @@ def _convert(files: Files) -> Corpus:
         for number, date, kind, markup in _STORY.findall(content.decode("latin-1")):
             day, month, year, *clock = _TIME.findall(date)[0]
             hour, minute, second = map(int, clock)
-            time = datetime(
-                int(year), _MONTHS.index(month) // 3 + 1, int(day), hour, minute, second, tzinfo=UTC
-            )
+            time = datetime(int(year), _MONTHS.index(month) // 3 + 1, int(day), hour, minute, second, tzinfo=UTC)
             text = markup if "UNPROC" in kind else _inside("BODY", markup)
             stories.append(Story(f"reuters-{number}", _plain(text), _plain(_inside("TITLE", markup)), time))
     return Corpus("reuters21578", in_time_order(stories))

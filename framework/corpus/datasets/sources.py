@@ -62,9 +62,7 @@ class Source:
             wanted = re.compile(f"(?:^|/)(?P<path>{self.members})$")
             return {match["path"]: read() for name, read in _entries(path) if (match := wanted.search(name))}
         except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(
-                f"cannot read {path.name}; it may be cut short: {str(error).splitlines()[0]}"
-            ) from None
+            raise InputError(f"cannot read {path.name}; it may be cut short: {str(error).splitlines()[0]}") from None
 
     def _verified(self, files: Files, origin: str) -> Files:
         if not files:
@@ -82,9 +80,7 @@ class Source:
 
 
 def github_file(repository: str, commit: str, path: str, sha256: str) -> Source:
-    return Source(
-        f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", path.rpartition("/")[2], sha256
-    )
+    return Source(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", path.rpartition("/")[2], sha256)
 
 
 def github_folder(repository: str, commit: str, members: str, filename: str, sha256: str) -> Source:
@@ -94,9 +90,7 @@ def github_folder(repository: str, commit: str, members: str, filename: str, sha
 def _entries(path: Path) -> Iterator[tuple[str, Any]]:
     """The name of each file in a folder or archive, and a function that reads it. Nothing is unpacked to disk."""
     if path.is_dir():
-        yield from (
-            (file.absolute().as_posix(), file.read_bytes) for file in path.rglob("*") if file.is_file()
-        )
+        yield from ((file.absolute().as_posix(), file.read_bytes) for file in path.rglob("*") if file.is_file())
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as zipped:
             yield from ((name, zipfile.Path(zipped, name).read_bytes) for name in zipped.namelist())
@@ -114,11 +108,7 @@ def _cause(error: Exception) -> str:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the transfer was cut short"
-    return (
-        "the server did not answer in time"
-        if isinstance(error, requests.Timeout)
-        else "there is no connection"
-    )
+    return "the server did not answer in time" if isinstance(error, requests.Timeout) else "there is no connection"
 
 
 class _ProgressBar:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
 from tdtlab.errors import PluginError, quoted
-from tdtlab.interfaces import UNCLUSTERED, Decisions, Detections, Detector, Tracker
+from tdtlab.interfaces import UNCLUSTERED, Decisions, Detections, Detector, Learner, Tracker
 from tdtlab.text.block import Block
 
 
@@ -16,9 +16,7 @@ def raw_scores(tracker: Tracker, stories: Block) -> Floats:
 
 def decisions(tracker: Tracker, stories: Block, scores: Floats) -> Decisions:
     reported, accepted = tracker.decide(stories, scores)
-    return Decisions(
-        _finite(reported, stories, tracker, "score"), _column(accepted, "b", stories, tracker, "decision")
-    )
+    return Decisions(_finite(reported, stories, tracker, "score"), _column(accepted, "b", stories, tracker, "decision"))
 
 
 def track(tracker: Tracker, stories: Block) -> Decisions:
@@ -28,15 +26,19 @@ def track(tracker: Tracker, stories: Block) -> Decisions:
 def detect(detector: Detector, stories: Block) -> Detections:
     found = detector.detect(stories)
     if not isinstance(found, tuple) or len(found) != 2:
-        raise PluginError(
-            f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty)"
-        )
+        raise PluginError(f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty)")
     clusters = _column(found[0], "iu", stories, detector, "cluster").astype(np.int64)
     if (clusters < UNCLUSTERED).any():
-        raise PluginError(
-            f"{type(detector).__name__} gave the cluster {clusters.min()}; use 0 and up, or -1 for none"
-        )
+        raise PluginError(f"{type(detector).__name__} gave the cluster {clusters.min()}; use 0 and up, or -1 for none")
     return Detections(clusters, _finite(found[1], stories, detector, "novelty score"))
+
+
+def learn(learner: Learner, weights: Floats, beliefs: Floats, on_topic: Bools) -> Floats:
+    """The learned weights, scaled to sum to 1."""
+    learned = np.asarray(learner.learn(weights.copy(), beliefs, on_topic), float)
+    if learned.shape != weights.shape or not (learned >= 0).all() or not 0 < learned.sum() < np.inf:
+        raise PluginError(f"{type(learner).__name__} should give {len(weights)} weights, none negative and not all 0")
+    return learned / learned.sum()
 
 
 def opens_cluster(clusters: Ints) -> Bools:
@@ -50,9 +52,7 @@ def _column(values: Any, kinds: str, stories: Block, method: object, what: str) 
     column = np.asarray(values)
     if column.shape != (len(stories),):
         given = f"an array of shape {column.shape}" if column.ndim else quoted(values)
-        raise PluginError(
-            f"{type(method).__name__} gave {given} for {len(stories):,} stories, not one {what} each"
-        )
+        raise PluginError(f"{type(method).__name__} gave {given} for {len(stories):,} stories, not one {what} each")
     if len(column) and column.dtype.kind not in kinds:
         raise PluginError(f"{type(method).__name__} gave {quoted(column[:1].tolist()[0])} as a {what}")
     return column

@@ -1,0 +1,85 @@
+"""The arrays behind a family of blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Floats, Ints, offsets, spans
+from tdtlab.text.bags import Bags, join_bags
+from tdtlab.text.statistics import Known
+
+
+class Unlabelled(NamedTuple):
+    id: str
+    title: str
+    text: str
+    source: str
+
+
+class AnalysedStory(NamedTuple):
+    """One story of a block, for methods written in plain Python."""
+
+    id: str
+    title: str
+    text: str
+    source: str
+    day: float | None
+    counts: Mapping[str, int]
+    df: Mapping[str, int]
+    corpus_size: int
+
+
+@dataclass(eq=False)
+class Analysed:
+    bags: Bags
+    known: Known
+    stories: Sequence[Unlabelled]
+    numbers: Ints
+    days: Floats | None
+    vocabulary: Sequence[str]
+    derived: dict[Any, Any] = field(default_factory=dict)
+    """Weights and indexes, made when first asked for."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"derived": {}}
+
+    def plain_story(self, row: int) -> AnalysedStory:
+        entries = slice(self.bags.indptr[row], self.bags.indptr[row + 1])
+        words = [self.vocabulary[term] for term in self.bags.terms[entries].tolist()]
+        counts, df = (
+            MappingProxyType(dict(zip(words, values[entries].tolist(), strict=True)))
+            for values in (self.bags.counts, self.known.df)
+        )
+        day = None if self.days is None else float(self.days[row])
+        return AnalysedStory(*self.stories[row], day, counts, df, int(self.known.totals[row, 0]))
+
+    def take(self, rows: Ints) -> Analysed:
+        def cut(indptr: Ints) -> tuple[Ints, Ints]:
+            sizes = indptr[rows + 1] - indptr[rows]
+            return offsets(sizes), spans(indptr[rows], sizes)
+
+        indptr, entries = cut(self.bags.indptr)
+        bags = Bags(indptr, self.bags.terms[entries], self.bags.counts[entries])
+        if self.bags.sequence is not None and self.bags.sequence_indptr is not None:
+            sequence_indptr, words = cut(self.bags.sequence_indptr)
+            bags = bags._replace(sequence_indptr=sequence_indptr, sequence=self.bags.sequence[words])
+        known = Known(self.known.df[entries], self.known.cf[entries], self.known.totals[rows])
+        days = None if self.days is None else self.days[rows]
+        return Analysed(bags, known, [self.stories[row] for row in rows], self.numbers[rows], days, self.vocabulary)
+
+
+def join_analysed(parts: Sequence[Analysed]) -> Analysed:
+    days = [part.days for part in parts if part.days is not None]
+    return Analysed(
+        join_bags([part.bags for part in parts]),
+        Known(*map(np.concatenate, zip(*(part.known for part in parts), strict=True))),
+        [story for part in parts for story in part.stories],
+        np.concatenate([part.numbers for part in parts]),
+        np.concatenate(days) if len(days) == len(parts) else None,
+        parts[0].vocabulary,
+    )

@@ -1,0 +1,33 @@
+"""The parameters of Inquery's belief and threshold model, which trackers and detectors share."""
+
+from typing import Literal
+
+import numpy as np
+
+from tdtlab.arrays import Floats, read_only
+from tdtlab.interfaces import Method, Need
+from tdtlab.parameters import Parameter
+from tdtlab.text.block import Block, Weighting
+from tdtlab.text.weighting import inquery_evidence, inquery_evidence_without_idf
+
+BETAS = (0, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01)
+
+
+class InqueryModel(Method):
+    beta: float = Parameter(0.0, "How much a threshold rises with each tick of the clock.", at_least=0, tune=BETAS)
+    clock: Literal["days", "stories"] = Parameter("days", "What beta counts. Undated streams need stories.")
+    idf: bool = Parameter(True, "Weight the terms of stories by idf.")
+
+    @property
+    def evidence(self) -> Weighting:
+        return inquery_evidence if self.idf else inquery_evidence_without_idf
+
+    def times(self, stories: Block) -> Floats:
+        """The clock's reading at each story."""
+        if self.clock == "stories":
+            return read_only(stories.numbers.astype(float))
+        return read_only(np.zeros(len(stories))) if stories.days is None else stories.days
+
+    def needs(self) -> dict[Need, str]:
+        timed = self.beta and self.clock == "days"
+        return {"times": "beta (with `clock: stories` it works without them)"} if timed else {}

@@ -1,0 +1,118 @@
+"""Adaptive tracking (section 3.1, "Adaptive Query Formulation")."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from tdtlab.arrays import Floats
+from tdtlab.interfaces import Training
+from tdtlab.parameters import Parameter, SettingError
+from tdtlab.text.block import Block
+from tdtlab.text.queries import TopicTerms
+from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
+from tdtlab.trackers.inquery.query import Fit
+
+_LOOK_AT_ONCE = 2048  # stories scored before we look for one to learn from; it changes no result
+
+
+class InqueryAdaptive(InqueryTracker):
+    """The static query, made again whenever a story beats a second, higher threshold.
+
+    That story is saved as on-topic, and rejected stories are saved as off-topic. The new query is backtested
+    on the saved stories, and is discarded if its TDT2 cost there is higher than the old query's.
+    """
+
+    check_settings: ClassVar = (
+        {},
+        {
+            "theta": 0.1,
+            "agglomeration_theta": 0.2,
+            "beta": 0.001,
+            "saved_off_topic": 9,
+            "backtest": "optimized",
+        },
+        {
+            "theta": 0.1,
+            "agglomeration_theta": 0.3,
+            "multiword": True,
+            "adapted_query_size": 5,
+            "backtest": "none",
+        },
+    )
+
+    theta: float | None = Parameter(
+        None,
+        "Scales the optimised threshold for decisions. none follows Table 1 as on-topic stories are saved.",
+        at_least=0,
+        tune=(None, *THETAS[:6]),
+    )
+    agglomeration_theta: float = Parameter(
+        0.85, "Scales it for learning. Never below theta.", at_least=0, tune=(0.4, 0.55, 0.7, 0.85, 1.0)
+    )
+    adapted_query_size: int = Parameter(
+        10, "The number of terms in a query that is made again.", at_least=1, tune=(10, 20, 50)
+    )
+    backtest: Literal["decision", "optimized", "none"] = Parameter(
+        "decision", "The threshold at which old and new queries are compared, or none to keep every new one."
+    )
+    saved_off_topic: int = Parameter(1000, "How many of the latest off-topic stories are kept.", at_least=0)
+
+    def train(self, training: Training) -> None:
+        super().train(training)
+        self._on_topic, self._off_topic, self._background = (
+            training.on_topic,
+            [training.off_topic],
+            training.background,
+        )
+        self.reformulations = self.reversions = 0
+
+    def score(self, stories: Block) -> Floats:
+        scores, done = np.empty(len(stories)), 0
+        while done < len(stories):
+            ahead = stories[done : done + _LOOK_AT_ONCE]
+            evidence = self._query.evidence(ahead, self.evidence)
+            margins = evidence - self.thresholds(ahead, self.decision_theta)
+            confident = (evidence > self.thresholds(ahead, self.agglomeration_theta)) & (margins > 0)
+            seen = int(confident.argmax()) + 1 if confident.any() else len(ahead)
+            scores[done : done + seen] = margins[:seen] / self._fit.sigma
+            self._save_off_topic(ahead[np.flatnonzero(margins[:seen] <= 0)])
+            if confident.any():
+                self._reformulate(ahead[seen - 1 : seen])
+            done += seen
+        return scores
+
+    def _save_off_topic(self, stories: Block) -> None:
+        self._off_topic.append(stories)
+        if len(self._off_topic) > 64:
+            self._saved()
+
+    def _saved(self) -> Training:
+        joined = Block.join(self._off_topic)
+        self._off_topic = [joined[max(0, len(joined) - self.saved_off_topic) :]]
+        return Training(self._on_topic, self._off_topic[0], self._background)
+
+    def _reformulate(self, story: Block) -> None:
+        self._on_topic = Block.join([self._on_topic, story])
+        self._topic = TopicTerms.of(story, self._topic)
+        self._formulated_at = float(self.times(story)[0])
+        saved = self._saved()
+        query = self.formulate(self._topic, saved, self.adapted_query_size)
+        fit = self.fit(query, saved)
+        if self._costs_more(fit, saved):
+            self.reversions += 1
+        else:
+            self._query, self._fit, self._nt = query, fit, len(saved.on_topic)
+            self.reformulations += 1
+
+    def _costs_more(self, new: Fit, saved: Training) -> bool:
+        if self.backtest == "none":
+            return False
+        old = self.fit(self._query, saved)
+        if self.backtest == "optimized":
+            return new.cost(new.optimized) > old.cost(old.optimized)
+        return new.cost(self.decision_theta * new.optimized) > old.cost(self.decision_theta * self._fit.optimized)
+
+    def check_parameters(self) -> None:
+        if self.theta is not None and self.agglomeration_theta < self.theta:
+            problem = f"found {self.agglomeration_theta}, but it should not be below theta, {self.theta}"
+            raise SettingError(("agglomeration_theta",), problem)

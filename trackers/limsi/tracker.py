@@ -1,0 +1,96 @@
+"""The unigram tracker (section 3), with optional expansion (section 4) and adaptation (section 5)."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.compiled import kernel
+from tdtlab.interfaces import Need, Tracker, Training
+from tdtlab.parameters import Parameter, SettingError
+from tdtlab.text.block import Block
+from tdtlab.text.postings import Postings, places
+from tdtlab.text.weighting import inverse_probability, sum_by_term, term_counts
+from tdtlab.trackers.limsi.adaptation import Adaptation, AdaptingTopic, confidence_map
+from tdtlab.trackers.limsi.expansion import Expansion, expanded
+
+
+class Limsi(Tracker):
+    """The likelihood ratio of a unigram topic model to a general model, per term of the story.
+
+        S(d, T) = 1/L_d * sum_w tf(w, d) * log((lambda P(w|T) + (1 - lambda) P(w)) / P(w))
+
+    P(w|T) is the term's share of the on-topic training stories. Off-topic stories are not used.
+    """
+
+    check_settings: ClassVar = (
+        {},
+        {"expansion": True, "adaptation": {"threshold": 0.2, "steps": 3}},
+        {"adaptation": {"threshold": 0.2, "weight": "confidence", "confidence": [[0, 0], [1, 0.8]]}},
+    )
+
+    topic_weight: float = Parameter(
+        0.25, "Lambda, the weight of the topic model.", above=0, below=1, tune=(0.05, 0.1, 0.25, 0.5)
+    )
+    threshold: float = Parameter(0.2, "A story is accepted if its score is higher.", decides=True)
+    expansion: Expansion | None = Parameter(None, "Add related terms from past stories to the topic.")
+    adaptation: Adaptation | None = Parameter(None, "Add confident stories to the topic as they arrive.")
+
+    def train(self, training: Training) -> None:
+        self._terms, self._counts = sum_by_term(training.on_topic, training.on_topic.counts)
+        if self.expansion and training.archive:
+            self._terms, self._counts = expanded(self._terms, self._counts, training.archive, self.expansion)
+        self._adapting = AdaptingTopic(self._terms, self._counts) if self.adaptation else None
+
+    def score(self, stories: Block) -> Floats:
+        # Each term's ratio is (1 - lambda) * (1 + odds * P(w|T) / P(w)). The second factor is 1 for terms
+        # that the topic lacks, so only the topic's own terms need to be visited.
+        floor, odds = np.log(1 - self.topic_weight), self.topic_weight / (1 - self.topic_weight)
+        if self._adapting and self.adaptation:
+            return self._adapting.score(stories, floor, odds, self.adaptation)
+        boosts = odds * self._counts / self._counts.sum()
+        gains = stories.search(_log_gains, [term_counts, inverse_probability], self._terms, boosts)
+        return floor + gains / np.maximum(stories.lengths, 1)
+
+    def explain(self, story: Block) -> tuple[Ints, Floats]:
+        terms, counts = self._adapting.model() if self._adapting else (self._terms, self._counts)
+        shared, in_story, in_topic = np.intersect1d(story.terms, terms, assume_unique=True, return_indices=True)
+        ratio = counts[in_topic] / counts.sum() * story.weights(inverse_probability)[in_story]
+        gains = np.log1p(self.topic_weight / (1 - self.topic_weight) * ratio)
+        return shared, story.counts[in_story] * gains / story.lengths
+
+    def check_parameters(self) -> None:
+        if self.adaptation and self.adaptation.threshold < self.threshold:
+            problem = (
+                f"found {self.adaptation.threshold}, but it cannot be under the decision threshold {self.threshold}"
+            )
+            raise SettingError(("adaptation", "threshold"), problem)
+
+    def needs(self) -> dict[Need, str]:
+        return {"background": "expansion (name a corpus of past stories as expansion.corpus)"} if self.expansion else {}
+
+    def archive(self) -> str | None:
+        return self.expansion.corpus if self.expansion else None
+
+    def pilot(self) -> Tracker | None:
+        """The confidence map is learned from the scores of this tracker without adaptation."""
+        unmapped = self.adaptation and self.adaptation.weight == "confidence" and not self.adaptation.confidence
+        return self.fresh(adaptation=None) if unmapped else None
+
+    def calibrate(self, scores: Floats, targets: Bools) -> dict[str, Any]:
+        return {"adaptation": self.parameters["adaptation"] | {"confidence": confidence_map(scores, targets)}}
+
+
+@kernel
+def _log_gains(tf: Postings, rarities: Postings, terms: Ints, boosts: Floats, first_row: int, end_row: int) -> Floats:
+    gains = np.zeros(end_row - first_row)
+    for k in range(len(terms)):
+        start, end = places(tf, terms[k], first_row, end_row)
+        rows, counts, inverse = tf.rows[start:end], tf.values[start:end], rarities.values[start:end]
+        previous = gain = 0.0
+        for place in range(len(rows)):
+            if inverse[place] != previous:  # with fixed statistics, once for each term
+                previous = inverse[place]
+                gain = np.log(1 + boosts[k] * previous)
+            gains[np.uint64(rows[place] - first_row)] += counts[place] * gain
+    return gains
