@@ -13,7 +13,7 @@ systems:
   EG: {<<: *static, learner: eg}
   Adaptive:
     method: inquery-adaptive
-    theta: {tune: [none, 0.2, 0.3, 0.4]}
+    theta: {tune: [none, 0.1, 0.2, 0.3, 0.4]}
     agglomeration_theta: {tune: [0.55, 0.85]}
     threshold: tune
 baseline: Static

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from tdtlab.report.scorecard import score as score
     from tdtlab.runner.api import demo as demo
     from tdtlab.runner.api import run as run
+    from tdtlab.runner.comparison import compare as compare
+    from tdtlab.runner.run_folder import load_run as load_run
     from tdtlab.text.block import Block as Block
 
 # Names load on first use, so that `tdtlab --help` imports no numeric library.
@@ -37,6 +39,8 @@ _NAMES_BY_MODULE = {
     "report.results": ["Results"],
     "report.scorecard": ["score"],
     "runner.api": ["demo", "run"],
+    "runner.comparison": ["compare"],
+    "runner.run_folder": ["load_run"],
     "text.block": ["Block"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

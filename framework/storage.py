@@ -41,7 +41,7 @@ def write_file(path: Path, content: str | bytes) -> None:
 def write_arrays(path: Path, header: Any, arrays: Mapping[str, np.ndarray]) -> None:
     """Write a JSON header and some arrays as an .npz file, the same bytes for the same content."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("header.json"), orjson.dumps(header))
+        archive.writestr(zipfile.ZipInfo("header.json"), orjson.dumps(header), zipfile.ZIP_DEFLATED, 1)
         for name, array in arrays.items():
             entry = zipfile.ZipInfo(f"{name}.npy")
             entry.compress_type = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED

@@ -35,6 +35,16 @@ def run(
     show_results(tdtlab.run(experiment, set=settings or (), out=folder, jobs=jobs, scheduler=scheduler, cache=cache))
 
 
+def compare(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    baseline: Annotated[list[str] | None, Option(metavar="SYSTEM", help="Test against this one. Repeatable.")] = None,
+    measure: Annotated[list[str] | None, Option(metavar="NAME", help="Show this measure. Repeatable.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write the comparison as a run folder.")] = None,
+) -> None:
+    """Put the systems of finished runs side by side."""
+    show_results(tdtlab.compare(*runs, baseline=baseline or (), measures=measure or (), out=out))
+
+
 def score(
     file: Annotated[
         Path, Argument(help="Columns topic, story, truth, decision and score; or story, topic and cluster.")

@@ -1,7 +1,7 @@
 """The rows of a comparison: one system under one condition, with all that it produced."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from tdtlab.corpus.model import Corpus
 from tdtlab.parameters import spelled
@@ -42,11 +42,26 @@ class Tuning:
     """A search on dev: each setting that was tried, and the objective's value for it."""
 
     objective: str
+    axes: list[str]
+    """The parameters that were tried at listed values. A swept threshold is in `settings`, but not here."""
     settings: list[dict[str, Any]]
     values: list[float | None]
     chosen: int
     topic_votes: list[int] | None = None
     """Under the histogram method, the topics for which each setting was best."""
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the report page needs from the text. Stories are keyed by their position in the stream."""
+
+    kind: Literal["score", "shared", "key"]
+    """Whether `terms` added to a story's score, are shared with the training stories, or are just its heaviest."""
+    terms: dict[str, dict[str, list[Any]]]
+    """For each topic's worst mistakes, pairs of a word and a weight."""
+    seeds: dict[str, list[int]]
+    clusters: dict[str, dict[str, Any]]
+    excerpts: dict[str, list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +75,7 @@ class Entry:
     outcome: Outcome = field(repr=False)
     marks: list[str] = field(default_factory=list)
     tuning: Tuning | None = None
+    details: Details | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return f"{self.system} ({condition_in_words(self.condition)})"

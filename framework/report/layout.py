@@ -53,7 +53,7 @@ def results_table(results: Results, intervals: bool) -> Table:
     for entry in results.entries:
         section = sections.setdefault(tuple(spelled(entry.condition[key]) for key in down), {})
         section.setdefault(entry.system, {})[spelled(entry.condition[across]) if across else ""] = entry
-    fields = {measure: _fields(results, measure, intervals) for measure in results.measures}
+    fields = {measure: figure_fields(results, measure, intervals) for measure in results.measures}
     body = [
         [
             [*(Field(label) for label in labels), Field(system)]
@@ -74,7 +74,7 @@ def results_table(results: Results, intervals: bool) -> Table:
     return Table(title(results), header, body, len(left), groups, legend(results, intervals))
 
 
-def _fields(results: Results, measure: str, intervals: bool) -> dict[Entry, Field]:
+def figure_fields(results: Results, measure: str, intervals: bool) -> dict[Entry, Field]:
     pick: Any = {"lower": min, "higher": max}.get(measure_named(measure).better or "")
     fields = {}
     for group in results.groups:

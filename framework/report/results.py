@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from tdtlab.arrays import Floats
 from tdtlab.errors import InputError, some, unknown
 from tdtlab.parameters import spelled, value_at
 from tdtlab.report import sheets
-from tdtlab.report.entries import Entry
+from tdtlab.report.entries import Details, Entry
 from tdtlab.report.layout import results_table
 from tdtlab.report.table import Table, data_frame
 from tdtlab.scoring import significance
@@ -43,12 +44,14 @@ class Results:
     misses: list[str] = field(default_factory=list)
     """The figures under `expect` that were not met."""
     provenance: dict[str, Any] = field(default_factory=dict)
+    explainer: Callable[[], list[Details | None]] | None = None
+    """Finds the entries' details when a page first needs them."""
     _computed: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def entry(self, system: str, **condition: Any) -> Entry:
         """A system's row. Name as many conditions as it takes to leave one, as in `nt=1`."""
         if system not in self.systems:
-            raise InputError(unknown("system", system, self.systems))
+            raise InputError("\n".join([unknown("system", system, self.systems), *self.failures]))
         own = [entry for entry in self.entries if entry.system == system]
         found = [
             entry
@@ -122,6 +125,9 @@ class Results:
         adjusted = significance.holm([test.p_value for test in tests.values()]) if tests else []
         return {key: test._replace(adjusted_p_value=p) for (key, test), p in zip(tests.items(), adjusted, strict=True)}
 
+    def details(self) -> list[Details | None]:
+        return self.explainer() if self.explainer else [entry.details for entry in self.entries]
+
     def table(self, *, intervals: bool = False) -> Table:
         return results_table(self, intervals)
 
@@ -140,6 +146,12 @@ class Results:
     def to_csv(self) -> str:
         return sheets.csv_text(sheets.result_rows(self))
 
+    def to_html(self) -> str:
+        """The report page."""
+        from tdtlab.report.page import report_page
+
+        return report_page(self)
+
     def to_frame(self, kind: str = "results") -> Any:
         """A pandas frame in long form: of `results`, `topics`, `statistics`, `tuning` or every one of the `scores`."""
         if kind not in sheets.ROWS:
@@ -153,12 +165,13 @@ class Results:
         return det_figure(self)
 
     def write(self, *paths: str | os.PathLike[str]) -> None:
-        """Write the table (.txt, .md, .tex), the figures as a sheet (.csv) or the plot (.png, .svg, .pdf)."""
+        """Write the table (.txt, .md, .tex), a sheet (.csv), the plot (.png, .svg, .pdf) or the page (.html)."""
         texts = {
             ".txt": lambda: f"{self}\n",
             ".md": self.to_markdown,
             ".tex": self.to_latex,
             ".csv": self.to_csv,
+            ".html": self.to_html,
         }
         figures = []
         for path in map(Path, paths):

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tdtlab.errors import InputError, quoted, unknown
-from tdtlab.messages import say
 from tdtlab.parameters import SettingError
 from tdtlab.runner.document import Document, Overrides, plain_data
 from tdtlab.runner.schema import Experiment
@@ -54,11 +53,10 @@ def run(
             check_writable(Path(out), FILES)
         with closing(start_workers(jobs, scheduler)) as workers:
             results = Execution(plan, workers, Cache(cache)).results()
+            if out is not None:
+                save_run(results, Path(out))
     except SettingError as error:
         raise document.locate(error) from None
-    if out is not None:
-        save_run(results, Path(out))
-        say(f"Wrote {out}")
     return results
 
 

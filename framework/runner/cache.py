@@ -10,7 +10,7 @@ import orjson
 from tdtlab import storage
 from tdtlab.messages import warn
 from tdtlab.runner.inputs import Reading
-from tdtlab.runner.jobs import Job, Search
+from tdtlab.runner.jobs import Job, Run
 from tdtlab.runner.plugins import package_digest
 from tdtlab.scoring.stored import read_outcome, write_outcome
 
@@ -26,20 +26,20 @@ class Cache:
         self._writable = True
 
     def get(self, job: Job, reading: Reading) -> Any:
-        if not self._reuse or job.method.version is None:
+        if not self._reuse or not _cacheable(job):
             return None
         path = self._path(job, reading)
         try:
-            return orjson.loads(path.read_bytes()) if isinstance(job, Search) else read_outcome(path)[0]
+            return orjson.loads(path.read_bytes()) if not isinstance(job, Run) else read_outcome(path)[0]
         except storage.DAMAGED:
             return None
 
     def put(self, job: Job, reading: Reading, result: Any) -> None:
-        if not self._writable or job.method.version is None:
+        if not self._writable or not _cacheable(job):
             return
         path = self._path(job, reading)
         try:
-            if isinstance(job, Search):
+            if not isinstance(job, Run):
                 storage.write_file(path, orjson.dumps(result))
             else:
                 write_outcome(path, result)
@@ -49,6 +49,10 @@ class Cache:
 
     def _path(self, job: Job, reading: Reading) -> Path:
         settings = {name: list(value) if isinstance(value, tuple) else value for name, value in vars(job).items()}
-        settings |= {"method": [job.method.name, job.method.version], "task": job.task.digest}
+        settings |= {"method": job.method and [job.method.name, job.method.version], "task": job.task.digest}
         key = storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())
-        return storage.home() / "cache" / "runs" / f"{key[:32]}.{'json' if isinstance(job, Search) else 'npz'}"
+        return storage.home() / "cache" / "runs" / f"{key[:32]}.{'npz' if isinstance(job, Run) else 'json'}"
+
+
+def _cacheable(job: Job) -> bool:
+    return job.method is None or job.method.version is not None

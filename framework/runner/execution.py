@@ -1,28 +1,29 @@
 """Carrying out a plan: check the data, tune on dev, run on the scored split, and gather the results."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tdtlab.corpus.model import Split
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method, Tracker
-from tdtlab.messages import progress, say
-from tdtlab.report.entries import LOOKS_AHEAD, TUNED_HERE, Entry, Stream, Tuning
+from tdtlab.messages import warn
+from tdtlab.report.entries import LOOKS_AHEAD, TUNED_HERE, Details, Entry, Stream, Tuning
 from tdtlab.report.results import Results
 from tdtlab.runner.cache import Cache, library_versions
+from tdtlab.runner.explaining import Explain, details_of
 from tdtlab.runner.inputs import Reading
-from tdtlab.runner.jobs import Failure, Job, MethodSource, Run, Search
+from tdtlab.runner.jobs import Failure, MethodSource, Run, Search
 from tdtlab.runner.outputs import read_output
 from tdtlab.runner.plan import Cell, Plan, at
 from tdtlab.runner.plugins import code_version
+from tdtlab.runner.scheduling import perform
 from tdtlab.runner.schema import TrackingConditions
 from tdtlab.runner.splits import Splits, shared_stories
 from tdtlab.runner.tuning import choose, shared_runs
-from tdtlab.runner.workers import Work, Workers
+from tdtlab.runner.workers import Workers
 from tdtlab.scoring.measures import Outcome
-from tdtlab.scoring.trials import join_trials
 from tdtlab.storage import digest
 from tdtlab.tasks.base import Task
 from tdtlab.tasks.detection import Detection, FirstStory
@@ -115,7 +116,9 @@ class Execution:
             )
             work.append((Search(source, task, points, *aims), reading))
         tried: dict[Cell, dict[int, Any]] = {cell: {} for cell in cells}
-        for (cell, group), result in zip(groups, self._perform(work, "Tuning on dev"), strict=True):
+        for (cell, group), result in zip(
+            groups, perform(work, self._workers, self._cache, "Tuning on dev"), strict=True
+        ):
             if isinstance(result, Failure):
                 self._cells[cell].failure = self._cells[cell].failure or result.message
             else:
@@ -131,36 +134,32 @@ class Execution:
         for cell in cells:
             source, task, reading = self._job_parts(cell, self._split(cell), self._cells[cell].parameters)
             work.append((Run(source, task, self._cells[cell].parameters), reading))
-        for cell, result in zip(cells, self._perform(work, "Running"), strict=True):
+        for cell, result in zip(cells, perform(work, self._workers, self._cache, "Running"), strict=True):
             if isinstance(result, Failure):
                 self._cells[cell].failure = result.message
             else:
                 self._cells[cell].outcome = result
 
-    def _perform(self, work: Work, doing: str) -> list[Any]:
-        """Each job's result, from the cache or the workers. Each is kept as soon as it is whole."""
-        results = [self._cache.get(*each) for each in work]
-        waiting = [position for position, result in enumerate(results) if result is None]
-        if work:
-            kept = len(work) - len(waiting)
-            say(
-                f"{doing}: {len(work):,} {'job' if len(work) == 1 else 'jobs'}"
-                + (f", {kept:,} from the cache" if kept else "")
+    def _explain(self) -> list[Details | None]:
+        """The details of each cell that has an outcome. A failure here costs the page its terms, and no more."""
+        cells, work = [cell for cell, done in self._cells.items() if done.outcome], []
+        for cell in cells:
+            done, split = self._cells[cell], self._split(cell)
+            assert done.outcome
+            parts = self._job_parts(cell, split, done.parameters) if cell.method else None
+            source, task, reading = parts or (None, self._task(split, cell.protocol), Reading.plain(split))
+            work.append((Explain.of(source, task, done.parameters, done.outcome, self._plan.costs), reading))
+        details: list[Details | None] = []
+        for cell, result in zip(cells, perform(work, self._workers, self._cache, "Explaining mistakes"), strict=True):
+            stream, asked = self._split(cell).stream, self._plan.experiment.story_text
+            if isinstance(result, Failure):
+                warn(f"{cell} could not explain its scores: {result.message}")
+            details.append(
+                None
+                if isinstance(result, Failure)
+                else details_of(result, stream, not stream.licensed if asked is None else asked)
             )
-        # With too few runs to keep the workers busy, their topics are shared out.
-        shares = -(-2 * self._workers.count // max(len(waiting), 1)) if self._workers.count > 1 else 1
-        pieces = [(position, part) for position in waiting for part in _parts(work[position][0], shares)]
-        finished: dict[int, dict[int, Any]] = {position: {} for position in waiting}
-        needed = {position: len(list(_parts(work[position][0], shares))) for position in waiting}
-        performed = self._workers.perform([(part, work[position][1]) for position, part in pieces]) if pieces else ()
-        for piece, result in progress(performed, len(pieces), doing):
-            position = pieces[piece][0]
-            finished[position][piece] = result
-            if len(finished[position]) == needed[position]:
-                results[position] = _joined([part for _, part in sorted(finished.pop(position).items())])
-                if not isinstance(results[position], Failure):
-                    self._cache.put(*work[position], results[position])
-        return results
+        return details
 
     def _gather(self) -> Results:
         plan = self._plan
@@ -199,6 +198,7 @@ class Execution:
             baselines=plan.experiment.baseline,
             description=plan.experiment.description,
             notes=list(notes),
+            explainer=functools.cache(self._explain),
             failures=[_failure(cells, message) for (_, message), cells in failures.items()],
             provenance={"experiment": plan.resolved(), "versions": library_versions(), "inputs": inputs},
         )
@@ -217,15 +217,6 @@ class Execution:
 def _uses_dev(cell: Cell) -> bool:
     method = cell.method and cell.method(**cell.grid.points[0])
     return cell.grid.tunes or (isinstance(method, Tracker) and method.pilot() is not None)
-
-
-def _parts(job: Job, count: int) -> Iterator[Job]:
-    return (replace(job, task=part) for part in (job.task.parts(count) if isinstance(job, Run) else [job.task]))
-
-
-def _joined(parts: list[Any]) -> Any:
-    failure = next((part for part in parts if isinstance(part, Failure)), None)
-    return failure or (parts[0] if len(parts) == 1 else join_trials(parts))
 
 
 def _failure(cells: list[Cell], message: str | None) -> str:

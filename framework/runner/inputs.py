@@ -50,6 +50,11 @@ class Reading:
             usual if method.statistics == "auto" else method.statistics,
         )
 
+    @classmethod
+    def plain(cls, split: Split) -> "Reading":
+        """For describing the stories of a system that has no method here."""
+        return cls(split.stream, split.background, None, _Analysis(True, True, False), "incremental")
+
     @functools.cached_property
     def analysis_key(self) -> str:
         """Terms are numbered as they are met, so the corpora that are read first are part of it."""

@@ -1,5 +1,6 @@
 """The units of work. A job holds all that it needs but the analysed text, so it can run on any machine."""
 
+import sys
 import threading
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -45,13 +46,13 @@ class MethodSource:
 
 @dataclass(frozen=True)
 class Job:
-    method: MethodSource
+    method: MethodSource | None
     task: Task
 
     def perform(self, inputs: Inputs) -> Any:
         """The result, or a `Failure`: one system's fault must not stop the others."""
         try:
-            return self._perform(self.method.load(), inputs)
+            return self._perform(self.method and self.method.load(), inputs)
         except (PluginError, InputError) as error:
             return Failure(str(error))
         except (Exception, SystemExit) as error:
@@ -101,12 +102,14 @@ class Search(Job):
     def _with_best_threshold(self, tracker: Method, trials: Trials) -> Method:
         """The threshold of lowest cost that the tracker allows, midway between the scores that it parts."""
         measure = MEASURES[self.objective]
-        curve = trials.curve(measure.averaging)
-        cost = (measure.costs or self.costs).of(curve.p_miss, curve.p_fa)
         refusal = None
-        for lowest_accepted in curve.thresholds[np.argsort(cost.round(12), kind="stable")]:
-            try:
-                return tracker.fresh(threshold=trials.threshold_under(lowest_accepted))
-            except SettingError as error:
-                refusal = refusal or error
+        for every_score in (False, True):  # the corners of the curve nearly always suffice
+            curve = trials.curve(measure.averaging, every_score=every_score)
+            cost = (measure.costs or self.costs).of(curve.p_miss, curve.p_fa)
+            for lowest_accepted in curve.thresholds[np.argsort(cost.round(12), kind="stable")]:
+                try:
+                    tracker.fresh(threshold=min(lowest_accepted, sys.float_info.max))
+                    return tracker.fresh(threshold=trials.threshold_under(lowest_accepted))
+                except SettingError as error:
+                    refusal = refusal or error
         raise InputError(f"no threshold that parts the scores on dev is allowed: {refusal}")

@@ -65,6 +65,8 @@ class Plan:
         for index, path in enumerate(experiment.plugins):
             with at("plugins", index):
                 self.plugins.append(PluginFile.read((folder / Path(path).expanduser()).resolve()))
+                if any(other.module == self.plugins[-1].module for other in self.plugins[:-1]):
+                    raise InputError(f"another plugin is also named {Path(path).name}. Rename one")
                 self.plugins[-1].load()
         self._check_names()
         conditions = self._conditions()

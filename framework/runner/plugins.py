@@ -17,6 +17,7 @@ from tdtlab import registry, storage
 from tdtlab.errors import InputError
 
 _loaded: dict[str, "PluginFile"] = {}
+_folders: dict[str, None] = {}
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,17 @@ class PluginFile:
         if _loaded.get(self.module) == self:
             return
         path = self._on_this_machine()
-        siblings = {Path(name).parts[0].removesuffix(".py") for name in self.sources}
-        for name in [self.module, *(name for name in sys.modules if name.partition(".")[0] in siblings)]:
-            if name == self.module or str(path.parent) in str(getattr(sys.modules[name], "__file__", "")):
-                sys.modules.pop(name, None)
+        if str(path.parent) not in sys.path:
+            _folders[str(path.parent)] = None
+        files = {str(Path(folder, name)) for folder in (path.parent, *_folders) for name in self.sources}
+        for name, module in list(sys.modules.items()):
+            if name == self.module or (name != "__main__" and getattr(module, "__dict__", {}).get("__file__") in files):
+                del sys.modules[name]
                 for each in registry.ALL:
                     each.forget(name)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
+        # After the libraries, but before the folders of plugins that were loaded earlier.
+        ours = sorted(_folders, key=lambda folder: folder != str(path.parent))
+        sys.path[:] = [*(folder for folder in sys.path if folder not in _folders), *ours]
         importlib.invalidate_caches()
         module = sys.modules[self.module] = types.ModuleType(self.module)
         module.__file__ = str(path)

@@ -10,15 +10,16 @@ import yaml
 
 from tdtlab import storage
 from tdtlab.errors import InputError
+from tdtlab.messages import say
 from tdtlab.report import sheets
-from tdtlab.report.entries import Entry, Stream, Tuning
+from tdtlab.report.entries import Details, Entry, Stream, Tuning
 from tdtlab.report.results import Results
 from tdtlab.runner.folder import replacing_files
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.stored import read_outcome, write_outcome
 
 FORMAT = 1
-_RENDERED = ("results.csv", "table.txt", "table.md", "table.tex")
+_RENDERED = ("results.csv", "table.txt", "table.md", "table.tex", "report.html")
 _FIGURES = ("det.png", "det.svg", "det.pdf")
 _SHEETS = {
     "topics.csv": sheets.topic_rows,
@@ -42,10 +43,10 @@ def save_run(results: Results, folder: Path) -> None:
         for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
             storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stream))
         entries = []
-        for number, entry in enumerate(results.entries, 1):
+        for number, (entry, details) in enumerate(zip(results.entries, results.details(), strict=True), 1):
             label = re.sub(r"[^a-z0-9]+", "-", str(entry).casefold()).strip("-")[:60]
             scores = f"scores/{number:02}-{label}.npz"
-            write_outcome(staging / scores, entry.outcome)
+            write_outcome(staging / scores, entry.outcome, details)
             described = {
                 key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
             }
@@ -58,6 +59,7 @@ def save_run(results: Results, folder: Path) -> None:
         about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
         about |= {"costs": results.costs._asdict(), "entries": entries}
         storage.write_file(staging / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
+    say(f"Wrote {folder}" + (f". Open {folder / 'report.html'} to look into it." if results.entries else ""))
 
 
 def load_run(folder: str | os.PathLike[str]) -> Results:
@@ -80,7 +82,8 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
                 "stream": streams[entry["stream"]],
                 "tuning": entry["tuning"] and Tuning(**entry["tuning"]),
             }
-            entries.append(Entry(**entry, outcome=read_outcome(scores)[0]))
+            outcome, details = read_outcome(scores)
+            entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details)))
         return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
     except InputError:
         raise

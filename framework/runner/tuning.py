@@ -42,7 +42,12 @@ def choose(grid: Grid, tried: Sequence[dict[str, Any]], objective: str) -> tuple
     paths = [*grid.tuned, *([("threshold",)] if grid.sweeps_threshold else [])]
     settings = [{".".join(map(str, path)): value_at(point["parameters"], path) for path in paths} for point in tried]
     return tried[best]["parameters"], Tuning(
-        objective, settings, [point["value"] for point in tried], best, topic_votes
+        objective,
+        list(settings[0])[: len(grid.tuned)],
+        settings,
+        [point["value"] for point in tried],
+        best,
+        topic_votes,
     )
 
 

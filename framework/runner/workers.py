@@ -95,6 +95,9 @@ class Cluster(Workers):
     def perform(self, work: Work) -> Iterator[tuple[int, Any]]:
         from distributed import as_completed
 
+        if self._client.status == "closed":  # a page is asked for after the run
+            yield from super().perform(work)
+            return
         positions = {}
         for position, (job, reading) in enumerate(work):
             if reading.key not in self._sent:

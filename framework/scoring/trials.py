@@ -68,9 +68,10 @@ class Trials:
 
         Its corners, and so its minimum, lie at the scores of targets. `every_score` adds the other points.
         """
-        thresholds = np.append(np.unique(self.scores if every_score else self.scores[self.targets]), np.inf)
-        missed, false_alarms = np.zeros(len(thresholds) + 1), np.zeros(len(thresholds) + 1)
         weights = self._sizes.weights(averaging)
+        counted = np.repeat(weights[0] > 0, np.diff(self.indptr))
+        thresholds = np.append(np.unique(self.scores[counted if every_score else counted & self.targets]), np.inf)
+        missed, false_alarms = np.zeros(len(thresholds) + 1), np.zeros(len(thresholds) + 1)
         for topic, (targets, non_targets) in enumerate(self._sorted_scores):
             # Each trial is counted at the first threshold that rejects it.
             np.add.at(missed, np.searchsorted(thresholds, targets, "right"), weights[0][topic])

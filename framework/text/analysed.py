@@ -42,6 +42,7 @@ class Analysed:
     numbers: Ints
     days: Floats | None
     vocabulary: Sequence[str]
+    stemmer: str | None
     derived: dict[Any, Any] = field(default_factory=dict)
     """Weights and indexes, made when first asked for."""
 
@@ -70,7 +71,9 @@ class Analysed:
             bags = bags._replace(sequence_indptr=sequence_indptr, sequence=self.bags.sequence[words])
         known = Known(self.known.df[entries], self.known.cf[entries], self.known.totals[rows])
         days = None if self.days is None else self.days[rows]
-        return Analysed(bags, known, [self.stories[row] for row in rows], self.numbers[rows], days, self.vocabulary)
+        return Analysed(
+            bags, known, [self.stories[row] for row in rows], self.numbers[rows], days, self.vocabulary, self.stemmer
+        )
 
 
 def join_analysed(parts: Sequence[Analysed]) -> Analysed:
@@ -82,4 +85,5 @@ def join_analysed(parts: Sequence[Analysed]) -> Analysed:
         np.concatenate([part.numbers for part in parts]),
         np.concatenate(days) if len(days) == len(parts) else None,
         parts[0].vocabulary,
+        parts[0].stemmer,
     )

@@ -29,7 +29,8 @@ class Analyser:
     def __init__(self, *, stopping: bool = True, stemming: bool = True, word_order: bool = False) -> None:
         self.vocabulary: list[str] = []
         self._word_order = word_order
-        self._stemmer = Stemmer.Stemmer("porter", maxCacheSize=0) if stemming else None
+        self.stemmer = "porter" if stemming else None
+        self._stemmer = Stemmer.Stemmer(self.stemmer, maxCacheSize=0) if stemming else None
         self._term_of_stem: dict[str, int] = {}
         self._term_of_word = dict.fromkeys(stop_words() if stopping else (), STOPPED) | {"\n": _BREAK}
         self._tally = np.zeros(1, np.int32)

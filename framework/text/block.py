@@ -105,6 +105,17 @@ class Block:
         return None if self._analysed.days is None else self._by_story(self._analysed.days)
 
     @property
+    def texts(self) -> list[str]:
+        """Each story's title and text."""
+        stories = (self._analysed.stories[row] for row in self._rows.tolist())
+        return [f"{story.title}\n{story.text}" if story.title else story.text for story in stories]
+
+    @property
+    def stemmer(self) -> str | None:
+        """The name of the Snowball stemmer that made the terms."""
+        return self._analysed.stemmer
+
+    @property
     def term_limit(self) -> int:
         """A size for arrays that are indexed by term. It says nothing of the vocabulary: use `totals` for that."""
         return self._shared(_term_limit)

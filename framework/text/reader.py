@@ -49,4 +49,6 @@ class StreamReader:
     def _block(self, corpus: Corpus, bags: Bags, known: Known, first: int) -> Block:
         stories = [Unlabelled(story.id, story.title, story.text, story.source) for story in corpus.stories]
         numbers = np.arange(first, first + len(corpus))
-        return Block(Analysed(bags, known, stories, numbers, corpus.days, self._analyser.vocabulary))
+        return Block(
+            Analysed(bags, known, stories, numbers, corpus.days, self._analyser.vocabulary, self._analyser.stemmer)
+        )

@@ -39,8 +39,9 @@ def _entries(page: str, time: datetime) -> Iterator[Story]:
         if citations and len(words) >= _MIN_WORDS:
             text = " ".join(words)
             topics = tuple(dict.fromkeys(name for heading in item.iterancestors("li") for name in _articles(heading)))
+            source = citations[0].text_content().strip("() ")
             id = f"{time:%Y-%m-%d}-{sha256(text)[:8]}"
-            yield Story(id, text, time=time, topics=topics, main_topic=topics[0] if topics else "")
+            yield Story(id, text, time=time, source=source, topics=topics, main_topic=topics[0] if topics else "")
 
 
 def _without_sublists(item: Any) -> Any:

@@ -1,0 +1,47 @@
+"""Getting a batch of jobs done: from the cache where possible, and otherwise by the workers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tdtlab.messages import progress, say
+from tdtlab.runner.cache import Cache
+from tdtlab.runner.jobs import Failure, Job, Run
+from tdtlab.runner.workers import Work, Workers
+from tdtlab.scoring.trials import join_trials
+
+
+def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
+    """Each job's result, from the cache or the workers. Each is kept as soon as it is whole."""
+    results = [cache.get(*each) for each in work]
+    waiting = [position for position, result in enumerate(results) if result is None]
+    if work:
+        kept = len(work) - len(waiting)
+        say(
+            f"{doing}: {len(work):,} {'job' if len(work) == 1 else 'jobs'}"
+            + (f", {kept:,} from the cache" if kept else "")
+        )
+    # With too few runs to keep the workers busy, their topics are shared out.
+    shares = -(-2 * workers.count // max(len(waiting), 1)) if workers.count > 1 else 1
+    pieces = [(position, part) for position in waiting for part in _parts(work[position][0], shares)]
+    needed = Counter(position for position, _ in pieces)
+    finished: dict[int, dict[int, Any]] = {position: {} for position in waiting}
+    performed = workers.perform([(part, work[position][1]) for position, part in pieces]) if pieces else ()
+    for piece, result in progress(performed, len(pieces), doing):
+        position = pieces[piece][0]
+        finished[position][piece] = result
+        if len(finished[position]) == needed[position]:
+            results[position] = _joined([part for _, part in sorted(finished.pop(position).items())])
+            if not isinstance(results[position], Failure):
+                cache.put(*work[position], results[position])
+    return results
+
+
+def _parts(job: Job, count: int) -> Iterator[Job]:
+    return (replace(job, task=part) for part in (job.task.parts(count) if isinstance(job, Run) else [job.task]))
+
+
+def _joined(parts: list[Any]) -> Any:
+    failure = next((part for part in parts if isinstance(part, Failure)), None)
+    return failure or (parts[0] if len(parts) == 1 else join_trials(parts))
