@@ -9,6 +9,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -18,12 +19,12 @@ BLOCK = 128
 WINDOW = 2000
 
 
-def track(vectors, threshold):
+def track(vectors: Any, threshold: float) -> np.ndarray:
     """Cosine of every story to each of the first TOPICS stories."""
     return (vectors @ vectors[:TOPICS].T).toarray() >= threshold
 
 
-def detect(vectors, threshold):
+def detect(vectors: Any, threshold: float) -> np.ndarray:
     """Each story joins its nearest neighbour among about WINDOW earlier ones, or opens a cluster."""
     clusters = np.arange(vectors.shape[0])
     for start in range(0, len(clusters), BLOCK):
@@ -36,7 +37,7 @@ def detect(vectors, threshold):
     return clusters
 
 
-def main(task, path, threshold="0.3"):
+def main(task: str, path: str, threshold: str = "0.3") -> None:
     began = time.perf_counter()
     with Path(path).open(encoding="utf-8") as lines:
         texts = [f"{s.get('title', '')} {s['text']}" for s in map(json.loads, lines)]

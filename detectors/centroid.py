@@ -55,7 +55,7 @@ class Centroid(QueryClustering):
 
 
 class _Centroids(NamedTuple):
-    index: Lists
+    postings: Lists
     """Each centroid is indexed under the row of its cluster's newest query."""
     members: Lists
     """Each query's terms, for when it leaves the window."""
@@ -75,7 +75,7 @@ def _cluster(pool: Pool, state: _Centroids, arrivals: Arrivals, found: Detection
             segment = state.members.segments[pool.ends[OLDEST] - 1]
             entries, newest = slice(segment[START], segment[END]), pool.clusters[left].newest
             state = _merge(state, left, state.members.items[entries], -state.members.values[entries], newest, newest)
-        matched = compare(pool, state.index, arrivals, story)
+        matched = compare(pool, state.postings, arrivals, story)
         row = place_story(
             pool, arrivals, story, matched, _best(pool, matched, arrivals.times[story], arrivals.beta), found
         )
@@ -87,7 +87,7 @@ def _cluster(pool: Pool, state: _Centroids, arrivals: Arrivals, found: Detection
         )
         if min(arrivals.window_days, arrivals.window_stories) < np.inf:
             state = _Centroids(
-                state.index,
+                state.postings,
                 _extended(state.members, row, terms, units),
                 state.sums,
                 state.scratch,

@@ -22,7 +22,7 @@ def grown(array: _Array, size: int) -> _Array:
     """The array, or a zero-padded copy if it has fewer than `size` rows. Doubling keeps growth linear."""
     if len(array) >= size:
         return array
-    larger = np.zeros_like(array, shape=(max(size, 2 * len(array)), *array.shape[1:]))
+    larger: Any = np.zeros_like(array, shape=(max(size, 2 * len(array)), *array.shape[1:]))
     larger[: len(array)] = array
     return larger
 

@@ -56,7 +56,7 @@ DAMAGED = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.err
 def read_arrays(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
         arrays = {name: stored[name] for name in stored.files if name != "header.json"}
-        return orjson.loads(stored["header.json"]), arrays
+        return orjson.loads(bytes(stored["header.json"])), arrays
 
 
 def digest(*parts: Any) -> str:

@@ -37,14 +37,16 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def read_text(path: Path) -> str:
-    import charset_normalizer
+def read_text(path: Path, encoding: str | None = None) -> str:
+    import chardet
 
     with opened(path) as file:
         content = file.read(MAX_TEXT_BYTES + 1)
     if len(content) > MAX_TEXT_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_TEXT_BYTES >> 30} GiB")
-    decoded = charset_normalizer.from_bytes(content).best()
-    if decoded is None:
-        raise InputError(f"{path} is not text in any known encoding. Save it as UTF-8")
-    return str(decoded)
+    try:
+        return content.decode(
+            encoding or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"] or "utf-8"
+        ).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot read {path} as text: {error}. Save it as UTF-8") from None

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tdtlab.corpus.files import MAX_LINE_BYTES, read_text
 from tdtlab.errors import InputError, quoted
@@ -35,7 +36,7 @@ def read_table(path: Path, is_header: Callable[[Sequence[str]], bool], expected:
     raise InputError(f"{path}: found no header with {expected}. The file starts {quoted(first_line)}")
 
 
-def _reader(lines: Iterator[str] | list[str], separator: str, strict: bool) -> "csv._reader":
+def _reader(lines: Iterator[str] | list[str], separator: str, strict: bool) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

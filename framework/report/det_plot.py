@@ -47,7 +47,7 @@ def det_figure(results: Results) -> Figure:
             traces = [det.trace(entry, results.measures, results.costs) for entry in group]
             _draw(panel, traces, results.systems)
             panel.set_title(label(condition_in_words(group[0].condition), 48))
-        plain = {"linestyle": "none", "marker": "o"} if results.task == "detection" else {}
+        plain: dict[str, Any] = {"linestyle": "none", "marker": "o"} if results.task == "detection" else {}
         handles = [Line2D([], [], **line_style(place) | plain) for place in range(len(names))]
         handles += [Line2D([], [], color="#444444", linestyle="none", **style) for style in keys.values()]
         marks = [" ".join(MARKS[mark]) for mark in MARKS if any(mark in entry.marks for entry in results.entries)]

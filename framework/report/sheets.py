@@ -117,9 +117,8 @@ def score_rows(results: Results) -> Iterator[Row]:
         outcome, ids = entry.outcome, entry.stream.ids
         if isinstance(outcome, Trials):
             for topic, name in enumerate(outcome.topics):
-                columns = (outcome.stories, outcome.targets, outcome.accepted, outcome.scores)
                 for story, truth, decision, score in zip(
-                    *(column[outcome.of(topic)].tolist() for column in columns), strict=True
+                    *(each.tolist() for each in outcome.columns(topic)), strict=True
                 ):
                     yield names | {
                         "topic": name,

@@ -50,12 +50,8 @@ class Table:
 
     @classmethod
     def of(cls, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]], **more: Any) -> "Table":
-        return cls(
-            title,
-            header,
-            [[[Field(str(value)) for value in row] for row in rows]],
-            **{"text_columns": len(header)} | more,
-        )
+        more.setdefault("text_columns", len(header))
+        return cls(title, header, [[[Field(str(value)) for value in row] for row in rows]], **more)
 
     @property
     def rows(self) -> list[Sequence[Field]]:

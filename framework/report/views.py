@@ -58,10 +58,7 @@ def topic_views(entry: Entry, costs: Costs, details: Details | None) -> list[dic
     mapping = None if isinstance(outcome, Trials) else outcome.mapping(costs)
     for place, (topic, worst) in enumerate(worst_mistakes(outcome, costs).items()):
         if isinstance(outcome, Trials):
-            rows, targets, accepted, scores = (
-                column[outcome.of(place)]
-                for column in (outcome.stories, outcome.targets, outcome.accepted, outcome.scores)
-            )
+            rows, targets, accepted, scores = outcome.columns(place)
         else:
             label = outcome.scored_topics[place]
             taken = (outcome.clusters == mapping[label]) & (outcome.clusters >= 0)  # type: ignore[index]
@@ -115,7 +112,7 @@ def _distributions(entry: Entry) -> dict[str, Any]:
 
 def score_histograms(*samples: Floats) -> tuple[Floats, list[Floats]]:
     """Shared bins, and each sample's share in them. The outermost half percent falls in the end bins."""
-    ends = np.concatenate([np.quantile(sample, [0.005, 0.995]) for sample in samples if len(sample)] or [[0.0]])
+    ends = np.concatenate([np.quantile(sample, [0.005, 0.995]) for sample in samples if len(sample)] or [np.zeros(1)])
     edges = (
         np.histogram_bin_edges(ends, _BINS)
         if np.ptp(ends) > 1e-9 * np.abs(ends).max()

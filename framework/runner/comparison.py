@@ -46,8 +46,8 @@ def compare(
         if not run.entries:
             raise InputError(f"{name} has no results: all its systems failed")
 
-    entries, renamed = _relabelled(loaded, names)
-    entries, notes = _in_common(entries, names)
+    relabelled, renamed = _relabelled(loaded, names)
+    entries, notes = _in_common(relabelled, names)
     systems = list(dict.fromkeys(entry.system for entry in entries))
     asked = [baseline] if isinstance(baseline, str) else list(baseline)
     for name in asked:

@@ -46,7 +46,7 @@ class Execution:
         self._splits = Splits(plan)
         self._task = functools.cache(self._make_task)
         self._version = functools.cache(functools.partial(code_version, files=plan.plugins))
-        self._cells = {cell: _Progress(*cell.grid.points[:1]) for cell in plan.cells}
+        self._cells = {cell: _Progress(cell.grid.points[0] if cell.method else {}) for cell in plan.cells}
 
     def results(self) -> Results:
         for cell in self._cells:
@@ -163,13 +163,13 @@ class Execution:
 
     def _gather(self) -> Results:
         plan = self._plan
-        entries, notes = [], {}
+        entries, notes = [], []
         failures: dict[tuple[str, str | None], list[Cell]] = {}
         stream_of = functools.cache(Stream.of)
         for cell, done in self._cells.items():
             split = self._split(cell)
             for note in filter(None, [split.stream.caveat, *self._task(split, cell.protocol).notes]):
-                notes[f"{cell.condition['corpus']}: {note}."] = None
+                notes.append(f"{cell.condition['corpus']}: {note}.")
             if done.outcome is None:
                 failures.setdefault((cell.system, done.failure), []).append(cell)
                 continue
@@ -197,7 +197,7 @@ class Execution:
             costs=plan.costs,
             baselines=plan.experiment.baseline,
             description=plan.experiment.description,
-            notes=list(notes),
+            notes=list(dict.fromkeys(notes)),
             explainer=functools.cache(self._explain),
             failures=[_failure(cells, message) for (_, message), cells in failures.items()],
             provenance={"experiment": plan.resolved(), "versions": library_versions(), "inputs": inputs},

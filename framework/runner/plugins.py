@@ -62,7 +62,7 @@ class PluginFile:
         path = self._on_this_machine()
         if str(path.parent) not in sys.path:
             _folders[str(path.parent)] = None
-        files = {str(Path(folder, name)) for folder in (path.parent, *_folders) for name in self.sources}
+        files = {str(Path(folder, name)) for folder in (str(path.parent), *_folders) for name in self.sources}
         for name, module in list(sys.modules.items()):
             if name == self.module or (name != "__main__" and getattr(module, "__dict__", {}).get("__file__") in files):
                 del sys.modules[name]

@@ -31,9 +31,9 @@ class SplitSpec(Options):
 
 
 class CostSpec(Options):
-    miss: float = Field(1.0, gt=0)
-    false_alarm: float = Field(0.1, gt=0)
-    p_target: float = Field(0.02, gt=0, lt=1)
+    miss: float = Field(default=1.0, gt=0)
+    false_alarm: float = Field(default=0.1, gt=0)
+    p_target: float = Field(default=0.02, gt=0, lt=1)
 
 
 class TrackingConditions(Options):

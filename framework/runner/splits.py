@@ -57,7 +57,7 @@ class Splits:
         experiment = self._plan.experiment
         if name in experiment.splits:
             with at("splits", name):
-                split = self._defined(corpus, experiment.splits[name])  # type: ignore[index]
+                split = self._defined(corpus, experiment.splits[name])
         elif corpus in DATASETS and not experiment.splits:
             split = DATASETS[corpus].splits[name](self.corpus(corpus))
         else:

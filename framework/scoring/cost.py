@@ -54,7 +54,7 @@ class Errors(NamedTuple):
         """The other topics, each with the reason."""
         return {
             self.topics[topic]: "no targets" if not self.targets[topic] else "no non-targets"
-            for topic in np.flatnonzero(~self.defined)
+            for topic in np.flatnonzero(~self.defined).tolist()
         }
 
     def weights(self, averaging: Averaging, one_sided: bool = False) -> tuple[Floats, Floats]:

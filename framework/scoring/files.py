@@ -130,4 +130,5 @@ def read_scored(path: Path) -> Outcome:
         numbered(values["story"])[1],
         *(np.array(values[name]) for name in ("truth", "score", "decision")),
     )
-    return Trials(topics, offsets(np.bincount(labels)), *(column[order] for column in columns))
+    stories, targets, scores, accepted = (column[order] for column in columns)
+    return Trials(topics, offsets(np.bincount(labels)), stories, targets, scores, accepted)

@@ -99,7 +99,7 @@ def _fact(name: str, trials: Trials, costs: Costs) -> Figure:
 
 
 def _split_topics(clustering: Clustering) -> list[str]:
-    return [clustering.all_topics[topic] for topic in np.flatnonzero(clustering.in_split)]
+    return [clustering.all_topics[topic] for topic in np.flatnonzero(clustering.in_split).tolist()]
 
 
 def _bcubed(combine: Callable[[Floats], Any], clustering: Clustering, costs: Costs) -> Figure:

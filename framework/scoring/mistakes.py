@@ -25,23 +25,15 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
     worst = {}
     if isinstance(outcome, Trials):
         for topic, name in enumerate(outcome.topics):
-            rows, targets, accepted, scores = (
-                column[outcome.of(topic)]
-                for column in (outcome.stories, outcome.targets, outcome.accepted, outcome.scores)
-            )
+            rows, targets, accepted, scores = outcome.columns(topic)
             missed, raised = targets & ~accepted, accepted & ~targets
             worst[name] = Mistakes(_lowest(rows[missed], scores[missed]), _lowest(rows[raised], -scores[raised]))
         return worst
     mapping = outcome.mapping(costs)
     for topic in outcome.scored_topics:
         on_topic, taken = outcome.labels == topic, (outcome.clusters == mapping[topic]) & (outcome.clusters >= 0)
-        missed, raised = (
-            np.flatnonzero(on_topic & ~taken),
-            np.flatnonzero(taken & ~on_topic & (outcome.labels != UNSCORED)),
-        )
-        worst[outcome.all_topics[topic]] = Mistakes(
-            *(_lowest(rows, outcome.novelty[rows]) for rows in (missed, raised))
-        )
+        wrong = np.flatnonzero(on_topic & ~taken), np.flatnonzero(taken & ~on_topic & (outcome.labels != UNSCORED))
+        worst[outcome.all_topics[topic]] = Mistakes(*(_lowest(rows, outcome.novelty[rows]) for rows in wrong))
     return worst
 
 

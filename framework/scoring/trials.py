@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,11 @@ class Trials:
 
     def of(self, topic: int) -> slice:
         return slice(self.indptr[topic], self.indptr[topic + 1])
+
+    def columns(self, topic: int) -> tuple[Ints, Bools, Bools, Floats]:
+        """One topic's stories, which of them are targets, which were accepted, and their scores."""
+        own = self.of(topic)
+        return self.stories[own], self.targets[own], self.accepted[own], self.scores[own]
 
     def errors(self, costs: Costs | None = None) -> Errors:
         """The errors of the system's own decisions."""
@@ -117,7 +122,7 @@ class Trials:
 
 def join_trials(parts: Sequence[Trials]) -> Trials:
     """Trials on different topics as one set."""
-    columns = {
+    columns: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])
         for name in ("stories", "targets", "scores", "accepted")
     }

@@ -48,7 +48,7 @@ class Detection(_WholeStream):
     def of(cls, split: Split) -> Detection:
         stories = split.stream.stories
         topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
-        number = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
+        number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
         labels = np.array([number.get(story.cluster_topics, UNSCORED) for story in stories])
         in_split = np.array(
             [split.clustered_topics is None or topic in split.clustered_topics for topic in topics], bool

@@ -103,7 +103,7 @@ def _spell_out(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints
     """Replace each chunk by its terms."""
     size = 0
     for chunk in chunks:
-        size += np.int64(chunk_indptr[chunk + np.uint32(1)] - chunk_indptr[chunk])
+        size += int(chunk_indptr[chunk + np.uint32(1)] - chunk_indptr[chunk])
     indptr, sequence = np.zeros(len(starts), np.int64), np.empty(size, np.int32)
     written = np.uint64(0)
     for story in range(len(starts) - 1):

@@ -43,7 +43,7 @@ class TopicTerms(NamedTuple):
             np.ones(len(stories.terms)),
             stories.df,
         )
-        both = cls(*map(np.concatenate, zip(earlier, new, strict=True))) if earlier else new
+        both = cls._make(map(np.concatenate, zip(earlier, new, strict=True))) if earlier else new
         terms, which = np.unique(both.terms, return_inverse=True)
         df = np.zeros(len(terms), np.int32)
         np.maximum.at(df, which, both.df)

@@ -77,7 +77,7 @@ def _scan(
         edges = _fold_and_find_edges(text[bounds[story] : bounds[story + 1]])
         for edge in range(0, len(edges), 2):
             start, size = bounds[story] + edges[edge], np.int64(edges[edge + 1] - edges[edge])
-            first = piece_at[np.uint64(start)] & _LOW_BYTES[np.uint64(min(size, 8))]
+            first = piece_at[np.uint64(start)] & _LOW_BYTES[np.uint64(size if size < 8 else 8)]
             mixed = first * _GOLDEN_RATIO
             pieces = size // 8 + 1
             for piece in range(1, pieces):

@@ -6,7 +6,8 @@
 Of N past stories n hold the term, and of the R that were retrieved r do.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,8 @@ def relevance_weight(r: Any, retrieved: int, n: Ints, past: int) -> Floats:
     return np.log((r + 0.5) * (past - n - retrieved + r + 0.5) / ((retrieved - r + 0.5) * (n - r + 0.5)))
 
 
-class _OkapiTf(NamedTuple):
+@dataclass(frozen=True)
+class _OkapiTf:
     """A weighting. All the stories are past ones, so their mean length is no look ahead."""
 
     k1: float

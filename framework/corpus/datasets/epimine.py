@@ -34,7 +34,7 @@ def _convert(files: Files) -> Corpus:
 
     stories = []
     for rank, event in enumerate(sorted(articles)):
-        shift = _FIRST_MEDIAN + timedelta(days=rank) - statistics.median_high(articles[event].values())  # type: ignore[type-var]
+        shift = _FIRST_MEDIAN + timedelta(days=rank) - statistics.median_high(articles[event].values())
         stories += [
             Story(sha256(text)[:10], text, time=time + shift, topics=(event,)) for text, time in articles[event].items()
         ]
