@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tdtlab.runner.api import demo as demo
     from tdtlab.runner.api import run as run
     from tdtlab.runner.comparison import compare as compare
+    from tdtlab.runner.nist import write_nist as write_nist
+    from tdtlab.runner.reproduction import reproduce as reproduce
     from tdtlab.runner.run_folder import load_run as load_run
     from tdtlab.text.block import Block as Block
 
@@ -41,6 +43,8 @@ _NAMES_BY_MODULE = {
     "runner.api": ["demo", "run"],
     "runner.comparison": ["compare"],
     "runner.run_folder": ["load_run"],
+    "runner.nist": ["write_nist"],
+    "runner.reproduction": ["reproduce"],
     "text.block": ["Block"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

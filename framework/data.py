@@ -4,7 +4,9 @@ import os
 from collections import Counter
 from pathlib import Path
 from statistics import median
+from typing import Any
 
+from tdtlab.corpus.ldc.published import published_sizes
 from tdtlab.corpus.loading import load_corpus
 from tdtlab.errors import InputError
 from tdtlab.messages import say
@@ -51,13 +53,14 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
                 say(f"{dataset.name}: verified; the splits use it")
 
 
-def check(name_or_path: str | os.PathLike[str], *, most: int = 30) -> Table:
+def check(name_or_path: str | os.PathLike[str], *, most: int = 30, **options: Any) -> Table:
     """A corpus's stories counted by source, period and topic, to see that it was read rightly."""
-    corpus = load_corpus(name_or_path)
+    corpus = load_corpus(name_or_path, **options)
     times = [story.time for story in corpus.stories if story.time]
     by_year = bool(times) and (times[-1] - times[0]).days > 30 * most
     counts = {
         "source": Counter(story.source for story in corpus.stories if story.source).most_common(),
+        "medium": Counter(story.medium for story in corpus.stories if story.medium).most_common(),
         "period": sorted(Counter(f"{time:%Y}" if by_year else f"{time:%Y-%m}" for time in times).items()),
         "topic": Counter(topic for story in corpus.stories for topic in story.topics).most_common(),
     }
@@ -72,6 +75,11 @@ def check(name_or_path: str | os.PathLike[str], *, most: int = 30) -> Table:
         if pairs
     ]
     whole = {"all": len(corpus), "labelled": labelled, "empty": lengths.count(0)}
+    if corpus.nist_rules:
+        whole |= {
+            "not news": len(corpus) - int(corpus.news.sum()),
+            "brief on a topic": sum(bool(story.brief) for story in corpus.stories),
+        }
     sections.insert(0, [[Field("stories"), Field(name), Field(f"{count:,}")] for name, count in whole.items()])
     period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
     title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, "
@@ -81,6 +89,7 @@ def check(name_or_path: str | os.PathLike[str], *, most: int = 30) -> Table:
         for kind, pairs in counts.items()
         if len(pairs) > most
     ]
+    legend += [f"{name}: {sizes}." for name, sizes in (published_sizes(corpus) if corpus.nist_rules else ())]
     return Table(
         title,
         ["by", "name", "stories"],

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something is wrong with what the user gave. The message says where, what and what is allowed."""
 
 
+class Unsupported(InputError):
+    """The data lacks something that a method or a condition needs."""
+
+
 class PluginError(RuntimeError):
     """A method broke the contract of its interface."""
 

@@ -1,8 +1,9 @@
 """Declaring parameters once, for validation, `tdtlab methods` and the docs."""
 
+import os
 import types
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import pydantic
 from pydantic.fields import FieldInfo
@@ -11,7 +12,15 @@ from pydantic_core import PydanticCustomError
 from tdtlab.errors import InputError, quoted, unknown
 
 KeyPath = tuple[str | int, ...]
+_Item = TypeVar("_Item")
 _Options = TypeVar("_Options", bound="Options")
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+OneOrMore = Annotated[list[_Item], pydantic.BeforeValidator(_listed)]
 
 
 def Parameter(
@@ -70,6 +79,7 @@ class Options(pydantic.BaseModel):
             if key not in fields:
                 context = {"key": key, "message": unknown("key", key, fields)}
                 raise PydanticCustomError("unknown_key", "{message}", context)
+        given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()}
         return {key: _switched(value, fields[key]) for key, value in given.items()}
 
     @classmethod

@@ -148,7 +148,7 @@ def test_eg_matches_a_plain_loop(exponent):
 @pytest.mark.parametrize("learner", ["dfo", "eg"])
 def test_learners_change_a_topic_whose_training_stories_are_not_separated(learner):
     """The topic's commonest words are those of an off-topic story. Only "vera" tells them apart."""
-    training = ["storm rain storm rain", "storm rain storm rain vera", "storm vera p q r"]
+    training = ["storm rain storm rain", "storm rain storm rain vera", "storm rain vera p q r s t"]
     stream, _ = read([*training, "storm rain w x", "vera vera w x"], ["p q r s"])
     plain, taught = InqueryStatic(idf=False), InqueryStatic(idf=False, learner=learner)
     before, after = (tracked(tracker, stream, [1, 2], 3).scores for tracker in (plain, taught))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import tdtlab
 from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings, load_plugins
-from tdtlab.cli.output import show, show_results
+from tdtlab.cli.output import exit_on, show, show_results
 from tdtlab.messages import say, warn
 
 
@@ -52,6 +52,10 @@ def score(
     as_json: Annotated[bool, Option("--json", help="Print JSON, with the DET curves.")] = False,
     costs: Annotated[str, Option(help="tdt3, tdt2, or CMISS,CFA,PTARGET.")] = "tdt3",
     topics: Annotated[bool, Option("--topics", help="Add each topic's figures.")] = False,
+    corpus: Annotated[Path | None, Option(metavar="PATH", help="For NIST system output: the LDC corpus.")] = None,
+    index: Annotated[
+        Path | None, Option(metavar="FILE", help="For NIST system output: its index or control file.")
+    ] = None,
 ) -> None:
     """Score any system's output by NIST's rules."""
     try:
@@ -59,7 +63,7 @@ def score(
         constants: str | tuple[float, float, float] = (c_miss, c_fa, p_target)
     except ValueError:
         constants = costs
-    card = tdtlab.score(file, constants)
+    card = tdtlab.score(file, constants, corpus=corpus, index=index)
     if as_json:
         import orjson
 
@@ -72,6 +76,39 @@ def score(
     if topics:
         print()
         show(card.topic_table())
+
+
+def nist(
+    run: Annotated[Path, Argument(help="A run folder of an LDC corpus.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets a folder for each system and condition.")],
+    system: Annotated[list[str] | None, Option(metavar="NAME", help="Write only this system. Repeatable.")] = None,
+) -> None:
+    """Write a run's results as NIST system output."""
+    tdtlab.write_nist(run, out, systems=system or ())
+
+
+def reproduce(
+    which: Annotated[
+        list[str] | None, Argument(metavar="[limsi|umass|EXHIBIT]...", help="By default, everything.")
+    ] = None,
+    corpus: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[ROLE=]NAME_OR_PATH",
+            help="An LDC folder, or one open set. Roles: tdt1, tdt2, tdt3, idf, expansion.",
+        ),
+    ] = None,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the page goes.")] = Path("runs/reproduce"),
+) -> None:
+    """Remake the tables and figures of both papers, and test their claims."""
+    reproduction = tdtlab.reproduce(*(which or ()), corpus=corpus or (), out=out, jobs=jobs, scheduler=scheduler)
+    if len(reproduction.exhibits) == 1:
+        show(reproduction.exhibits[0].results.table())
+        print()
+    show(reproduction.table())
+    exit_on(reproduction.failures)
 
 
 def methods(

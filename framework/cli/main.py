@@ -12,7 +12,15 @@ from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (experiments.demo, experiments.run, experiments.compare, experiments.score, experiments.methods):
+for command in (
+    experiments.demo,
+    experiments.run,
+    experiments.compare,
+    experiments.reproduce,
+    experiments.score,
+    experiments.nist,
+    experiments.methods,
+):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

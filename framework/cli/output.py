@@ -22,7 +22,11 @@ def show_results(results: "Results") -> None:
     """Print the table, and exit with 1 if a system failed or an expectation was missed."""
     if results.entries:
         show(results.table())
-    for problem in (*results.failures, *results.misses):
+    exit_on([*results.failures, *results.misses])
+
+
+def exit_on(problems: list[str]) -> None:
+    for problem in problems:
         warn(f"error: {problem}")
-    if results.failures or results.misses:
+    if problems:
         raise typer.Exit(1)

@@ -1,11 +1,22 @@
-"""Finding a corpus by its name or its path."""
+"""Finding a corpus by its name or its path, and reading it."""
 
 import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from tdtlab.corpus.jsonl import read_jsonl
-from tdtlab.corpus.model import Corpus
-from tdtlab.errors import InputError, unknown
+from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.judgements import read_judgements, with_judgements
+from tdtlab.corpus.ldc.release import Release
+from tdtlab.corpus.ldc.streams import read_release
+from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.records import Located, corpus_from_records
+from tdtlab.corpus.segmentation import join_segmentations
+from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
+from tdtlab.corpus.times import read_period
+from tdtlab.errors import InputError, quoted, some, unknown
 from tdtlab.registry import DATASETS
 
 
@@ -16,10 +27,89 @@ def locate(name: str, folder: Path = Path()) -> str:
     path = folder / Path(name).expanduser()
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise InputError(f"there is no file {path}, and it is an {unknown('data set', name, DATASETS.names())}")
-    return str(path.resolve())
+    return str(path.absolute())
 
 
-def load_corpus(name_or_path: str | os.PathLike[str]) -> Corpus:
-    """A named data set, fetched if need be, or a file of stories."""
-    name = locate(os.fspath(name_or_path))
-    return DATASETS[name].load() if name in DATASETS else read_jsonl(Path(name_or_path).expanduser())
+def load_corpus(stories: Any, **options: Any) -> Corpus:
+    """A named data set, fetched if need be; a file or folder; or a list of dicts or a data frame.
+
+    `options` are those of an experiment's `corpora`, such as `columns` and `judgements`.
+    """
+    if isinstance(stories, Corpus):
+        return stories
+    if isinstance(stories, str | os.PathLike):
+        locate(os.fspath(stories))
+        return read_corpus(CorpusSpec.checked(options | {"path": os.fspath(stories)}))
+    return corpus_from_records("stories", given_records(stories, "stories"), Layout.checked(options))
+
+
+def given_records(stories: Any, name: str) -> Iterator[Located]:
+    """The records of a pandas or Polars frame, or of a list of dicts, stories or texts."""
+    if hasattr(stories, "to_dicts"):
+        stories = stories.to_dicts()
+    elif hasattr(stories, "to_dict") and hasattr(stories, "columns"):
+        stories = (stories.reset_index() if any(stories.index.names) else stories).to_dict("records")
+    if isinstance(stories, Mapping) or not isinstance(stories, Iterable):
+        raise InputError(f"{name} is {quoted(stories)}, but should be a path, a data frame, or a list of dicts")
+    for number, record in enumerate(stories, 1):
+        if isinstance(record, Story):
+            record = {
+                key: value for key, value in zip(Story._fields[:6], record, strict=False) if value or key == "text"
+            }
+        elif isinstance(record, str):
+            record = {"text": record}
+        if not isinstance(record, Mapping):
+            raise InputError(f"{name}, item {number}: found {quoted(record)}, but each item should be a dict")
+        yield Located(f"{name}, item", number, {str(key): value for key, value in record.items()})
+
+
+def read_corpus(spec: CorpusSpec, condition: Condition | None = None) -> Corpus:
+    """`condition` picks among an LDC corpus's streams. Other corpora have only one."""
+    period = read_period(spec.start, spec.before)
+    parts = [_read_part(path, spec, condition or Condition(), period) for path in spec.path]
+    corpus = parts[0] if len(parts) == 1 else _joined(parts)
+    if spec.judgements:
+        judgements = (each for path in spec.judgements for each in read_judgements(Path(path).expanduser()))
+        corpus = with_judgements(corpus, judgements, all_present=not corpus.nist_rules)
+    everything = corpus
+    if any(period):
+        if not corpus.dated:
+            raise InputError(f"{corpus.name} has no times, so a period cannot be taken from it")
+        corpus = corpus.between(*period)
+    if spec.sources:
+        corpus = corpus.take(row for row, story in enumerate(corpus.stories) if story.source in spec.sources)
+    if not corpus:
+        sources = some(sorted({story.source for story in everything.stories}))
+        raise InputError(
+            f"{corpus.name} holds no stories"
+            + (f" of that period and source. Its sources: {sources}" if everything else "")
+        )
+    return corpus
+
+
+def _read_part(
+    name: str, spec: CorpusSpec, condition: Condition, period: tuple[datetime | None, datetime | None]
+) -> Corpus:
+    if name in DATASETS:
+        return DATASETS[name].load()
+    path = Path(name).expanduser()
+    if release := Release.at(path):
+        return read_release(release, spec, condition, period)
+    return corpus_from_records(path.name, records_at(path, spec), spec)
+
+
+def _joined(parts: list[Corpus]) -> Corpus:
+    name = " + ".join(part.name for part in parts)
+    if any(part.counts is not None for part in parts) or len({part.dated for part in parts if part}) > 1:
+        raise InputError(f"cannot join {name}: each must be text, and all or none must have times")
+    if parts[0].dated:
+        parts = sorted(filter(None, parts), key=lambda part: part.stories[0].time or 0)  # type: ignore[arg-type, return-value]
+    stories = [story for part in parts for story in part.stories]
+    if len({story.id for story in stories}) < len(stories):
+        raise InputError(f"cannot join {name}: they have story ids in common")
+    flags: dict[str, Any] = {flag: any(getattr(part, flag) for part in parts) for flag in ("licensed", "nist_rules")}
+    caveat = "; ".join(part.caveat for part in parts if part.caveat)
+    joined = Corpus(name, stories, caveat=caveat, segments=join_segmentations(parts), **flags)
+    if joined.dated and not joined.segments:
+        return replace(joined, stories=sorted(stories, key=lambda story: story.time or 0))  # type: ignore[arg-type, return-value]
+    return joined

@@ -4,21 +4,43 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Bools, Floats, Ints
 from tdtlab.storage import digest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from tdtlab.corpus.segmentation import Segmentation
+
 SECONDS_PER_DAY = 86_400
+MEDIA = ("newswire", "broadcast", "translated newswire", "translated broadcast")
+
+
+class Place(NamedTuple):
+    """Where a story lies in a source file. Token numbers include both ends, and are 0 if it has no tokens."""
+
+    file: str
+    first: int
+    last: int
+    start_second: float | None = None
+    end_second: float | None = None
+
+
+class ListedTopic(NamedTuple):
+    """A topic as a NIST index file gives it."""
+
+    on_topic: list[str]
+    off_topic: list[str]
+    test_files: dict[str, int]
+    """Each file's id, with the first token that is tested."""
 
 
 class Story(NamedTuple):
@@ -30,6 +52,15 @@ class Story(NamedTuple):
     topics: tuple[str, ...] = ()
     main_topic: str = ""
     """Which of several topics counts when clustering is scored."""
+    brief: tuple[str, ...] = ()
+    """Topics that it mentions only briefly, for which NIST does not score it."""
+    news: bool = True
+    """False for a trailer or an advertisement, which methods are shown but which is never scored."""
+    medium: str = ""
+    """One of MEDIA, where it is known."""
+    place: Place | None = None
+    extra: Mapping[str, Any] | None = None
+    """The other columns of a user's file."""
 
     @property
     def full_text(self) -> str:
@@ -52,6 +83,12 @@ class Corpus:
     """What a reader of results must know, such as that the stories are invented."""
     licensed: bool = False
     """Whether the text stays out of run folders and reports unless it is asked for."""
+    nist_rules: bool = False
+    """Whether tracking follows TDT3eval: testing starts at the next source file, and one-sided topics count."""
+    simulated: bool = False
+    segments: Segmentation | None = None
+    """Where boundaries are automatic: the units that methods are shown in place of the stories."""
+    listed_topics: Mapping[str, ListedTopic] | None = None
 
     def __len__(self) -> int:
         return len(self.stories)
@@ -73,22 +110,34 @@ class Corpus:
     @cached_property
     def topic_rows(self) -> dict[str, Ints]:
         """The positions of each topic's stories, with topics in the order of their names."""
-        rows = defaultdict(list)
-        for row, story in enumerate(self.stories):
-            for topic in story.topics:
-                rows[topic].append(row)
-        return {topic: np.array(rows[topic]) for topic in sorted(rows)}
+        return _rows_by_name(story.topics for story in self.stories)
+
+    @cached_property
+    def brief_rows(self) -> dict[str, Ints]:
+        return _rows_by_name(story.brief for story in self.stories)
+
+    @cached_property
+    def news(self) -> Bools:
+        return np.array([story.news for story in self.stories], bool)
+
+    @cached_property
+    def tokenless(self) -> Ints:
+        """The positions of the stories that have no tokens in their source file."""
+        return np.flatnonzero([bool(story.place and not story.place.last) for story in self.stories])
 
     @cached_property
     def digest(self) -> str:
         """A SHA-256 of the stories, their order and their labels."""
         counts = () if self.counts is None else (self.counts.indptr, self.counts.indices, self.counts.data)
-        return digest([tuple(story) for story in self.stories], *(part.astype("<i8") for part in counts))
+        stories = [(*story[:-2], story.place and tuple(story.place)) for story in self.stories]
+        units = self.segments and self.segments.units and self.segments.units.digest
+        return digest(stories, units, *(part.astype("<i8") for part in counts))
 
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)
         counts = None if self.counts is None else self.counts[chosen]
-        return replace(self, stories=[self.stories[row] for row in chosen], counts=counts)
+        segments = self.segments and self.segments.take(np.array(chosen, int))
+        return replace(self, stories=[self.stories[row] for row in chosen], counts=counts, segments=segments)
 
     def between(self, start: datetime | None, end: datetime | None) -> Corpus:
         """The stories from `start` up to but not including `end`."""
@@ -109,8 +158,16 @@ class Split:
     clustered_topics: frozenset[str] | None = None
 
 
+def _rows_by_name(names: Iterable[Sequence[str]]) -> dict[str, Ints]:
+    rows = defaultdict(list)
+    for row, own in enumerate(names):
+        for name in own:
+            rows[name].append(row)
+    return {name: np.array(rows[name]) for name in sorted(rows)}
+
+
 def sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
 
 def in_time_order(stories: Iterable[Story]) -> list[Story]:

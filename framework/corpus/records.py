@@ -1,115 +1,194 @@
-"""From rows with named fields to a corpus."""
+"""From records with named fields to stories."""
 
+import ast
 import re
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
+from tdtlab.corpus.fields import check_named_columns, field_keys
+from tdtlab.corpus.files import MAX_STORY_BYTES
 from tdtlab.corpus.model import Corpus, Story, sha256
+from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import read_times
-from tdtlab.errors import InputError, quoted, some
+from tdtlab.errors import InputError, quoted
+from tdtlab.messages import warn
 
-FIELD_NAMES = {
-    "id": ("id", "docno", "docid", "storyid", "articleid", "uid", "guid"),
-    "text": ("text", "body", "content", "article", "fulltext", "bodytext"),
-    "title": ("title", "headline"),
-    "time": ("time", "datetime", "timestamp", "date", "published", "publishedat", "pubdate", "createdat"),
-    "source": ("source", "outlet", "publisher"),
-    "topics": ("topics", "topic", "labels", "label", "events", "event", "cluster"),
-}
-"""The names that each field goes by, the preferred one first. Case, spaces and punctuation are ignored."""
+_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm])? ?(Z|[A-Z]{3,4}|[+-]\d\d:?\d\d)?")
 
 
-def plain_name(name: object) -> str:
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+class Located(NamedTuple):
+    """A record, and where it stands: "news.csv, line" and 7."""
+
+    where: str
+    number: int
+    record: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return f"{self.where} {self.number}" if self.number else self.where
 
 
-def corpus_from_records(name: str, records: Sequence[Mapping[str, Any]], place: Callable[[int], str]) -> Corpus:
-    """Stories in time order, with equal times in the order given. `place` says where a record is."""
-    if not records:
-        raise InputError(f"{name} holds no stories")
-    columns = _columns(records, place)
-    texts, titles, sources, ids = (
-        [_text(value, field, row, place) for row, value in enumerate(columns[field])]
-        for field in ("text", "title", "source", "id")
-    )
-    topics = [_topics(value, row, place) for row, value in enumerate(columns["topics"])]
-    times = _times(columns["time"], place)
-    ids = _complete_ids([each.strip() for each in ids], zip(times, titles, texts, strict=True), place)
-    stories = list(map(Story, ids, texts, titles, times, sources, topics))
-    if times[0] is not None:
-        stories.sort(key=lambda story: story.time)  # type: ignore[arg-type, return-value]
+class StoryMaker:
+    """Makes a story of each record, with its time still as it was written and perhaps with no id."""
+
+    def __init__(self, layout: Layout, *, keep_columns: bool = False) -> None:
+        self._layout, self._keep_columns = layout, keep_columns
+        self._keys: dict[tuple[str, ...], dict[str, str]] = {}
+
+    @property
+    def columns_seen(self) -> list[str]:
+        return list(dict.fromkeys(key for keys in self._keys for key in keys))
+
+    @property
+    def found_text(self) -> bool:
+        return any("text" in fields for fields in self._keys.values())
+
+    def __call__(self, located: Located) -> Story:
+        record, keys = located.record, tuple(located.record)
+        if keys not in self._keys:  # records may differ in their keys, as when two exports are joined
+            self._keys[keys] = field_keys(keys, self._layout, str(located))
+        fields = self._keys[keys]
+        values = {field: record[key] for field, key in fields.items()}
+        id, text, title, source = [
+            value if type(value := values.get(field, "")) is str else _as_text(value, field, located)
+            for field in ("id", "text", "title", "source")
+        ]
+        if len(text) > MAX_STORY_BYTES:
+            raise InputError(
+                f"{located}: the story is longer than the limit of {MAX_STORY_BYTES >> 20} million characters"
+            )
+        time = _with_clock(values["time"], values["clock"]) if "clock" in values else values.get("time")
+        topics = _topics(values["topics"], located) if "topics" in values else ()
+        extra = None
+        if self._keep_columns:
+            extra = dict(record)
+            extra.pop(fields.get("id", ""), None)
+            extra.pop(fields.get("text", ""), None)
+        return Story(id.strip(), text, title, None if _is_blank(time) else time, source, topics, extra=extra)
+
+
+def corpus_from_records(
+    name: str,
+    records: Iterable[Located],
+    layout: Layout,
+    *,
+    keep_columns: bool = False,
+    set_aside: Callable[[Story], Story] | None = None,
+) -> Corpus:
+    """Stories in time order, with equal times in the order given. `set_aside` may move a story's text to disk."""
+    make = StoryMaker(layout, keep_columns=keep_columns)
+    stories: list[Story] = []
+    wheres: list[str] = []
+    numbers = array("q")
+    unnamed: dict[int, str] = {}
+    for located in records:
+        story = make(located)
+        if not story.id:
+            unnamed[len(stories)] = content_digest(story)
+        stories.append(set_aside(story) if set_aside else story)
+        wheres.append(located.where)
+        numbers.append(located.number)
+    if stories:
+        check_named_columns(make.columns_seen, layout, name)
+        if not make.found_text and "text" not in layout.columns:
+            warn(
+                f"{name} has no column of text that is known by name, so only titles are read. See --column text=NAME."
+            )
+
+    def place(row: int) -> str:
+        return str(Located(wheres[row], numbers[row], {}))
+
+    times = _times([story.time for story in stories], place, layout)
+    copies: Counter[str] = Counter()
+    first_row: dict[str, int] = {}
+    for row, (story, time) in enumerate(zip(stories, times, strict=True)):
+        id = story.id or derived_id(unnamed[row], time, copies)
+        if first_row.setdefault(id, row) != row:
+            raise InputError(
+                f"{place(row)}: the id {quoted(id)} is also at {place(first_row[id])}. Each story needs its own"
+            )
+        stories[row] = Story(id, story.text, story.title, time, *story[4:])
+    if stories and times[0] is not None:
+        stories.sort(key=lambda story: story[3])  # type: ignore[arg-type, return-value]
     return Corpus(name, stories)
 
 
-def _columns(records: Sequence[Mapping[str, Any]], place: Callable[[int], str]) -> dict[str, list[Any]]:
-    """Each field's values. Records may differ in their keys, as when two exports are joined."""
-    layouts: dict[tuple[str, ...], dict[str, str]] = {}
-    columns: dict[str, list[Any]] = {field: [None] * len(records) for field in FIELD_NAMES}
-    for row, record in enumerate(records):
-        keys = tuple(record)
-        if keys not in layouts:
-            layouts[keys] = _layout(keys, place(row))
-        for field, key in layouts[keys].items():
-            columns[field][row] = record[key]
-    return columns
+def content_digest(story: Story) -> str:
+    """The same for a story however its white space was saved."""
+    return sha256(" ".join(story.full_text.split()))
 
 
-def _layout(keys: Sequence[str], where: str) -> dict[str, str]:
-    key_of = {plain_name(key): key for key in reversed(keys)}
-    layout = {
-        field: found[0]
-        for field, names in FIELD_NAMES.items()
-        if (found := [key_of[name] for name in names if name in key_of])
-    }
-    if "text" not in layout and "title" not in layout:
-        raise InputError(
-            f"{where}: no field holds the story's text. Found {some(map(quoted, keys), 12) or 'no fields'}; "
-            f"expected one of {', '.join(FIELD_NAMES['text'] + FIELD_NAMES['title'])}"
-        )
-    return layout
+def derived_id(content: str, time: datetime | None, copies: Counter[str]) -> str:
+    """An id from a story's content and time. Copies of it are numbered. The letter keeps spreadsheets off it."""
+    id = "s" + sha256(f"{time} {content}")[:12]
+    copies[id] += 1
+    return id if copies[id] == 1 else f"{id}-{copies[id]}"
 
 
-def _text(value: Any, field: str, row: int, place: Callable[[int], str]) -> str:
+def day_first(layout: Layout) -> bool | None:
+    return None if layout.dates is None else layout.dates == "day-first"
+
+
+def _is_blank(value: Any) -> bool:
+    """None, white space, or one of the values that data frames have for a missing one."""
     if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value).removesuffix(".0")
-    raise InputError(f"{place(row)}: {field} is {quoted(value)}, but should be text")
-
-
-def _topics(value: Any, row: int, place: Callable[[int], str]) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    names = (
-        _text(each, "a topic", row, place).strip() for each in (value if isinstance(value, list | tuple) else [value])
+        return not value or value.isspace()
+    return (
+        value is None or type(value).__name__ in {"NAType", "NaTType"} or (isinstance(value, float) and value != value)
     )
-    return tuple(dict.fromkeys(filter(None, names)))
 
 
-def _times(values: list[Any], place: Callable[[int], str]) -> Sequence[Any]:
-    missing = [row for row, value in enumerate(values) if value is None or value == ""]
-    if len(missing) == len(values):
-        return [None] * len(values)
+def _as_text(value: Any, field: str, located: Located) -> str:
+    if isinstance(value, str):
+        return str(value)
+    if _is_blank(value):
+        return ""
+    if isinstance(value, float) and field == "id" and abs(value) >= 2**53:
+        raise InputError(f"{located}: the id {value} is a number too long to keep its digits. Save ids as text")
+    if isinstance(value, int | float | date):
+        return str(value).removesuffix(".0")
+    if field == "source" and isinstance(value, Mapping) and "name" in value:
+        return _as_text(value["name"], field, located)
+    if field == "text" and isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return "\n".join(value)
+    raise InputError(f"{located}: the {field} is {quoted(value)}, but should be text. See --column {field}=NAME")
+
+
+def _topics(value: Any, located: Located) -> tuple[str, ...]:
+    """A list, or text with ; or | between topics, or a list as a data frame writes one to CSV."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str) and re.fullmatch(
+        r"""\[(\s*('[^']*'|"[^"]*"|\d+)\s*,)*\s*('[^']*'|"[^"]*"|\d+)?\s*\]""", value.strip()[:10_000]
+    ):
+        try:
+            value = ast.literal_eval(value.strip())
+        except (ValueError, SyntaxError):
+            value = [value]
+    listed = (
+        value if isinstance(value, list | tuple) else re.split("[;|]", value) if isinstance(value, str) else [value]
+    )
+    return tuple(dict.fromkeys(filter(None, (_as_text(each, "topics", located).strip() for each in listed))))
+
+
+def _with_clock(day: Any, clock: Any) -> Any:
+    """A `time` column beside a date holds the time of day, or else the whole time."""
+    if _is_blank(day) or _is_blank(clock):
+        return clock if _is_blank(day) else day
+    if not _CLOCK.fullmatch(str(clock).strip()):
+        return clock if ":" in str(clock) and ":" not in str(day) else day
+    day = f"{day:%Y-%m-%d}" if isinstance(day, date) and str(day)[11:19] in {"", "00:00:00"} else str(day)
+    return day if ":" in day else f"{day.strip()} {str(clock).strip()}"
+
+
+def _times(values: list[Any], place: Callable[[int], str], layout: Layout) -> list[Any]:
+    missing = values.count(None)
+    if missing == len(values):
+        return values
     if missing:
         raise InputError(
-            f"{place(missing[0])}: the story has no time ({len(missing):,} of {len(values):,} have none), so its "
-            "place in the stream is unknown. Give every story a time, or none of them"
+            f"{place(values.index(None))}: the story has no time ({missing:,} of {len(values):,} have none), so its "
+            "place in the stream is unknown. Give it one, or ignore all times with --column time=none"
         )
-    return read_times(values, place)
-
-
-def _complete_ids(ids: list[str], contents: Iterable[tuple[Any, str, str]], place: Callable[[int], str]) -> list[str]:
-    """A story without an id gets one from its content. Copies of it are numbered."""
-    copies: Counter[str] = Counter()
-    first_row: dict[str, int] = {}
-    for row, (time, title, text) in enumerate(contents):
-        if not ids[row]:
-            derived = sha256(f"{time}\n{title}\n{text}")[:12]
-            copies[derived] += 1
-            ids[row] = derived if copies[derived] == 1 else f"{derived}-{copies[derived]}"
-        if first_row.setdefault(ids[row], row) != row:
-            raise InputError(f"{place(row)}: the id {quoted(ids[row])} is also at {place(first_row[ids[row]])}")
-    return ids
+    return read_times(values, place, day_first(layout))

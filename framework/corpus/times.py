@@ -24,10 +24,9 @@ _ZONE_HOURS |= {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST":
 _EXAMPLE = "such as 2024-03-31 or 2024-03-31T14:05:00+01:00"
 
 
-def read_times(values: Sequence[Any], place: Callable[[int], str]) -> list[datetime]:
+def read_times(values: Sequence[Any], place: Callable[[int], str], day_first: bool | None = None) -> list[datetime]:
     """Times in UTC. `place` says where a row is, for messages. A time with no offset is taken as UTC."""
     times: dict[Any, datetime] = {}
-    day_first: bool | None = None
     for row, value in enumerate(values):
         try:
             if value not in times:
@@ -86,7 +85,7 @@ def _day_comes_first(values: Sequence[Any], place: Callable[[int], str]) -> bool
     if day_first is None and month_first is None and unclear is not None:
         raise InputError(
             f"{place(unclear)}: {quoted(values[unclear])} could have the day or the month first, and no other "
-            f"row tells. Write the year first, {_EXAMPLE}"
+            "row tells. Say which with --dates day-first or --dates month-first (in YAML, the corpus's `dates`)"
         )
     return day_first is not None
 
@@ -113,3 +112,8 @@ def _offset(zone: str | None, seconds: int | None) -> int | None:
     if zone not in _ZONE_HOURS:
         raise ValueError
     return 3600 * _ZONE_HOURS[zone]
+
+
+def read_period(start: Any, before: Any) -> tuple[datetime | None, datetime | None]:
+    first, second = (read_times([time], lambda _: "the period")[0] if time else None for time in (start, before))
+    return first, second

@@ -9,7 +9,9 @@ from tdtlab.scoring.measures import Outcome
 
 TUNED_HERE = "tuned-on-scored-split"
 LOOKS_AHEAD = "looks-ahead"
+SIMULATED = "simulated"
 MARKS = {
+    SIMULATED: ("†", "on simulated broadcasts, so it measures our noise model"),
     TUNED_HERE: ("‡", "tuned on the split that is scored, so optimistic"),
     LOOKS_AHEAD: ("§", "takes statistics from the whole file, so it reads the future"),
 }
@@ -24,17 +26,15 @@ class Stream:
     ids: list[str]
     days: list[float] | None
     sources: list[str]
+    places: list[Any] | None = None
+    """In an LDC corpus, where each story lies in its source file."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Stream":
         days = None if corpus.days is None else corpus.days.tolist()
-        return cls(
-            corpus.name,
-            corpus.digest,
-            [story.id for story in corpus.stories],
-            days,
-            [story.source for story in corpus.stories],
-        )
+        ids, sources = [story.id for story in corpus.stories], [story.source for story in corpus.stories]
+        places = [list(story.place) for story in corpus.stories if story.place]
+        return cls(corpus.name, corpus.digest, ids, days, sources, places if len(places) == len(ids) else None)
 
 
 @dataclass(frozen=True)
@@ -90,4 +90,6 @@ def condition_in_words(condition: dict[str, Any]) -> str:
 
 
 def setting_in_words(key: str, value: Any) -> str:
-    return spelled(value) if key == "corpus" else f"{'Nt' if key == 'nt' else key} {spelled(value)}"
+    if key in {"corpus", "transcripts", "boundaries"} or (key == "medium" and value != "all"):
+        return spelled(value)  # the value speaks for itself
+    return f"{'Nt' if key == 'nt' else key} {spelled(value)}"

@@ -40,19 +40,23 @@ def title(results: Results) -> str:
 
 
 def results_table(results: Results, intervals: bool) -> Table:
-    """Systems go down. The last condition that varies goes across, if it fits, and the others make sections."""
-    down = varying_keys(results)
-    across = down[-1] if down and down[-1] != "corpus" and not intervals else None
-    values = list(dict.fromkeys(spelled(entry.condition[across]) for entry in results.entries)) if across else [""]
-    if across and len(values) * len(results.measures) <= _MOST_FIGURES_IN_A_ROW:
-        down.pop()
-    else:
-        across, values = None, [""]
+    """Systems go down. As many of the last conditions as fit go across, and the others make sections."""
+    varying = varying_keys(results)
 
+    def heading(entry: Entry, keys: list[str]) -> str:
+        return ", ".join(setting_in_words(key, entry.condition[key]) for key in keys)
+
+    def fits(keys: list[str]) -> bool:
+        columns = len({heading(entry, keys) for entry in results.entries}) * len(results.measures)
+        return "corpus" not in keys and not intervals and columns <= _MOST_FIGURES_IN_A_ROW
+
+    cut = next((cut for cut in range(len(varying)) if fits(varying[cut:])), len(varying))
+    down, across = varying[:cut], varying[cut:]
+    values = list(dict.fromkeys(heading(entry, across) for entry in results.entries))
     sections: dict[tuple[str, ...], dict[str, dict[str, Entry]]] = {}
     for entry in results.entries:
         section = sections.setdefault(tuple(spelled(entry.condition[key]) for key in down), {})
-        section.setdefault(entry.system, {})[spelled(entry.condition[across]) if across else ""] = entry
+        section.setdefault(entry.system, {})[heading(entry, across)] = entry
     fields = {measure: figure_fields(results, measure, intervals) for measure in results.measures}
     body = [
         [
@@ -67,9 +71,9 @@ def results_table(results: Results, intervals: bool) -> Table:
         for labels, section in sections.items()
     ]
     left = ["Nt" if key == "nt" else key for key in down] + ["system"]
-    if across is None:
+    if not across:
         return Table(title(results), left + results.measures, body, len(left), legend=legend(results, intervals))
-    header = left + [setting_in_words(across, value) for _ in results.measures for value in values]
+    header = left + values * len(results.measures)
     groups = [""] * len(left) + [measure for measure in results.measures for _ in values]
     return Table(title(results), header, body, len(left), groups, legend(results, intervals))
 

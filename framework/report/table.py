@@ -26,7 +26,14 @@ _LATEX |= {
     "*": "{*}",
     '"': r"\textquotedbl{}",
 }
-_LATEX |= {"`": r"\textasciigrave{}", "‡": r"\ddag{}", "§": r"\S{}", "▲": r"$\uparrow$", "▼": r"$\downarrow$"}
+_LATEX |= {
+    "`": r"\textasciigrave{}",
+    "‡": r"\ddag{}",
+    "†": r"\dag{}",
+    "§": r"\S{}",
+    "▲": r"$\uparrow$",
+    "▼": r"$\downarrow$",
+}
 _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
+from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.parameters import spelled
 from tdtlab.report.det import Axis, Trace
 from tdtlab.report.entries import Details, Entry, Stream, Tuning
@@ -68,6 +69,7 @@ def topic_views(entry: Entry, costs: Costs, details: Details | None) -> list[dic
         drawn = np.union1d(
             _evenly(np.flatnonzero(targets), _POINTS), others[np.argsort(-scores[others], kind="stable")[:_POINTS]]
         )
+        drawn = drawn[scores[drawn] > NO_OUTPUT / 1e9]
         terms = details.terms.get(topic, {}) if details else {}
         score_of = {row: float(f"{scores[rows == row][0]:.4g}") for row in worst.misses + worst.false_alarms}
         views.append(
@@ -112,6 +114,7 @@ def _distributions(entry: Entry) -> dict[str, Any]:
 
 def score_histograms(*samples: Floats) -> tuple[Floats, list[Floats]]:
     """Shared bins, and each sample's share in them. The outermost half percent falls in the end bins."""
+    samples = tuple(sample[sample > NO_OUTPUT / 1e9] for sample in samples)
     ends = np.concatenate([np.quantile(sample, [0.005, 0.995]) for sample in samples if len(sample)] or [np.zeros(1)])
     edges = (
         np.histogram_bin_edges(ends, _BINS)

@@ -52,7 +52,7 @@ def run(
         if out is not None:
             check_writable(Path(out), FILES)
         with closing(start_workers(jobs, scheduler)) as workers:
-            results = Execution(plan, workers, Cache(cache)).results()
+            results = Execution(plan, workers, Cache(cache), {}).results()
             if out is not None:
                 save_run(results, Path(out))
     except SettingError as error:
@@ -72,7 +72,11 @@ def demo(*, out: PathLike | None = None) -> tuple["Results", "Results"]:
 def shipped() -> dict[str, Path]:
     """The experiment files that come with tdtlab, by name."""
     root = Path(str(files("tdtlab.experiments")))
-    return {path.relative_to(root).with_suffix("").as_posix(): path for path in sorted(root.rglob("*.yaml"))}
+    return {
+        path.relative_to(root).with_suffix("").as_posix(): path
+        for path in sorted(root.rglob("*.yaml"))
+        if path.name != "papers.yaml"
+    }
 
 
 def _open(experiment: PathLike | Mapping[str, Any]) -> tuple[str, Document, Path]:

@@ -47,11 +47,18 @@ class Cache:
             self._writable = False
             warn(f"Cannot write to the cache in {path.parent} ({error.strerror}), so work from here on is not kept.")
 
-    def _path(self, job: Job, reading: Reading) -> Path:
+    def key(self, job: Job, reading: Reading) -> str | None:
+        """A digest of all that the result depends on, or None if the method's code cannot be known."""
+        if not _cacheable(job):
+            return None
         settings = {name: list(value) if isinstance(value, tuple) else value for name, value in vars(job).items()}
         settings |= {"method": job.method and [job.method.name, job.method.version], "task": job.task.digest}
-        key = storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())
-        return storage.home() / "cache" / "runs" / f"{key[:32]}.{'npz' if isinstance(job, Run) else 'json'}"
+        return storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())[:32]
+
+    def _path(self, job: Job, reading: Reading) -> Path:
+        return (
+            storage.home() / "cache" / "runs" / f"{self.key(job, reading)}.{'npz' if isinstance(job, Run) else 'json'}"
+        )
 
 
 def _cacheable(job: Job) -> bool:

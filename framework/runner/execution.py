@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tdtlab.corpus.model import Split
-from tdtlab.errors import InputError
+import numpy as np
+
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.messages import warn
-from tdtlab.report.entries import LOOKS_AHEAD, TUNED_HERE, Details, Entry, Stream, Tuning
+from tdtlab.parameters import spelled
+from tdtlab.report.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Details, Entry, Stream, Tuning
 from tdtlab.report.results import Results
 from tdtlab.runner.cache import Cache, library_versions
 from tdtlab.runner.explaining import Explain, details_of
@@ -41,22 +44,36 @@ class _Progress:
 
 
 class Execution:
-    def __init__(self, plan: Plan, workers: Workers, cache: Cache) -> None:
+    def __init__(self, plan: Plan, workers: Workers, cache: Cache, library: dict[str, Corpus]) -> None:
         self._plan, self._workers, self._cache = plan, workers, cache
-        self._splits = Splits(plan)
+        self._splits = Splits(plan, library)
         self._task = functools.cache(self._make_task)
         self._version = functools.cache(functools.partial(code_version, files=plan.plugins))
+        self._left_out: list[str] = []
         self._cells = {cell: _Progress(cell.grid.points[0] if cell.method else {}) for cell in plan.cells}
 
     def results(self) -> Results:
-        for cell in self._cells:
-            self._check(cell)
+        for cell in list(self._cells):
+            try:
+                self._check(cell)
+            except InputError as error:
+                cause = error if isinstance(error, Unsupported) else error.__cause__
+                if self._plan.experiment.exhibit is None or not isinstance(cause, Unsupported):
+                    raise
+                del self._cells[cell]
+                self._left_out.append(f"Left out: {cause}.")
         self._tune([cell for cell in self._cells if _uses_dev(cell)])
         self._run([cell for cell, done in self._cells.items() if cell.method and not done.failure])
+        for cell, done in self._cells.items():
+            if done.outcome and cell.state.medium != "all":
+                stories = self._split(cell).stream.stories
+                done.outcome = done.outcome.among(
+                    np.array([story.medium.endswith(cell.state.medium) for story in stories])
+                )
         return self._gather()
 
     def _split(self, cell: Cell, name: str | None = None) -> Split:
-        return self._splits.split(cell.corpus, name or self._splits.scored_name(cell.corpus))
+        return self._splits.split(cell.corpus, name or self._splits.scored_name(cell.corpus), cell.state)
 
     def _make_task(self, split: Split, protocol: TrackingConditions) -> Task:
         if self._plan.experiment.task == "tracking":
@@ -163,18 +180,21 @@ class Execution:
 
     def _gather(self) -> Results:
         plan = self._plan
-        entries, notes = [], []
+        entries, notes = [], list(self._left_out)
         failures: dict[tuple[str, str | None], list[Cell]] = {}
         stream_of = functools.cache(Stream.of)
         for cell, done in self._cells.items():
             split = self._split(cell)
             for note in filter(None, [split.stream.caveat, *self._task(split, cell.protocol).notes]):
                 notes.append(f"{cell.condition['corpus']}: {note}.")
+            if split.stream.simulated:
+                notes.append(f"Simulated with {spelled(plan.experiment.simulation.model_dump())}.")
             if done.outcome is None:
                 failures.setdefault((cell.system, done.failure), []).append(cell)
                 continue
             marks = [LOOKS_AHEAD] if done.parameters.get("statistics") == "whole-file" else []
             marks += [TUNED_HERE] if done.tuning and self._dev_is_scored(cell) else []
+            marks += [SIMULATED] if split.stream.simulated else []
             scored = (self._splits.scored_name(cell.corpus), stream_of(split.stream), done.outcome)
             entries.append(
                 Entry(
@@ -187,8 +207,7 @@ class Execution:
                     done.tuning,
                 )
             )
-        inputs = {name: corpus.digest for name, corpus in self._splits.loaded.items()}
-        inputs |= {str(plugin.path): plugin.digest for plugin in plan.plugins}
+        inputs = self._splits.digests | {str(plugin.path): plugin.digest for plugin in plan.plugins}
         results = Results(
             name=plan.name,
             task=plan.experiment.task,

@@ -52,7 +52,7 @@ class Explain(Job):
             terms = {topic: [weighed[row] for row in rows] for topic, rows in self.mistakes.items()}
         else:
             seeds = {topic.name: topic.on_topic.tolist() for topic in self.task.topics}
-            explains = method is not None and method.explain is not Tracker.explain
+            explains = method is not None and inputs.units is None and method.explain is not Tracker.explain
             kind, find = ("score", self._replayed) if explains else ("shared", self._shared)
             terms = {topic.name: find(method, topic, inputs) for topic in self.task.topics}
         clusters = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tdtlab.corpus.model import Corpus, Split
-from tdtlab.errors import InputError
+from tdtlab.errors import Unsupported
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.runner.splits import Splits
 from tdtlab.storage import digest
@@ -39,7 +39,7 @@ class Reading:
         archive = splits.background(named, split) if named else None
         check_needs(method, split.stream, background or archive)
         if method.statistics == "fixed" and background is None:
-            raise InputError(f"fixed statistics need a background, and {split.stream.name} has none")
+            raise Unsupported(f"fixed statistics need a background, and {split.stream.name} has none")
         usual: StatisticsKind = "incremental" if background is None else "fixed"
         analysis = _Analysis(method.stopping, method.stemming, "word order" in method.needs())
         return cls(
@@ -78,9 +78,9 @@ def check_needs(method: Method, stream: Corpus, background: Corpus | None) -> No
     }
     for need, setting in method.needs().items():
         if lacks[need]:
-            raise InputError(f"{stream.name} {lacks[need]}, which rules out {setting}")
+            raise Unsupported(f"{stream.name} {lacks[need]}, which rules out {setting}")
     if not has_text and not (method.stopping and method.stemming):
-        raise InputError(f"{stream.name} has only term counts, so stopping and stemming cannot be changed")
+        raise Unsupported(f"{stream.name} has only term counts, so stopping and stemming cannot be changed")
 
 
 class _RememberingAnalyser(Analyser):
@@ -103,7 +103,10 @@ class InputStore:
         if reading.key not in self._inputs:
             if reading.analysis_key not in self._analysers:
                 self._analysers[reading.analysis_key] = _RememberingAnalyser(reading.analysis)
-            reader = StreamReader(self._analysers[reading.analysis_key], reading.statistics, reading.background)
+            analyser = self._analysers[reading.analysis_key]
+            reader = StreamReader(analyser, reading.statistics, reading.background)
             archive = reader.read_aside(reading.archive) if reading.archive else reader.background
-            self._inputs[reading.key] = Inputs(reader.read(reading.stream), reader.background, archive)
+            stream, units = reader.read(reading.stream), reading.stream.segments and reading.stream.segments.units
+            cut = StreamReader(analyser, reading.statistics, reading.background).read(units) if units else None
+            self._inputs[reading.key] = Inputs(stream, reader.background, archive, cut)
         return self._inputs[reading.key]

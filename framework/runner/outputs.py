@@ -18,7 +18,7 @@ from tdtlab.tasks.tracking import Tracking
 
 def read_output(path: Path, task: Task, stream: Corpus) -> Outcome:
     if isinstance(task, Tracking):
-        return _trials(path, task.blank_trials(len(stream)), stream)
+        return _trials(path, task.blank_trials(), stream)
     assert isinstance(task, Detection | FirstStory)
     layout = ("story", "cluster", "novelty") if isinstance(task, FirstStory) else ("story", "cluster")
     columns = read_columns(path, layout, optional=("novelty",))

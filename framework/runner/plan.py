@@ -9,6 +9,7 @@ from typing import Any
 
 from tdtlab.corpus.loading import locate
 from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.spec import Condition, CorpusSpec
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.parameters import SettingError, describe, spelled
@@ -32,6 +33,7 @@ class Cell:
     condition: dict[str, Any]
     corpus: str
     protocol: TrackingConditions
+    state: Condition
     method_name: str
     method: type[Method] | None = None
     grid: Grid = field(default_factory=lambda: Grid([], []))
@@ -48,9 +50,9 @@ def at(*keys: str | int) -> Iterator[None]:
     try:
         yield
     except SettingError as error:
-        raise error.under(*keys) from None
+        raise error.under(*keys) from error.__cause__
     except InputError as error:
-        raise SettingError(keys, str(error)) from None
+        raise SettingError(keys, str(error)) from error
 
 
 class Plan:
@@ -88,7 +90,13 @@ class Plan:
                 self._check_measure(self.expectations[-1].measure, set(parameters) & set(self.measures))
 
     def locate(self, corpus: str) -> str:
-        return corpus if corpus in self.corpora else locate(corpus, self.folder)
+        return corpus if corpus in self.corpora or corpus in self.experiment.corpora else locate(corpus, self.folder)
+
+    def spec(self, located: str) -> CorpusSpec:
+        """How to read a corpus, with its paths made absolute."""
+        spec = self.experiment.corpora.get(located) or CorpusSpec.checked({"path": located})
+        paths = {key: [locate(path, self.folder) for path in getattr(spec, key)] for key in ("path", "judgements")}
+        return spec.model_copy(update=paths | {"index": spec.index and locate(spec.index, self.folder)})
 
     def _check_names(self) -> None:
         experiment = self.experiment
@@ -97,6 +105,9 @@ class Plan:
                 self.locate(corpus)
                 if experiment.corpus.index(corpus) != index:
                     raise InputError(f"{quoted(corpus)} is listed twice")
+        for corpus in experiment.corpora:
+            with at("corpora", corpus):
+                self.spec(corpus)
         with at("background"):
             self._check_corpus(experiment.background)
         for name, spec in experiment.splits.items():
@@ -143,9 +154,10 @@ class Plan:
         of_protocol = {
             key: value for key, value in condition.items() if tracking and key in TrackingConditions.model_fields
         }
-        of_method = {key: value for key, value in condition.items() if key not in of_protocol}
+        of_stream = {key: value for key, value in condition.items() if key in Condition.model_fields}
+        of_method = {key: value for key, value in condition.items() if key not in of_protocol | of_stream}
         with at("conditions"):
-            protocol = TrackingConditions.checked(of_protocol)
+            protocol, state = TrackingConditions.checked(of_protocol), Condition.checked(of_stream)
         located = self.locate(corpus)
         shown: dict[str, Any] = {"corpus": corpus} | ({"nt": protocol.nt} if tracking else {})
         shown |= condition | {key: getattr(protocol, key) for key in of_protocol}
@@ -158,6 +170,7 @@ class Plan:
                     shown,
                     located,
                     protocol,
+                    state,
                     "output",
                     output=self._output(settings, shown, of_method),
                 )
@@ -172,6 +185,7 @@ class Plan:
             if key not in method.options().model_fields:
                 allowed = [
                     *method.options().model_fields,
+                    *Condition.model_fields,
                     *(TrackingConditions.model_fields if tracking else ()),
                 ]
                 raise SettingError(("conditions", key), f"for {name}, {unknown('condition', key, allowed)}")
@@ -188,7 +202,7 @@ class Plan:
                 self._check_corpus(point["background"])
                 self._check_corpus(method(**point).archive() if issubclass(method, Tracker) else None)
         typed = {key: grid.points[0][key] for key, value in of_method.items() if not isinstance(value, dict)}
-        return Cell(system, shown | typed, located, protocol, name, method, grid)
+        return Cell(system, shown | typed, located, protocol, state, name, method, grid)
 
     def _output(self, settings: dict[str, Any], condition: dict[str, Any], of_method: dict[str, Any]) -> Path:
         if extra := [key for key in settings if key != "output"]:
@@ -211,8 +225,10 @@ class Plan:
                 return {name: with_paths(each, key if name == "tune" else name) for name, each in value.items()}
             if isinstance(value, list):
                 return [with_paths(each, key) for each in value]
-            named = value in {None, "default", "none", "tune"} or value in DATASETS or value in self.corpora
-            is_path = key in {"corpus", "background", "plugins", "output"} and not named
+            named = (
+                value in {None, "default", "none", "tune", *self.corpora, *self.experiment.corpora} or value in DATASETS
+            )
+            is_path = key in {"corpus", "background", "plugins", "output", "path", "judgements", "index"} and not named
             return str((self.folder / Path(value).expanduser()).resolve()) if is_path else value
 
         given = self.experiment.model_dump(mode="json", by_alias=True) | {

@@ -44,8 +44,7 @@ def save_run(results: Results, folder: Path) -> None:
             storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stream))
         entries = []
         for number, (entry, details) in enumerate(zip(results.entries, results.details(), strict=True), 1):
-            label = re.sub(r"[^a-z0-9]+", "-", str(entry).casefold()).strip("-")[:60]
-            scores = f"scores/{number:02}-{label}.npz"
+            scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
             write_outcome(staging / scores, entry.outcome, details)
             described = {
                 key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
@@ -93,3 +92,7 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
 
 def _stream_file(digest: str) -> str:
     return f"stories/{digest[:12]}.json"
+
+
+def file_label(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.casefold()).strip("-")[:90]

@@ -14,6 +14,13 @@ from tdtlab.scoring.trials import join_trials
 
 def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
     """Each job's result, from the cache or the workers. Each is kept as soon as it is whole."""
+    keys = [cache.key(*each) or str(position) for position, each in enumerate(work)]
+    distinct = dict(zip(keys, work, strict=True))
+    results = dict(zip(distinct, _perform_distinct(list(distinct.values()), workers, cache, doing), strict=True))
+    return [results[key] for key in keys]
+
+
+def _perform_distinct(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
     results = [cache.get(*each) for each in work]
     waiting = [position for position, result in enumerate(results) if result is None]
     if work:

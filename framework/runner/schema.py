@@ -1,23 +1,17 @@
 """The keys of an experiment file."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from tdtlab.parameters import Options, Parameter
-
-_Item = TypeVar("_Item")
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+from tdtlab.corpus.spec import CorpusSpec, Simulation
+from tdtlab.parameters import OneOrMore, Options, Parameter
 
 
 def _system(value: Any) -> Any:
     return {"method": value} if isinstance(value, str) else value
 
 
-OneOrMore = Annotated[list[_Item], BeforeValidator(_listed)]
 TaskName = Literal["tracking", "detection", "first-story"]
 
 
@@ -50,6 +44,7 @@ class Experiment(Options):
     description: str = ""
     task: TaskName
     corpus: Annotated[OneOrMore[str], Field(min_length=1)]
+    corpora: dict[str, CorpusSpec] = {}
     background: str = "default"
     split: Literal["dev", "test", "all"] | None = None
     splits: dict[Literal["dev", "test"], SplitSpec] = {}
@@ -60,8 +55,11 @@ class Experiment(Options):
     measures: OneOrMore[str] = []
     objective: str | None = None
     costs: CostSpec = CostSpec()
+    simulation: Simulation = Simulation()
     story_text: bool | None = None
     expect: OneOrMore[dict[str, Any]] = []
+    exhibit: dict[str, Any] | None = None
+    """What `tdtlab reproduce` shows of it. An exhibit leaves out what a corpus cannot carry."""
 
 
 DEFAULT_MEASURES: dict[TaskName, list[str]] = {

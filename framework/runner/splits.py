@@ -1,11 +1,16 @@
 """The dev and test splits of an experiment's corpora."""
 
 import functools
+import re
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from tdtlab.corpus.loading import load_corpus
-from tdtlab.corpus.model import Corpus, Split
-from tdtlab.corpus.times import read_times
+from tdtlab.corpus.loading import read_corpus
+from tdtlab.corpus.model import Corpus, Split, Story
+from tdtlab.corpus.simulation import simulated
+from tdtlab.corpus.spec import Condition
+from tdtlab.corpus.times import read_period
 from tdtlab.errors import InputError, some, unknown
 from tdtlab.parameters import SettingError
 from tdtlab.registry import DATASETS
@@ -14,19 +19,38 @@ from tdtlab.runner.schema import SplitSpec
 
 
 class Splits:
-    """Loads each corpus and makes each split once."""
+    """Loads each corpus and makes each split once. `library` may hold corpora that other experiments have read."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.loaded: dict[str, Corpus] = {}
-        self.split = functools.cache(self._split)
+    def __init__(self, plan: Plan, library: dict[str, Corpus]) -> None:
+        self._plan, self._library = plan, library
+        self.digests: dict[str, str] = {}
+        self._made = functools.cache(self._split)
         self.background = functools.cache(self._background)
 
-    def corpus(self, name: str) -> Corpus:
+    def corpus(self, name: str, state: Condition | None = None) -> Corpus:
         located = self._plan.locate(name)
-        if located not in self.loaded:
-            self.loaded[located] = self._plan.corpora.get(located) or load_corpus(located)
-        return self.loaded[located]
+        corpus = self._plan.corpora.get(located)
+        if corpus is None:
+            spec = self._plan.spec(located)
+            streams = state if state and any(Path(path).is_dir() for path in spec.path) else Condition()
+            key = spec.model_dump_json() + streams.model_dump_json(exclude={"medium"})
+            if key not in self._library:
+                corpus = read_corpus(spec, streams)
+                self._library[key] = (
+                    replace(corpus, name=located) if located in self._plan.experiment.corpora else corpus
+                )
+            corpus = self._library[key]
+            located += f" ({streams.transcripts}, {streams.boundaries})" * (
+                corpus.nist_rules and streams != Condition()
+            )
+        self.digests[located] = corpus.digest
+        return corpus
+
+    def split(self, corpus: str, name: str, state: Condition) -> Split:
+        """Newswire and broadcasts are parts of one stream, so they share a split."""
+        return self._made(
+            corpus, name, state if state.medium == "all" else state.model_copy(update={"medium": "broadcast"})
+        )
 
     def names(self, corpus: str) -> list[str]:
         if self._plan.experiment.splits or corpus not in DATASETS:
@@ -53,41 +77,57 @@ class Splits:
             )
         return background
 
-    def _split(self, corpus: str, name: str) -> Split:
+    def _split(self, corpus: str, name: str, state: Condition) -> Split:
         experiment = self._plan.experiment
         if name in experiment.splits:
             with at("splits", name):
-                split = self._defined(corpus, experiment.splits[name])
+                split = self._defined(corpus, experiment.splits[name], state)
         elif corpus in DATASETS and not experiment.splits:
             split = DATASETS[corpus].splits[name](self.corpus(corpus))
         else:
-            split = Split(self.corpus(corpus))
+            split = Split(self.corpus(corpus, state))
         with at("background"):
-            return replace(split, background=self.background(experiment.background, split))
+            split = replace(split, background=self.background(experiment.background, split))
+        return (
+            split
+            if split.stream.nist_rules
+            else replace(split, stream=simulated(split.stream, state, experiment.simulation))
+        )
 
-    def _defined(self, name: str, spec: SplitSpec) -> Split:
+    def _defined(self, name: str, spec: SplitSpec, state: Condition) -> Split:
         """A period's background is all that came before it."""
-        stream, background = self.corpus(spec.corpus or name), None
+        stream, background = self.corpus(spec.corpus or name, state), None
         if spec.start or spec.before:
             if not stream.dated:
                 raise InputError(f"{stream.name} has no times, so it cannot be split by period")
-            start, end = (
-                read_times([time], lambda _: "the period")[0] if time else None for time in (spec.start, spec.before)
-            )
+            start, end = read_period(spec.start, spec.before)
             stream, background = (
                 stream.between(start, end),
                 (stream.between(None, start) or None) if start else None,
             )
             if not stream:
                 raise InputError(f"{stream.name} has no stories in this period")
-        for index, topic in enumerate(spec.topics):
-            if topic not in stream.topic_rows:
-                raise SettingError(("topics", index), unknown("topic", topic, stream.topic_rows))
-        topics = frozenset(spec.topics) or None
+        topics: frozenset[str] | None = None
+        for index, given in enumerate(spec.topics):
+            if not (found := _topics_named(given, stream)):
+                raise SettingError(("topics", index), unknown("topic", given, stream.topic_rows))
+            topics = (topics or frozenset()).union(found)
         return Split(stream, background, topics, topics)
+
+
+def _topics_named(given: str, stream: Corpus) -> list[str]:
+    """One topic, or a range of numbered ones such as 20067-20100."""
+    if given in stream.topic_rows or not (ends := re.fullmatch(r"(\d+)-(\d+)", given)):
+        return [given] if given in stream.topic_rows else []
+    return [topic for topic in stream.topic_rows if topic.isdecimal() and int(ends[1]) <= int(topic) <= int(ends[2])]
 
 
 def shared_stories(one: Corpus, other: Corpus) -> list[str]:
     """The ids of the stories that are in both."""
-    known = {story[:3] for story in one.stories}
-    return [story.id for story in other.stories if story[:3] in known]
+    known = {_identity(story) for story in one.stories}
+    return [story.id for story in other.stories if _identity(story) in known]
+
+
+def _identity(story: Story) -> Any:
+    """Two files may both number their stories from 1, but LDC's ids name a story in all its transcripts."""
+    return story.id if story.place else story[:3]

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import offsets
-from tdtlab.corpus.records import plain_name
-from tdtlab.corpus.tables import read_table
+from tdtlab.corpus.fields import folded
+from tdtlab.corpus.files import read_text
+from tdtlab.corpus.formats.tables import delimited
 from tdtlab.errors import InputError, quoted
 from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, Clustering
 from tdtlab.scoring.measures import Outcome
@@ -70,11 +71,17 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
     """The columns of the first layout that the file has, with their values typed."""
 
     def names(header: Sequence[str]) -> list[str]:
-        plain = [plain_name(cell) for cell in header]
+        plain = [folded(cell) for cell in header]
         return [name if _SYNONYMS.get(name) in plain else _SYNONYMS.get(name, name) for name in plain]
 
     expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts)
-    table = read_table(path, lambda header: any(set(layout) <= set(names(header)) for layout in layouts), expected)
+    table = delimited(
+        read_text(path),
+        path,
+        lambda header: any(set(layout) <= set(names(header)) for layout in layouts),
+        expected,
+        spaces=True,
+    )
     found = names(table.header)
     wanted = [
         *next(layout for layout in layouts if set(layout) <= set(found)),

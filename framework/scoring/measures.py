@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tdtlab.arrays import Floats
+from tdtlab.corpus.model import MEDIA
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import TDT2, Averaging, Costs, rates, ratio
 from tdtlab.scoring.trials import Trials
@@ -81,6 +82,12 @@ def _minimum(averaging: Averaging, own: Costs | None, trials: Trials, costs: Cos
     return Figure(trials.topics, shares, partial(_cost, own or costs), other_thresholds)
 
 
+def _recall_at(false_alarms: float, trials: Trials, costs: Costs) -> Figure:
+    curve = trials.curve("topic")
+    shares = trials.errors_at(curve.thresholds[[np.argmax(curve.p_fa <= false_alarms)]]).shares("topic")[:, 0]
+    return Figure(trials.topics, shares, lambda sums: 1 - rates(sums)[0])
+
+
 def _quotient(numerator: int, denominator: int, sums: Floats) -> Any:
     return ratio(sums[..., numerator], sums[..., denominator])
 
@@ -143,6 +150,8 @@ def _measures() -> Iterator[Measure]:
         for rate, name in enumerate(("miss", "false-alarm")):
             figure = partial(_actual, averaging, None, rate)
             yield Measure(prefix + name, f"{averaging}-weighted {name} rate", figure, every, averaging=averaging)
+    recall = partial(_recall_at, 0.1)
+    yield Measure("recall-at-10", "share of targets found at 10% false alarms", recall, with_curve, "higher", 3)
     yield Measure("precision", "share of accepted trials that are targets", _precision, every, "higher", 3)
     for name, words, combine in (
         ("f1", "F1", _bcubed_f1),
@@ -156,6 +165,10 @@ def _measures() -> Iterator[Measure]:
     for name, words, digits in (
         ("separated", "share of topics whose training stories the query separates", 2),
         ("threshold-bias", "mean of the threshold optimised in training less the best one in testing", 4),
+        *(
+            (f"share-{medium.replace(' ', '-')}", f"mean share of {medium} in a topic's test stream", 3)
+            for medium in MEDIA
+        ),
     ):
         yield Measure(name, words, partial(_fact, name), ("tracking",), None, digits)
 

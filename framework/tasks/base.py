@@ -16,6 +16,12 @@ class Inputs(NamedTuple):
     background: Block | None = None
     archive: Block | None = None
     """Past stories that a tracker may search, which are the background unless it names others."""
+    units: Block | None = None
+    """The stream as automatic boundaries cut it."""
+
+    @property
+    def shown(self) -> Block:
+        return self.stream if self.units is None else self.units
 
 
 class Task(Protocol):

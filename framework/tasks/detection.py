@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from tdtlab import contract
-from tdtlab.arrays import offsets
+from tdtlab.arrays import Bools, Ints, offsets
 from tdtlab.corpus.model import Corpus, Split
-from tdtlab.errors import InputError
+from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
+from tdtlab.errors import Unsupported
 from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
 from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
 from tdtlab.scoring.trials import Trials
@@ -23,6 +24,8 @@ from tdtlab.tasks.base import Inputs
 class _WholeStream:
     blank: Any
     notes: list[str]
+    segmentation: Segmentation | None
+    tokenless: Ints
 
     @property
     def topic_names(self) -> list[str]:
@@ -35,9 +38,18 @@ class _WholeStream:
         for variant in variants:
             detector = variant.fresh()
             detector.prepare(inputs.background)
-            yield self.outcome(contract.detect(detector, inputs.stream))
+            yield self.outcome_of_units(contract.detect(detector, inputs.shown))
 
-    def outcome(self, found: Detections) -> Any:
+    def outcome_of_units(self, found: Detections) -> Any:
+        (clusters, novelty), new = found, contract.opens_cluster(found.clusters)
+        if self.segmentation:
+            clusters = self.segmentation.clusters(clusters, -novelty, clusters != UNCLUSTERED)
+            novelty, new = self.segmentation.decisions(novelty, new)
+        clusters, novelty = clusters.copy(), novelty.copy()
+        clusters[self.tokenless], novelty[self.tokenless], new[self.tokenless] = UNCLUSTERED, NO_OUTPUT, False
+        return self.outcome(Detections(clusters, novelty), new)
+
+    def outcome(self, found: Detections, new: Bools | None = None) -> Any:
         raise NotImplementedError
 
 
@@ -49,20 +61,26 @@ class Detection(_WholeStream):
         stories = split.stream.stories
         topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
         number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
-        labels = np.array([number.get(story.cluster_topics, UNSCORED) for story in stories])
+        labels = np.array(
+            [
+                number.get(story.cluster_topics, UNSCORED) if story.news and not story.brief else UNSCORED
+                for story in stories
+            ]
+        )
         in_split = np.array(
             [split.clustered_topics is None or topic in split.clustered_topics for topic in topics], bool
         )
         blank = Clustering(topics, in_split, labels, np.full(len(labels), UNCLUSTERED), np.zeros(len(labels)))
         _require(blank.topics, split.stream, "")
         left_out = np.count_nonzero(labels == UNSCORED)
-        return cls(blank, [f"{left_out:,} stories on several topics are not scored, as at NIST"] if left_out else [])
+        notes = [f"as at NIST, {left_out:,} stories on several topics, brief on one, or not news are not scored"]
+        return cls(blank, notes if left_out else [], *_mapping(split.stream))
 
     @property
     def digest(self) -> str:
         return digest("detection", self.blank.all_topics, self.blank.in_split, self.blank.labels)
 
-    def outcome(self, found: Detections) -> Clustering:
+    def outcome(self, found: Detections, new: Bools | None = None) -> Clustering:
         """Clusters are numbered again in the order of their first stories."""
         clustered = found.clusters != UNCLUSTERED
         _, first_rows, which = np.unique(found.clusters[clustered], return_index=True, return_inverse=True)
@@ -97,18 +115,27 @@ class FirstStory(_WholeStream):
         indptr = offsets([len(trials[topic]) for topic in topics])
         blank = Trials(topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool))
         known = len(trials.keys() & old)
-        return cls(blank, [f"{known:,} topics that began in the background are not scored"] if known else [])
+        return cls(
+            blank,
+            [f"{known:,} topics that began in the background are not scored"] if known else [],
+            *_mapping(split.stream),
+        )
 
     @property
     def digest(self) -> str:
         return digest("first-story", self.blank.topics, self.blank.indptr, self.blank.stories, self.blank.targets)
 
-    def outcome(self, found: Detections) -> Trials:
+    def outcome(self, found: Detections, new: Bools | None = None) -> Trials:
         rows = self.blank.stories
-        return replace(self.blank, scores=found.novelty[rows], accepted=contract.opens_cluster(found.clusters)[rows])
+        new = contract.opens_cluster(found.clusters) if new is None else new
+        return replace(self.blank, scores=found.novelty[rows], accepted=new[rows])
+
+
+def _mapping(stream: Corpus) -> tuple[Segmentation | None, Ints]:
+    return stream.segments and replace(stream.segments, units=None), stream.tokenless
 
 
 def _require(topics: Sequence[str], stream: Corpus, which: str) -> None:
     if not topics:
         advice = "" if stream.topic_rows else ": give stories a `topics` field"
-        raise InputError(f"scoring a detector needs a topic of two stories{which}, but {stream.name} has none{advice}")
+        raise Unsupported(f"scoring a detector needs a topic of two stories{which}, but {stream.name} has none{advice}")

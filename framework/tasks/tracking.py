@@ -1,7 +1,8 @@
 """The tracking protocol.
 
 A topic's first stories are its training candidates, and Nt takes the last Nt of them. Every story after the
-last candidate is tested, so the trials are the same for each Nt.
+last candidate is tested, so the trials are the same for each Nt. On LDC's corpora testing starts with the next
+source file, and an index file may list the training stories instead.
 """
 
 from __future__ import annotations
@@ -14,9 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab import contract
-from tdtlab.arrays import Floats, Ints, offsets
-from tdtlab.corpus.model import Split
-from tdtlab.errors import InputError, some
+from tdtlab.arrays import Bools, Floats, Ints, offsets
+from tdtlab.corpus.ldc.indexes import judged_topic
+from tdtlab.corpus.ldc.release import file_id
+from tdtlab.corpus.model import MEDIA, Corpus, ListedTopic, Split
+from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
+from tdtlab.errors import InputError, Unsupported, some
 from tdtlab.interfaces import Tracker, Training
 from tdtlab.scoring.cost import TDT2
 from tdtlab.scoring.trials import Trials
@@ -27,43 +31,75 @@ _TARGETS_NEEDED = 2
 
 
 class Topic(NamedTuple):
-    """Positions in the stream."""
+    """Positions in the stream. The stories from `start` on are shown, and all but the `unscored` are scored."""
 
     name: str
     on_topic: Ints
     off_topic: Ints
     start: int
     targets: Ints
+    unscored: Ints
+
+
+def scorable(corpus: Corpus, topic: str) -> Bools:
+    """NIST scores only news, not a brief mention of the topic, and under an index only the files that it lists."""
+    scored = corpus.news.copy()
+    scored[corpus.brief_rows.get(judged_topic(topic), [])] = False
+    if corpus.listed_topics and topic in corpus.listed_topics:
+        files = corpus.listed_topics[topic].test_files
+        places = (story.place for story in corpus.stories)
+        scored &= [
+            bool(place and (place.first or np.inf) >= files.get(file_id(place.file), np.nan)) for place in places
+        ]
+    return scored
 
 
 @dataclass(frozen=True)
 class Tracking:
     topics: Sequence[Topic]
+    size: int
     notes: list[str] = field(default_factory=list)
+    nist_rules: bool = False
+    tokenless: Ints = field(default_factory=lambda: np.empty(0, int))
+    """Stories that no output can point at, which NIST scores as rejected."""
+    segmentation: Segmentation | None = None
+    media: Ints | None = None
+    """The medium of each unit that is shown, as a position in MEDIA."""
 
     @classmethod
     def of(cls, split: Split, nt: int, off_topic: int = 1000, candidates: int | None = None) -> Tracking:
-        candidates = candidates or (4 if nt <= 4 else max(nt, 16))
+        stream, candidates = split.stream, candidates or (4 if nt <= 4 else max(nt, 16))
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
-        needed = candidates + _TARGETS_NEEDED
-        topics, small = [], []
-        for name, rows in split.stream.topic_rows.items():
-            if split.tracked_topics is not None and name not in split.tracked_topics:
-                continue
-            if len(rows) < needed:
-                small.append(name)
-                continue
-            start = int(rows[candidates - 1]) + 1
-            others = np.setdiff1d(np.arange(max(0, start - off_topic - candidates), start), rows[:candidates])
-            recent = others[max(0, len(others) - off_topic) :]
-            topics.append(Topic(name, rows[candidates - nt : candidates], recent, start, rows[candidates:]))
-        if not topics:
-            found = f"{len(small):,} smaller ones" if small else "no labels: give stories a `topics` field"
-            raise InputError(
-                f"tracking with Nt {nt} needs a topic of {needed} stories, but {split.stream.name} has {found}"
+        names = [
+            name
+            for name in stream.listed_topics or stream.topic_rows
+            if split.tracked_topics is None or judged_topic(name) in split.tracked_topics
+        ]
+        if stream.listed_topics:
+            made = [_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names]
+            needed = f"{nt} listed training stories"
+        else:
+            made = [_first_stories(stream, name, nt, off_topic, candidates) for name in names]
+            needed = (
+                f"{candidates} English stories and a later file"
+                if stream.nist_rules
+                else f"{candidates + _TARGETS_NEEDED} stories"
             )
-        return cls(topics, [f"not tracked, having under {needed} stories: {some(small)}"] if small else [])
+        small = [name for name, topic in zip(names, made, strict=True) if topic is None]
+        if len(small) == len(names):
+            found = f"{len(small):,} smaller ones" if small else "no labels: give stories a `topics` field"
+            raise Unsupported(f"tracking with Nt {nt} needs a topic of {needed}, but {stream.name} has {found}")
+        units = (stream.segments.units if stream.segments else None) or stream
+        return cls(
+            [topic for topic in made if topic],
+            len(stream),
+            [f"not tracked, having under {needed}: {some(small)}"] if small else [],
+            stream.nist_rules,
+            stream.tokenless,
+            stream.segments and replace(stream.segments, units=None),
+            np.array([MEDIA.index(story.medium or "newswire") for story in units.stories], np.int8),
+        )
 
     @property
     def topic_names(self) -> list[str]:
@@ -71,42 +107,111 @@ class Tracking:
 
     @cached_property
     def digest(self) -> str:
-        return digest("tracking", *(part for topic in self.topics for part in topic))
+        return digest("tracking", self.nist_rules, *(part for topic in self.topics for part in topic))
 
     def parts(self, count: int) -> list[Tracking]:
         size = -(-len(self.topics) // count)
         return [replace(self, topics=self.topics[start : start + size]) for start in range(0, len(self.topics), size)]
 
     def run(self, variants: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
-        tested = [inputs.stream[topic.start :] for topic in self.topics]
+        starts = [
+            self.segmentation.first_unit(topic.start) if self.segmentation else topic.start for topic in self.topics
+        ]
+        shown = [inputs.shown[start:] for start in starts]
         trackers = [trained(variants[0], topic, inputs) for topic in self.topics]
         fits = [tracker.training_fit() for tracker in trackers]
-        raw = [contract.raw_scores(tracker, stories) for tracker, stories in zip(trackers, tested, strict=True)]
-        blank = self.blank_trials(len(inputs.stream))
-        facts = {
+        raw = [contract.raw_scores(tracker, stories) for tracker, stories in zip(trackers, shown, strict=True)]
+        blank = self.blank_trials()
+
+        def on_trials(topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
+            start, rows = self.topics[topic].start, blank.stories[blank.of(topic)]
+            if self.segmentation:
+                scores, accepted = self.segmentation.decisions(scores, accepted, start)
+            if len(rows) < len(scores):
+                scores, accepted = scores[rows - start], accepted[rows - start]
+            if len(self.tokenless):
+                silent = np.isin(rows, self.tokenless)
+                scores, accepted = np.where(silent, NO_OUTPUT, scores), accepted & ~silent
+            return scores, accepted
+
+        def bias(topic: int, threshold: float) -> float:
+            scores, targets = on_trials(topic, raw[topic], raw[topic] > 0)[0], blank.targets[blank.of(topic)]
+            return (
+                threshold - max(TDT2.best_threshold(scores[targets], scores[~targets]), raw[topic].min())
+                if targets.any()
+                else np.nan
+            )
+
+        facts = self._shares(starts) | {
             "separated": np.array([fit.separated if fit else np.nan for fit in fits], float),
             "threshold-bias": np.array(
-                [
-                    fit.threshold - _best_threshold(raw[topic], blank.targets[blank.of(topic)]) if fit else np.nan
-                    for topic, fit in enumerate(fits)
-                ]
+                [bias(topic, fit.threshold) if fit else np.nan for topic, fit in enumerate(fits)]
             ),
         }
         for variant in variants:
             scores, accepted = np.empty(len(blank.stories)), np.empty(len(blank.stories), bool)
             for topic, tracker in enumerate(trackers):
-                decided = contract.decisions(tracker.deciding_as(variant), tested[topic], raw[topic])
-                scores[blank.of(topic)], accepted[blank.of(topic)] = decided
+                decided = contract.decisions(tracker.deciding_as(variant), shown[topic], raw[topic])
+                scores[blank.of(topic)], accepted[blank.of(topic)] = on_trials(topic, *decided)
             yield replace(blank, scores=scores, accepted=accepted, facts=facts)
 
-    def blank_trials(self, stream_size: int) -> Trials:
+    def blank_trials(self) -> Trials:
         """The trials, with nothing scored or accepted."""
-        indptr = offsets([stream_size - topic.start for topic in self.topics])
-        stories = np.concatenate([np.arange(topic.start, stream_size, dtype=np.int32) for topic in self.topics])
+        rows = [
+            np.delete(np.arange(topic.start, self.size, dtype=np.int32), topic.unscored - topic.start)
+            for topic in self.topics
+        ]
+        indptr, stories = offsets(list(map(len, rows))), np.concatenate(rows)
         targets = np.zeros(len(stories), bool)
-        for first, topic in zip(indptr, self.topics, strict=False):
-            targets[first + topic.targets - topic.start] = True
-        return Trials(self.topic_names, indptr, stories, targets, np.zeros(len(stories)), np.zeros(len(stories), bool))
+        for first, own, topic in zip(indptr, rows, self.topics, strict=False):
+            targets[first + np.searchsorted(own, topic.targets)] = True
+        nothing = np.zeros(len(stories)), np.zeros(len(stories), bool)
+        return Trials(self.topic_names, indptr, stories, targets, *nothing, one_sided=self.nist_rules)
+
+    def _shares(self, starts: list[int]) -> dict[str, Floats]:
+        """For each medium, its share of the units that each topic is tested on."""
+        media = np.zeros(0, int) if self.media is None else self.media
+        counts = np.array([np.bincount(media[start:], minlength=len(MEDIA)) for start in starts])
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return {f"share-{medium.replace(' ', '-')}": shares[:, place].copy() for place, medium in enumerate(MEDIA)}
+
+
+def _first_stories(stream: Corpus, name: str, nt: int, off_topic: int, candidates: int) -> Topic | None:
+    rows = stream.topic_rows[name]
+    usable = [row for row in rows.tolist() if not stream.stories[row].medium.startswith("translated")][:candidates]
+    if len(usable) < candidates or (len(rows) < candidates + _TARGETS_NEEDED and not stream.nist_rules):
+        return None
+    start, place = usable[-1] + 1, stream.stories[usable[-1]].place
+    while place and start < len(stream) and getattr(stream.stories[start].place, "file", None) == place.file:
+        start += 1
+    others = scorable(stream, name)[:start]
+    others[rows[rows < start]] = False
+    earlier = np.flatnonzero(others)
+    return _topic(stream, name, np.array(usable[-nt:]), earlier[max(0, len(earlier) - off_topic) :], start)
+
+
+def _listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> Topic | None:
+    if len(listed.on_topic) < nt:
+        return None
+    row_of = {story.id: row for row, story in enumerate(stream.stories)}
+    if missing := [id for id in listed.on_topic + listed.off_topic if id not in row_of]:
+        raise InputError(f"the index of topic {name} lists training stories that {stream.name} lacks: {some(missing)}")
+    on, off = (
+        np.array(sorted(row_of[id] for id in ids), int) for ids in (listed.on_topic[-nt:], listed.off_topic[:off_topic])
+    )
+    in_test = (bool(story.place and file_id(story.place.file) in listed.test_files) for story in stream.stories)
+    return _topic(stream, name, on, off, next((row for row, tested in enumerate(in_test) if tested), len(stream)))
+
+
+def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: int) -> Topic | None:
+    scored = scorable(stream, name)
+    rows = stream.topic_rows.get(judged_topic(name), np.empty(0, int))
+    unscored = start + np.flatnonzero(~scored[start:])
+    return (
+        Topic(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)
+        if scored[start:].any()
+        else None
+    )
 
 
 def trained(method: Tracker, topic: Topic, inputs: Inputs) -> Tracker:
@@ -114,7 +219,3 @@ def trained(method: Tracker, topic: Topic, inputs: Inputs) -> Tracker:
     stream = inputs.stream
     tracker.train(Training(stream[topic.on_topic], stream[topic.off_topic], inputs.background, inputs.archive))
     return tracker
-
-
-def _best_threshold(scores: Floats, targets: np.ndarray) -> float:
-    return TDT2.best_threshold(scores[targets], scores[~targets]) if targets.any() else np.nan

@@ -80,7 +80,7 @@ def _write_corpus(path: Path, corpus: Corpus) -> None:
     counts = corpus.counts
     header = {
         "about": {"name": corpus.name, "caveat": corpus.caveat, "licensed": corpus.licensed},
-        "stories": [tuple(story) for story in corpus.stories],
+        "stories": [story[:7] for story in corpus.stories],
         "shape": None if counts is None else counts.shape,
     }
     arrays = {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}

@@ -1,0 +1,75 @@
+"""Which of a file's columns hold a story's fields."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tdtlab.corpus.spec import Layout
+from tdtlab.errors import InputError, quoted, some, unknown
+
+_NAMES = {
+    "id": "id docno docid storyid articleid uid uuid guid",
+    "text": "text body content article fulltext bodytext articletext maintext summary description abstract keywords",
+    "title": "title headline",
+    "time": "datetime timestamp date published publishedat publisheddate publishdate datepublished publicationdate "
+    "pubdate createdat time",
+    "source": "source sourcename outlet publisher publication",
+    "topics": "topics topic labels label events event cluster",
+}
+FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
+"""The names that each field goes by, the preferred one first. Case, spaces and punctuation are ignored."""
+
+
+def folded(name: object) -> str:
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def _matches(keys: Sequence[str], layout: Layout) -> dict[str, str]:
+    key_of = {folded(key): key for key in reversed(keys)}
+    chosen: dict[str, str] = {field: name for field, name in layout.columns.items()}  # noqa: C416
+    found = {
+        field: name if name in keys else key_of[folded(name)]
+        for field, name in chosen.items()
+        if folded(name) in key_of
+    }
+    for field, names in FIELD_NAMES.items():
+        usual = [key_of[name] for name in names if name in key_of and key_of[name] not in found.values()]
+        if usual and field not in chosen:
+            found[field] = usual[0]
+    if "time" in found and key_of.get("time", found["time"]) not in found.values() and "time" not in chosen:
+        found["clock"] = key_of["time"]  # beside a date
+    return found
+
+
+def names_text(keys: Sequence[str], layout: Layout) -> bool:
+    return not _matches(keys, layout).keys().isdisjoint({"text", "title"})
+
+
+def header_test(layout: Layout) -> Callable[[Sequence[str]], int]:
+    def known_columns(cells: Sequence[str]) -> int:
+        found = _matches(cells, layout)
+        # "Title, My export" above the header names one column, but its other cell is no column name.
+        only_a_label = found.keys() == {"title"} and any(len(cell.split()) > 2 for cell in cells)
+        return 0 if only_a_label or not names_text(cells, layout) else len(found)
+
+    return known_columns
+
+
+def expected_columns(layout: Layout) -> str:
+    if "text" in layout.columns:
+        return f"the column {quoted(layout.columns['text'])}"
+    return f"a column for the text ({', '.join(FIELD_NAMES['text'][:4])}, title...; or name it with --column text=NAME)"
+
+
+def field_keys(keys: Sequence[str], layout: Layout, where: str) -> dict[str, str]:
+    """The key that holds each field that a record has."""
+    if not names_text(keys, layout):
+        raise InputError(
+            f"{where}: expected {expected_columns(layout)}. Found {some(map(quoted, keys), 12) or 'no fields'}"
+        )
+    return _matches(keys, layout)
+
+
+def check_named_columns(seen: Sequence[str], layout: Layout, name: str) -> None:
+    for field, column in layout.columns.items():
+        if column != "none" and folded(column) not in map(folded, seen):
+            raise InputError(f"{name}: for the {field}, {unknown('column', column, seen)}")

@@ -1,0 +1,141 @@
+"""Tables as spreadsheets and people save them: delimited text, workbooks and Parquet."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tdtlab.corpus.files import MAX_STORY_BYTES, check_expansion, read_bytes
+from tdtlab.errors import InputError, quoted, some
+from tdtlab.messages import warn
+
+_SEPARATORS = "\t,;|"
+_HEADER_WITHIN_LINES = 50
+
+HeaderTest = Callable[[Sequence[str]], int]
+"""How many known columns a row names, or 0 if it cannot be the header."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: Iterator[tuple[int, list[Any]]]
+    """Each row that is not empty, with the number of the line on which it starts."""
+
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Columns with no name, or a repeated one, are named by their position."""
+        names = [
+            name if name and name not in self.header[:at] else f"{name or 'column'} {at + 1}"
+            for at, name in enumerate(self.header)
+        ]
+        return ((number, dict(zip(names, cells, strict=False))) for number, cells in self.rows)
+
+
+def delimited(
+    text: str | Iterator[str], name: object, test: HeaderTest, expected: str, *, spaces: bool = False
+) -> Table:
+    """The first line that names known columns settles the header and the separator. Lines above it are a title."""
+    csv.field_size_limit(MAX_STORY_BYTES)
+    lines = io.StringIO(text, newline="") if isinstance(text, str) else text
+    first_line = ""
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
+        first_line = first_line or line.strip()
+        cut = {
+            each: [cell.strip() for cell in next(_reader([line[:10_000].strip("\r\n")], each, False), [])]
+            for each in _SEPARATORS + " " * spaces
+        }
+        separator = max(cut, key=lambda each: (test(cut[each]), len(cut[each])))
+        if test(cut[separator]):
+            # A lone column has no separator, so nothing in its lines may be taken for one.
+            separator = separator if len(cut[separator]) > 1 else "\x1f"
+            header = cut.get(separator) or cut[","]
+            return Table(header, _rows(name, lines, separator, header, number))
+    raise InputError(f"{name}: found no header with {expected}. The file starts {quoted(first_line, 200)}")
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _rows(
+    name: object, lines: Iterator[str], separator: str, header: list[str], header_line: int
+) -> Iterator[tuple[int, list[str]]]:
+    raw: list[str] = []
+    reader = _reader((raw.append(each) or each for each in lines), separator, strict=True)  # type: ignore[func-returns-value]
+    line = header_line + 1
+    while True:
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            # Tab-separated files are often written with no quoting at all, so a field may just start with a quote.
+            cells = raw[0].rstrip("\r\n").split(separator)
+            if separator not in "\t\x1f" or len(raw) > 1 or len(cells) != len(header):
+                raise InputError(
+                    f"{name}, line {line}: {error}. A field that starts with a double quote must end with one, and "
+                    "those inside it must be doubled"
+                ) from None
+        if cells is None:
+            return
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{name}, line {line}: found {len(cells)} fields, but the header has {len(header)}. "
+                f"Put double quotes around a field that holds {separator!r}"
+            )
+        if any(cell.strip() for cell in cells) and cells != header:
+            yield line, cells + [""] * (len(header) - len(cells))
+        line += len(raw)
+        raw.clear()
+
+
+def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
+    """The first sheet that has the header."""
+    import python_calamine
+
+    content = read_bytes(path)
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            check_expansion(path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+        book = python_calamine.load_workbook(io.BytesIO(content))
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read {path} as a workbook: {error}") from None
+    headers = {
+        name: found
+        for name, rows in sheets.items()
+        if (
+            found := next(
+                (at for at, row in enumerate(rows[:_HEADER_WITHIN_LINES], 1) if test([str(cell) for cell in row])), 0
+            )
+        )
+    }
+    if not headers:
+        start = next((row for rows in sheets.values() for row in rows if any(row)), [])
+        raise InputError(f"{path}: found no header with {expected}. The first row is {quoted(start, 200)}")
+    (name, header_row), *others = headers.items()
+    if others:
+        warn(f"{path}: read the sheet {name!r} only. These look like stories too: {some(each for each, _ in others)}")
+    rows = [
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in sheets[name]
+    ]
+    filled = (
+        (at, row) for at, row in enumerate(rows[header_row:], header_row + 1) if any(str(cell).strip() for cell in row)
+    )
+    return Table([str(cell).strip() for cell in rows[header_row - 1]], filled)
+
+
+def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError(f'reading {path} needs pyarrow. In a clone of tdtlab, run: pip install ".[parquet]"') from None
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            check_expansion(path, sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)))
+            yield from enumerate((row for batch in file.iter_batches(1024) for row in batch.to_pylist()), 1)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"cannot read {path} as Parquet: {error}") from None

@@ -1,0 +1,1 @@
+"""LDC's TDT corpora, and NIST's index files and system output."""

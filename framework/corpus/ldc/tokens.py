@@ -1,0 +1,60 @@
+"""Token streams and the boundary tables that cut them into stories."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from tdtlab.corpus.files import read_bytes
+from tdtlab.corpus.formats.sgml import attributes, tagged_lines, unescaped
+from tdtlab.corpus.model import Place
+from tdtlab.errors import InputError, quoted
+
+# A token may itself be ">", so the tag ends at the first one. Pauses (<X>) have no token and no number.
+_TOKEN = re.compile(r"^[ \t]*<W\b[^>\n]*?\brecid=[\"']?(\d+)[^>\n]*>[ \t]*([^\r\n]*)", re.MULTILINE | re.IGNORECASE)
+
+
+class Unit(NamedTuple):
+    id: str
+    kind: str
+    place: Place
+
+
+def ldc_text(path: Path) -> str:
+    """The files are ASCII but for untranslated words, whose bytes are in no one encoding."""
+    return read_bytes(path).decode("utf-8", "replace")
+
+
+class Tokens:
+    def __init__(self, path: Path) -> None:
+        text = ldc_text(path)
+        found = _TOKEN.findall(text)
+        self.path, self.header = path, attributes(text.lstrip().partition("\n")[0])
+        self._words = [word for _, word in found]
+        if found and int(found[-1][0]) != len(found):
+            gap = next(place for place, (number, _) in enumerate(found, 1) if int(number) != place)
+            raise InputError(
+                f"{path}: token {gap} has recid {found[gap - 1][0]}, but recids should run from 1 with no gaps"
+            )
+
+    def text(self, unit: Unit) -> str:
+        if unit.place.last > len(self._words):
+            raise InputError(
+                f"{self.path} has {len(self._words):,} tokens, but {unit.id} ends at token {unit.place.last:,}. "
+                "The file is cut short, or the boundary table is that of another version"
+            )
+        return unescaped(" ".join(self._words[max(unit.place.first - 1, 0) : unit.place.last]))
+
+
+def read_boundaries(path: Path, source_file: str) -> list[Unit]:
+    units = []
+    for line, given in tagged_lines(ldc_text(path), "BOUNDARY"):
+        try:
+            first, last = (max(int(given.get(key) or 0), 0) for key in ("brecid", "erecid"))
+            start, end = (float(given[key]) if given.get(key) else None for key in ("bsec", "esec"))
+            place = Place(source_file, *((first, last) if 0 < first <= last else (0, 0)), start, end)
+            units.append(Unit(given["docno"], given.get("doctype", "NEWS").upper(), place))
+        except (KeyError, ValueError):
+            raise InputError(
+                f"{path}, line {line}: found {quoted(given, 200)}, but expected a docno and numbers"
+            ) from None
+    return units

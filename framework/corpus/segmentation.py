@@ -1,0 +1,97 @@
+"""Automatic story boundaries: the units that a method sees, and NIST's majority mapping back onto stories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints, offsets, spans
+from tdtlab.corpus.model import Corpus
+
+NO_OUTPUT = -9e99
+"""NIST's score for a story that no unit covers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Story i shares `overlap[k]` tokens with unit `unit[k]`, for k in `indptr[i]:indptr[i + 1]`."""
+
+    units: Corpus | None
+    indptr: Ints
+    unit: Ints
+    overlap: Floats
+
+    @classmethod
+    def of(cls, units: Corpus | None, story_spans: Floats, unit_spans: Floats) -> Segmentation:
+        """Spans are rows of (start, end) on one line, the end left out. Units are in order and do not overlap."""
+        first = np.searchsorted(unit_spans[:, 1], story_spans[:, 0], "right")
+        counts = np.maximum(np.searchsorted(unit_spans[:, 0], story_spans[:, 1]) - first, 0)
+        unit, story = spans(first, counts), np.repeat(np.arange(len(counts)), counts)
+        overlap = np.minimum(unit_spans[unit, 1], story_spans[story, 1]) - np.maximum(
+            unit_spans[unit, 0], story_spans[story, 0]
+        )
+        kept = overlap > 0
+        return cls(
+            units, offsets(np.bincount(story[kept], minlength=len(counts))), unit[kept], overlap[kept].astype(float)
+        )
+
+    def take(self, rows: Ints) -> Segmentation:
+        sizes = np.diff(self.indptr)[rows]
+        entries = spans(self.indptr[rows], sizes)
+        kept, unit = np.unique(self.unit[entries], return_inverse=True)
+        return Segmentation(self.units and self.units.take(kept.tolist()), offsets(sizes), unit, self.overlap[entries])
+
+    def first_unit(self, story: int) -> int:
+        """The first unit that covers this story or a later one."""
+        later = self.unit[self.indptr[story] :]
+        return int(later[0]) if len(later) else int(self.unit.max(initial=-1)) + 1
+
+    def decisions(self, scores: Floats, accepted: Bools, first_story: int | None = None) -> tuple[Floats, Bools]:
+        """A story gets the mean score by overlap, and YES if accepted units cover half of it or more.
+
+        With `first_story`, the arguments start at its first unit, and the results at that story.
+        """
+        first_unit, first_story = (0, 0) if first_story is None else (self.first_unit(first_story), first_story)
+        sizes = np.diff(self.indptr[first_story:])
+        story, entries = np.repeat(np.arange(len(sizes)), sizes), slice(self.indptr[first_story], None)
+        unit, overlap = self.unit[entries] - first_unit, self.overlap[entries]
+        length = np.bincount(story, overlap, len(sizes))
+        mean = np.bincount(story, overlap / length[story] * scores[unit], len(sizes))
+        covered = np.bincount(story, overlap * accepted[unit], len(sizes))
+        return np.where(length > 0, mean, NO_OUTPUT), (length > 0) & (2 * covered >= length)
+
+    def clusters(self, clusters: Ints, scores: Floats, accepted: Bools) -> Ints:
+        """A story takes the cluster that covers most of it, and of equals the one with the larger scores.
+
+        It has none (-1) if more of that cluster's part is rejected than accepted.
+        """
+        found = np.full(len(self.indptr) - 1, -1)
+        story = np.repeat(np.arange(len(found)), np.diff(self.indptr))
+        pairs, which = np.unique(np.stack([story, clusters[self.unit]], axis=1), axis=0, return_inverse=True)
+        size, score, yes = (
+            np.bincount(which.ravel(), self.overlap * each, len(pairs))
+            for each in (1, scores[self.unit], accepted[self.unit])
+        )
+        order = np.lexsort((-score, -size, pairs[:, 0]))
+        best = order[np.unique(pairs[order, 0], return_index=True)[1]]
+        found[pairs[best, 0]] = np.where(2 * yes[best] >= size[best], pairs[best, 1], -1)
+        return found
+
+
+def join_segmentations(parts: Sequence[Corpus]) -> Segmentation | None:
+    """For corpora that follow one another. In one with no segments, each story is its own unit."""
+    if not any(part.segments for part in parts):
+        return None
+    each = [
+        part.segments or Segmentation(part, np.arange(len(part) + 1), np.arange(len(part)), np.ones(len(part)))
+        for part in parts
+    ]
+    units = [list(part.units.stories if part.units else ()) for part in each]
+    return Segmentation(
+        Corpus(parts[0].name, [unit for listed in units for unit in listed]),
+        offsets(np.concatenate([np.diff(part.indptr) for part in each])),
+        np.concatenate([part.unit + first for part, first in zip(each, offsets(list(map(len, units))), strict=False)]),
+        np.concatenate([part.overlap for part in each]),
+    )
