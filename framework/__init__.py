@@ -10,10 +10,16 @@ if TYPE_CHECKING:
     from tdtlab.corpus.model import Corpus as Corpus
     from tdtlab.corpus.model import Story as Story
     from tdtlab.errors import InputError as InputError
+    from tdtlab.interfaces import Context as Context
     from tdtlab.interfaces import Detector as Detector
     from tdtlab.interfaces import Learner as Learner
     from tdtlab.interfaces import Tracker as Tracker
     from tdtlab.interfaces import Training as Training
+    from tdtlab.live.api import detect as detect
+    from tdtlab.live.api import feedback as feedback
+    from tdtlab.live.api import track as track
+    from tdtlab.live.streaming import detect_live as detect_live
+    from tdtlab.live.streaming import track_live as track_live
     from tdtlab.parameters import Parameter as Parameter
     from tdtlab.registry import register as register
     from tdtlab.report.catalogue import methods as methods
@@ -34,7 +40,9 @@ _NAMES_BY_MODULE = {
     "corpus.loading": ["load_corpus"],
     "corpus.model": ["Corpus", "Story"],
     "errors": ["InputError"],
-    "interfaces": ["Detector", "Learner", "Tracker", "Training"],
+    "interfaces": ["Context", "Detector", "Learner", "Tracker", "Training"],
+    "live.api": ["detect", "feedback", "track"],
+    "live.streaming": ["detect_live", "track_live"],
     "parameters": ["Parameter"],
     "registry": ["register"],
     "report.catalogue": ["methods"],

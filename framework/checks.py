@@ -17,7 +17,7 @@ from tdtlab.parameters import SettingError
 from tdtlab.registry import find_method
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.block import Block
-from tdtlab.text.reader import StatisticsKind, StreamReader
+from tdtlab.text.reader import StatisticsKind, StreamReader, analyser_settings
 
 _TOPICS = 4
 _TRAINING = 12
@@ -133,12 +133,9 @@ class _Setup:
                         continue
 
     def _reader(self) -> StreamReader:
-        method = self.method
-        analyser = Analyser(
-            stopping=method.stopping, stemming=method.stemming, word_order="word order" in method.needs()
-        )
+        background = _corpus(_texts(0), first_day=-100) if self.has_background else None
         return StreamReader(
-            analyser, self.statistics, _corpus(_texts(0), first_day=-100) if self.has_background else None
+            Analyser(**analyser_settings(self.method)), self.statistics, background, self.method.context()
         )
 
     def _start(self, first: Block, reader: StreamReader, topic: int = 0) -> Step:

@@ -11,6 +11,7 @@ import pydantic
 from pydantic.fields import FieldInfo
 
 from tdtlab.parameters import Options, Parameter, declared, spelled
+from tdtlab.text.languages import Language
 
 if TYPE_CHECKING:
     from tdtlab.arrays import Bools, Floats, Ints
@@ -60,6 +61,19 @@ class Configurable:
         return f"{type(self).__name__}({', '.join(f'{name}={spelled(value)}' for name, value in changed.items())})"
 
 
+class Context(ABC):
+    """Notes on the stream that are the same for every topic, and so are made only once. It sees no labels."""
+
+    @property
+    @abstractmethod
+    def key(self) -> str:
+        """Contexts with the same key must make the same notes."""
+
+    @abstractmethod
+    def observe(self, stories: Block, *, arriving: bool) -> dict[str, Any]:
+        """Arrays with a row for each story, for `Block.context`. Only `arriving` stories may be remembered."""
+
+
 class Method(Configurable, ABC):
     """What trackers and detectors have in common: how their text is analysed and counted."""
 
@@ -72,8 +86,13 @@ class Method(Configurable, ABC):
         "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
     )
     background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
-    stopping: bool = Parameter(True, "Drop English function words.")
-    stemming: bool = Parameter(True, "Reduce words to their Porter stems.")
+    language: Language = Parameter("english", "Selects the stop words and the stemmer, by name or two-letter code.")
+    stopping: bool = Parameter(True, "Drop function words.")
+    stemming: bool = Parameter(True, "Reduce words to their stems: Porter's for English, otherwise Snowball's.")
+
+    def context(self) -> Context | None:
+        """A new context, if the method reads `Block.context`."""
+        return None
 
     def needs(self) -> dict[Need, str]:
         """What the data must have for these parameters, each with the setting that calls for it."""
@@ -109,6 +128,10 @@ class Decisions(NamedTuple):
 
 class Tracker(Method):
     """Follows one topic. Each topic gets its own instance, which is trained once and then shown the stream."""
+
+    strictness_step: ClassVar[float] = 0.1
+    """How much each step of `--strictness` adds to the threshold."""
+    learns_from_off_topic: ClassVar[bool] = False
 
     threshold: float = Parameter(0.5, "A story is accepted if its score is higher.", decides=True)
 

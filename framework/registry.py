@@ -5,7 +5,7 @@ Installed packages, tdtlab among them, register through entry points. A user's o
 
 import functools
 from collections.abc import Callable
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distribution, entry_points
 from typing import Any, TypeVar
 
 from tdtlab.errors import InputError, unknown
@@ -49,6 +49,9 @@ class Registry:
         if name in self and _origin(self[name]) != _origin(plugin):
             raise InputError(f"the {self.kind} name {name!r} is already taken by {_origin(self[name])}")
         self._added[name] = plugin
+
+    def name_of(self, point: EntryPoint) -> str:
+        return next(name for name, by_value in self._installed.items() if point.value in by_value)
 
     def installs(self, plugin: Any) -> bool:
         """Whether an entry point leads to this class."""
@@ -103,3 +106,9 @@ def find_method(name: str) -> Any:
         if name in registry:
             return registry[name]
     raise InputError(unknown("method", name, [each for registry in METHODS for each in registry.names()]))
+
+
+def default_method(task: str) -> str:
+    """The method of `tdtlab track` or `tdtlab detect`, which the package's own entry points choose."""
+    (point,) = distribution("tdtlab").entry_points.select(group="tdtlab.defaults", name=task)
+    return (TRACKERS if task == "track" else DETECTORS).name_of(point)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import tdtlab
+from tdtlab.document import Document
 from tdtlab.runner.api import shipped
-from tdtlab.runner.document import Document
 from tdtlab.runner.plan import Plan
 
 from helpers import DEMO_NEWS, demo_records, write, write_jsonl

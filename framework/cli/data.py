@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import tdtlab
+from tdtlab.cli.options import Columns, Dates, Encoding, layout_options
 from tdtlab.cli.output import show
 
 app = Typer(help="List, fetch and check data sets.", no_args_is_help=True)
@@ -30,6 +31,9 @@ def get(
 def check(
     corpus: Annotated[str, Argument(metavar="NAME_OR_PATH")],
     most: Annotated[int, Option(min=1, help="The most sources, periods and topics to list.")] = 30,
+    columns: Columns = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
 ) -> None:
     """Count a corpus's stories by source, period and topic."""
-    show(tdtlab.data.check(corpus, most=most))
+    show(tdtlab.data.check(corpus, most=most, **layout_options(columns, dates, encoding)))

@@ -1,19 +1,23 @@
 """The `tdtlab` command. Bad input exits with 2, and a failed system or a missed expectation with 1."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
 import typer
 
 import tdtlab
-from tdtlab.cli import data, experiments
+from tdtlab.cli import data, experiments, news
 from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     experiments.demo,
+    news.detect,
+    news.track,
+    news.feedback,
     experiments.run,
     experiments.compare,
     experiments.reproduce,
@@ -45,6 +49,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="tdtlab")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except (InputError, PluginError, OSError) as error:
         warn(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

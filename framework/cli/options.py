@@ -1,18 +1,34 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
+
+from tdtlab.errors import InputError
 
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Worker processes, or -1 for one on each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
 Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file that registers methods.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=NAME", help="The column that holds id, text, title, time, source or topics."),
+]
+Dates = Annotated[str | None, Option(metavar="day-first|month-first", help="How to read a date such as 01/02/2024.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The text encoding, if it is guessed wrongly.")]
+
+
+def layout_options(columns: list[str] | None, dates: str | None, encoding: str | None) -> dict[str, Any]:
+    for column in columns or ():
+        if "=" not in column:
+            raise InputError(f"--column {column}: write it as FIELD=NAME, such as text=Body")
+    named = {field.strip().lower(): name for field, _, name in (column.partition("=") for column in columns or ())}
+    return {"columns": named, "dates": dates, "encoding": encoding}
 
 
 def load_plugins(paths: list[Path] | None) -> None:
     for path in paths or ():
-        from tdtlab.runner.plugins import PluginFile
+        from tdtlab.plugins import PluginFile
 
         PluginFile.read(path.resolve()).load()

@@ -23,6 +23,15 @@ def folded(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
+class _SeedLayout(Layout):
+    """A seed may be just an id."""
+
+
+def seed_layout(layout: Layout) -> Layout:
+    """The stream's column names apply to seeds that have them. The times of seeds do not matter."""
+    return _SeedLayout(columns=layout.columns | {"time": "none"}, encoding=layout.encoding)
+
+
 def _matches(keys: Sequence[str], layout: Layout) -> dict[str, str]:
     key_of = {folded(key): key for key in reversed(keys)}
     chosen: dict[str, str] = {field: name for field, name in layout.columns.items()}  # noqa: C416
@@ -33,7 +42,9 @@ def _matches(keys: Sequence[str], layout: Layout) -> dict[str, str]:
     }
     for field, names in FIELD_NAMES.items():
         usual = [key_of[name] for name in names if name in key_of and key_of[name] not in found.values()]
-        if usual and field not in chosen:
+        if usual and (
+            field not in chosen or (isinstance(layout, _SeedLayout) and field not in found and chosen[field] != "none")
+        ):
             found[field] = usual[0]
     if "time" in found and key_of.get("time", found["time"]) not in found.values() and "time" not in chosen:
         found["clock"] = key_of["time"]  # beside a date
@@ -41,7 +52,11 @@ def _matches(keys: Sequence[str], layout: Layout) -> dict[str, str]:
 
 
 def names_text(keys: Sequence[str], layout: Layout) -> bool:
-    return not _matches(keys, layout).keys().isdisjoint({"text", "title"})
+    return (
+        not _matches(keys, layout)
+        .keys()
+        .isdisjoint({"text", "title", *(["id"] if isinstance(layout, _SeedLayout) else [])})
+    )
 
 
 def header_test(layout: Layout) -> Callable[[Sequence[str]], int]:
@@ -55,6 +70,8 @@ def header_test(layout: Layout) -> Callable[[Sequence[str]], int]:
 
 
 def expected_columns(layout: Layout) -> str:
+    if isinstance(layout, _SeedLayout):
+        return "the columns topic and id, or topic and text, or topic and keywords"
     if "text" in layout.columns:
         return f"the column {quoted(layout.columns['text'])}"
     return f"a column for the text ({', '.join(FIELD_NAMES['text'][:4])}, title...; or name it with --column text=NAME)"

@@ -24,15 +24,20 @@ _ZONE_HOURS |= {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST":
 _EXAMPLE = "such as 2024-03-31 or 2024-03-31T14:05:00+01:00"
 
 
-def read_times(values: Sequence[Any], place: Callable[[int], str], day_first: bool | None = None) -> list[datetime]:
-    """Times in UTC. `place` says where a row is, for messages. A time with no offset is taken as UTC."""
+def read_times(
+    values: Sequence[Any], place: Callable[[int], str], day_first: bool | None = None, *, alone: bool = False
+) -> list[datetime]:
+    """Times in UTC. `place` says where a row is, for messages. A time with no offset is taken as UTC.
+
+    With `alone`, more rows are to come, so even 13/02/2024 does not settle whether the day is first.
+    """
     times: dict[Any, datetime] = {}
     for row, value in enumerate(values):
         try:
             if value not in times:
                 time = _unambiguous(value)
                 if time is None:
-                    day_first = _day_comes_first(values, place) if day_first is None else day_first
+                    day_first = _day_comes_first(values, place, alone) if day_first is None else day_first
                     time = _written_out(value.strip(), day_first)
                 times[value] = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         except InputError:
@@ -70,10 +75,14 @@ def _from_number(text: str) -> datetime:
     raise ValueError
 
 
-def _day_comes_first(values: Sequence[Any], place: Callable[[int], str]) -> bool:
+def _day_comes_first(values: Sequence[Any], place: Callable[[int], str], alone: bool) -> bool:
     """Settle 01/02/2024 for the whole column, from the rows that can be read in only one way."""
     matches = ((row, _DAY_AND_MONTH.match(value.strip())) for row, value in enumerate(values) if isinstance(value, str))
     pairs = [(row, int(match[1]), int(match[2])) for row, match in matches if match]
+    if alone and pairs:
+        raise InputError(
+            f"{place(0)}: for dates such as {quoted(values[0])} on a pipe, say --dates day-first or month-first"
+        )
     day_first = next((row for row, first, _ in pairs if first > 12), None)
     month_first = next((row for row, _, second in pairs if second > 12), None)
     if day_first is not None and month_first is not None:

@@ -38,7 +38,7 @@ def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs, details: Details | 
     def points(rates: Floats) -> dict[str, Any]:
         return {"x": x.place(rates[:, 0]).round(3), "y": y.place(rates[:, 1]).round(3), "rates": _short(100 * rates, 3)}
 
-    entry, kept = trace.entry, _evenly(np.arange(len(trace.curve)), _CURVE_POINTS)
+    entry, kept = trace.entry, evenly(np.arange(len(trace.curve)), _CURVE_POINTS)
     view = {
         "system": entry.system,
         "parameters": f"{entry.method} {spelled(entry.parameters)}",
@@ -46,7 +46,7 @@ def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs, details: Details | 
         "curve": points(trace.curve[kept]) | {"thresholds": _short(trace.thresholds[kept])},
         "actual": points(trace.actual),
         "minimum": points(trace.minimum),
-        "topicPoints": points(_evenly(trace.topics, _CURVE_POINTS)),
+        "topicPoints": points(evenly(trace.topics, _CURVE_POINTS)),
         "sources": _by_source(entry, costs),
         "tuning": entry.tuning and _tuning_curves(entry.tuning),
         "scores": _distributions(entry),
@@ -67,7 +67,7 @@ def topic_views(entry: Entry, costs: Costs, details: Details | None) -> list[dic
             targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
         others = np.flatnonzero(~targets)
         drawn = np.union1d(
-            _evenly(np.flatnonzero(targets), _POINTS), others[np.argsort(-scores[others], kind="stable")[:_POINTS]]
+            evenly(np.flatnonzero(targets), _POINTS), others[np.argsort(-scores[others], kind="stable")[:_POINTS]]
         )
         drawn = drawn[scores[drawn] > NO_OUTPUT / 1e9]
         terms = details.terms.get(topic, {}) if details else {}
@@ -168,7 +168,7 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
             | {
                 "name": name,
                 "size": len(rows),
-                "when": [moment(stream, row) for row in _evenly(rows, _POINTS).tolist()],
+                "when": [moment(stream, row) for row in evenly(rows, _POINTS).tolist()],
             }
             for name, about in described.items()
             for rows in [np.flatnonzero(outcome.clusters == int(name))]
@@ -188,7 +188,7 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
     }
 
 
-def _evenly(values: np.ndarray, most: int) -> np.ndarray:
+def evenly(values: np.ndarray, most: int) -> np.ndarray:
     return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]
 
 

@@ -7,9 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tdtlab.document import Document, Overrides, plain_data
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.parameters import SettingError
-from tdtlab.runner.document import Document, Overrides, plain_data
 from tdtlab.runner.schema import Experiment
 
 if TYPE_CHECKING:

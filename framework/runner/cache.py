@@ -9,9 +9,9 @@ import orjson
 
 from tdtlab import storage
 from tdtlab.messages import warn
+from tdtlab.plugins import package_digest
 from tdtlab.runner.inputs import Reading
 from tdtlab.runner.jobs import Job, Run
-from tdtlab.runner.plugins import package_digest
 from tdtlab.scoring.stored import read_outcome, write_outcome
 
 

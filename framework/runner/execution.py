@@ -12,6 +12,7 @@ from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.messages import warn
 from tdtlab.parameters import spelled
+from tdtlab.plugins import code_version
 from tdtlab.report.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Details, Entry, Stream, Tuning
 from tdtlab.report.results import Results
 from tdtlab.runner.cache import Cache, library_versions
@@ -20,7 +21,6 @@ from tdtlab.runner.inputs import Reading
 from tdtlab.runner.jobs import Failure, MethodSource, Run, Search
 from tdtlab.runner.outputs import read_output
 from tdtlab.runner.plan import Cell, Plan, at
-from tdtlab.runner.plugins import code_version
 from tdtlab.runner.scheduling import perform
 from tdtlab.runner.schema import TrackingConditions
 from tdtlab.runner.splits import Splits, shared_stories
@@ -91,11 +91,9 @@ class Execution:
     def _job_parts(self, cell: Cell, split: Split, point: dict[str, Any]) -> tuple[MethodSource, Task, Reading]:
         assert cell.method
         method = cell.method(**point)
-        return (
-            self._source(cell.method_name, method),
-            self._task(split, cell.protocol),
-            Reading.of(method, split, self._splits),
-        )
+        source = self._source(cell.method_name, method)
+        reading = Reading.of(method, split, self._splits, source.version or str(id(cell.method)))
+        return source, self._task(split, cell.protocol), reading
 
     def _check(self, cell: Cell) -> None:
         """Find every mismatch between a system and the data before any method runs."""

@@ -17,7 +17,7 @@ from tdtlab.scoring.mistakes import worst_mistakes
 from tdtlab.tasks.base import Inputs, Task
 from tdtlab.tasks.tracking import Topic, Tracking, trained
 from tdtlab.text.block import Block
-from tdtlab.text.keywords import heaviest, key_terms, typicality
+from tdtlab.text.keywords import excerpt, heaviest, key_terms, shared_terms, typicality
 from tdtlab.text.weighting import unit_tfidf
 
 _TERMS = 6
@@ -72,11 +72,8 @@ class Explain(Job):
         return found
 
     def _shared(self, method: Any, topic: Topic, inputs: Inputs) -> list[Any]:
-        known = inputs.stream[topic.on_topic].terms
         stories = (inputs.stream[row : row + 1] for row in self.mistakes[topic.name])
-        return [
-            _rounded(story, story.terms, story.weights(unit_tfidf) * np.isin(story.terms, known)) for story in stories
-        ]
+        return [_rounded(story, *shared_terms(story, inputs.stream[topic.on_topic])) for story in stories]
 
 
 def _weighed(story: Block) -> list[Any]:
@@ -96,8 +93,3 @@ def details_of(explained: dict[str, Any], stream: Corpus, with_text: bool) -> De
     stories = {row: stream.stories[row] for row in sorted(rows)} if with_text else {}
     excerpts = {str(row): [excerpt(story.title, 200), excerpt(story.text, _EXCERPT)] for row, story in stories.items()}
     return Details(**explained, excerpts=excerpts)
-
-
-def excerpt(text: str, limit: int) -> str:
-    start = " ".join(text[: 4 * limit].split())
-    return start if len(start) <= limit else start[:limit].rsplit(" ", 1)[0] + " …"

@@ -1,24 +1,19 @@
 """Analysing each stream once, for all the systems and conditions that read it in the same way."""
 
+import copy
 import functools
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.errors import Unsupported
-from tdtlab.interfaces import Method, Tracker
+from tdtlab.interfaces import Context, Method, Tracker
 from tdtlab.runner.splits import Splits
 from tdtlab.storage import digest
 from tdtlab.tasks.base import Inputs
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.bags import Bags
-from tdtlab.text.reader import StatisticsKind, StreamReader
-
-
-class _Analysis(NamedTuple):
-    stopping: bool
-    stemming: bool
-    word_order: bool
+from tdtlab.text.reader import StatisticsKind, StreamReader, analyser_settings, statistics_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,44 +23,38 @@ class Reading:
     stream: Corpus
     background: Corpus | None
     archive: Corpus | None
-    analysis: _Analysis
+    analysis: dict[str, Any]
     statistics: StatisticsKind
+    context: Context | None = None
+    code: str = ""
+    """The version of the context's code."""
 
     @classmethod
-    def of(cls, method: Method, split: Split, splits: Splits) -> "Reading":
+    def of(cls, method: Method, split: Split, splits: Splits, code: str) -> "Reading":
         """Also checks that the data has what the method needs."""
         background = splits.background(method.background, split)
         named = method.archive() if isinstance(method, Tracker) else None
         archive = splits.background(named, split) if named else None
         check_needs(method, split.stream, background or archive)
-        if method.statistics == "fixed" and background is None:
-            raise Unsupported(f"fixed statistics need a background, and {split.stream.name} has none")
-        usual: StatisticsKind = "incremental" if background is None else "fixed"
-        analysis = _Analysis(method.stopping, method.stemming, "word order" in method.needs())
-        return cls(
-            split.stream,
-            background,
-            archive,
-            analysis,
-            usual if method.statistics == "auto" else method.statistics,
-        )
+        settings, context = (analyser_settings(method), statistics_of(method, background)), method.context()
+        return cls(split.stream, background, archive, *settings, context, code if context else "")
 
     @classmethod
     def plain(cls, split: Split) -> "Reading":
         """For describing the stories of a system that has no method here."""
-        return cls(split.stream, split.background, None, _Analysis(True, True, False), "incremental")
+        return cls(split.stream, split.background, None, {}, "incremental")
 
     @functools.cached_property
     def analysis_key(self) -> str:
         """Terms are numbered as they are met, so the corpora that are read first are part of it."""
         return digest(
             [corpus and corpus.digest for corpus in (self.background, self.archive, self.stream)],
-            list(self.analysis),
+            self.analysis,
         )
 
     @property
     def key(self) -> str:
-        return digest(self.analysis_key, self.statistics)
+        return digest(self.analysis_key, self.statistics, self.context and self.context.key, self.code)
 
 
 def check_needs(method: Method, stream: Corpus, background: Corpus | None) -> None:
@@ -84,8 +73,8 @@ def check_needs(method: Method, stream: Corpus, background: Corpus | None) -> No
 
 
 class _RememberingAnalyser(Analyser):
-    def __init__(self, analysis: _Analysis) -> None:
-        super().__init__(**analysis._asdict())
+    def __init__(self, analysis: dict[str, Any]) -> None:
+        super().__init__(**analysis)
         self._bags: dict[str, Bags] = {}
 
     def bags(self, corpus: Corpus) -> Bags:
@@ -104,9 +93,13 @@ class InputStore:
             if reading.analysis_key not in self._analysers:
                 self._analysers[reading.analysis_key] = _RememberingAnalyser(reading.analysis)
             analyser = self._analysers[reading.analysis_key]
-            reader = StreamReader(analyser, reading.statistics, reading.background)
+
+            def new_reader() -> StreamReader:
+                return StreamReader(analyser, reading.statistics, reading.background, copy.deepcopy(reading.context))
+
+            reader = new_reader()
             archive = reader.read_aside(reading.archive) if reading.archive else reader.background
             stream, units = reader.read(reading.stream), reading.stream.segments and reading.stream.segments.units
-            cut = StreamReader(analyser, reading.statistics, reading.background).read(units) if units else None
+            cut = new_reader().read(units) if units else None
             self._inputs[reading.key] = Inputs(stream, reader.background, archive, cut)
         return self._inputs[reading.key]

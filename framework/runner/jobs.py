@@ -10,8 +10,8 @@ import numpy as np
 from tdtlab.errors import InputError, PluginError
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.parameters import SettingError
+from tdtlab.plugins import PluginFile, describe_failure
 from tdtlab.registry import DETECTORS, TRACKERS, register
-from tdtlab.runner.plugins import PluginFile, describe_failure
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import MEASURES, Outcome
 from tdtlab.scoring.trials import Trials

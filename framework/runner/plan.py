@@ -10,14 +10,14 @@ from typing import Any
 from tdtlab.corpus.loading import locate
 from tdtlab.corpus.model import Corpus
 from tdtlab.corpus.spec import Condition, CorpusSpec
+from tdtlab.document import Document
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.parameters import SettingError, describe, spelled
+from tdtlab.plugins import PluginFile
 from tdtlab.registry import DATASETS, DETECTORS, TRACKERS
-from tdtlab.runner.document import Document
 from tdtlab.runner.expectations import Expectation
 from tdtlab.runner.grid import Grid, grid_of
-from tdtlab.runner.plugins import PluginFile
 from tdtlab.runner.schema import DEFAULT_MEASURES, Experiment, TrackingConditions
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import MEASURES

@@ -11,6 +11,7 @@ from tdtlab.corpus.ldc.release import Release
 from tdtlab.corpus.loading import load_corpus, locate
 from tdtlab.corpus.model import Corpus
 from tdtlab.corpus.times import read_period
+from tdtlab.document import Document
 from tdtlab.errors import InputError, unknown
 from tdtlab.messages import say
 from tdtlab.parameters import SettingError
@@ -18,7 +19,6 @@ from tdtlab.registry import DATASETS
 from tdtlab.report.exhibits import Exhibit, ExhibitSpec, Reproduction
 from tdtlab.runner.api import shipped
 from tdtlab.runner.cache import Cache
-from tdtlab.runner.document import Document
 from tdtlab.runner.execution import Execution
 from tdtlab.runner.folder import check_writable, replacing_files
 from tdtlab.runner.inputs import InputStore

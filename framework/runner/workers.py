@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from tdtlab.errors import InputError
+from tdtlab.plugins import package_digest
 from tdtlab.runner.inputs import InputStore, Reading
 from tdtlab.runner.jobs import Failure, Job
-from tdtlab.runner.plugins import package_digest
 from tdtlab.tasks.base import Inputs
 
 Work = Sequence[tuple[Job, Reading]]

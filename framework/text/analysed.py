@@ -43,6 +43,7 @@ class Analysed:
     days: Floats | None
     vocabulary: Sequence[str]
     stemmer: str | None
+    context: dict[str, np.ndarray] = field(default_factory=dict)
     derived: dict[Any, Any] = field(default_factory=dict)
     """Weights and indexes, made when first asked for."""
 
@@ -65,14 +66,21 @@ class Analysed:
             return offsets(sizes), spans(indptr[rows], sizes)
 
         indptr, entries = cut(self.bags.indptr)
-        bags = Bags(indptr, self.bags.terms[entries], self.bags.counts[entries])
+        bags = Bags(indptr, self.bags.terms[entries], self.bags.counts[entries], self.bags.names[entries])
         if self.bags.sequence is not None and self.bags.sequence_indptr is not None:
             sequence_indptr, words = cut(self.bags.sequence_indptr)
             bags = bags._replace(sequence_indptr=sequence_indptr, sequence=self.bags.sequence[words])
         known = Known(self.known.df[entries], self.known.cf[entries], self.known.totals[rows])
         days = None if self.days is None else self.days[rows]
         return Analysed(
-            bags, known, [self.stories[row] for row in rows], self.numbers[rows], days, self.vocabulary, self.stemmer
+            bags,
+            known,
+            [self.stories[row] for row in rows],
+            self.numbers[rows],
+            days,
+            self.vocabulary,
+            self.stemmer,
+            {name: values[rows] for name, values in self.context.items()},
         )
 
 
@@ -86,4 +94,5 @@ def join_analysed(parts: Sequence[Analysed]) -> Analysed:
         np.concatenate(days) if len(days) == len(parts) else None,
         parts[0].vocabulary,
         parts[0].stemmer,
+        {name: np.concatenate([part.context[name] for part in parts]) for name in parts[0].context},
     )

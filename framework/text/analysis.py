@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import Stemmer
 
-from tdtlab.arrays import Ints, grown
+from tdtlab.arrays import Bools, Ints, grown
 from tdtlab.compiled import kernel
 from tdtlab.corpus.model import Corpus
 from tdtlab.text.bags import STOPPED, Bags, join_bags
 from tdtlab.text.scanner import Scanner
-from tdtlab.text.words import stop_words, words_and_breaks
+from tdtlab.text.words import stemmer_name, stems_of, stop_words, words_and_breaks
 
 _BATCH_BYTES = 1 << 20  # a batch and its working arrays stay in the processor's cache
 _SCANNER_BYTES = 1 << 26  # unspaced scripts make a chunk of each sentence, so the scanner is renewed
@@ -26,14 +25,15 @@ class Analyser:
     (['flood', 'orléan'], [2, 1])
     """
 
-    def __init__(self, *, stopping: bool = True, stemming: bool = True, word_order: bool = False) -> None:
+    def __init__(
+        self, *, stopping: bool = True, stemming: bool = True, language: str = "english", word_order: bool = False
+    ) -> None:
         self.vocabulary: list[str] = []
+        self.stemmer = stemmer_name(language) if stemming else None
         self._word_order = word_order
-        self.stemmer = "porter" if stemming else None
-        self._stemmer = Stemmer.Stemmer(self.stemmer, maxCacheSize=0) if stemming else None
         self._term_of_stem: dict[str, int] = {}
-        self._term_of_word = dict.fromkeys(stop_words() if stopping else (), STOPPED) | {"\n": _BREAK}
-        self._tally = np.zeros(1, np.int32)
+        self._term_of_word = dict.fromkeys(sorted(stop_words(language)) if stopping else (), STOPPED) | {"\n": _BREAK}
+        self._tally = np.zeros(1, np.int64)
         self._forget_chunks()
 
     def analyse(self, texts: Iterable[str]) -> Bags:
@@ -45,7 +45,8 @@ class Analyser:
         if counts is None:
             return self.analyse(story.full_text for story in corpus.stories)
         self.vocabulary.extend(f"#{column}" for column in range(len(self.vocabulary), counts.shape[1]))
-        return Bags(counts.indptr.astype(np.int64), counts.indices.astype(np.uint32), counts.data.astype(np.int32))
+        entries = counts.indices.astype(np.uint32), counts.data.astype(np.int32), np.zeros(counts.nnz, bool)
+        return Bags(counts.indptr.astype(np.int64), *entries)
 
     def _forget_chunks(self) -> None:
         self._scanner = Scanner()
@@ -60,14 +61,14 @@ class Analyser:
         if new_chunks:
             self._learn(new_chunks)
         sequence_indptr, sequence = _spell_out(chunks, starts, self._chunk_indptr, self._chunk_terms)
-        order = (sequence_indptr, sequence) if self._word_order else ()
+        order = (sequence_indptr, sequence >> 1) if self._word_order else ()
         return Bags(*_count(sequence_indptr, sequence, self._tally), *order)
 
     def _learn(self, chunks: list[bytes]) -> None:
         """Record the terms of each new chunk."""
         words = words_and_breaks(b"\n".join([*chunks, b""]).decode("utf-8", "surrogatepass"))
         new_words = [word for word in dict.fromkeys(words) if word not in self._term_of_word]
-        stems = self._stemmer.stemWords(new_words) if self._stemmer else new_words
+        stems = stems_of(new_words, self.stemmer)
         for word, stem in zip(new_words, stems, strict=True):
             stem = stem or word  # Porter's rules leave nothing of "s"
             term = self._term_of_stem.setdefault(stem, len(self.vocabulary))
@@ -100,38 +101,42 @@ def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
 
 @kernel
 def _spell_out(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints) -> tuple[Ints, Ints]:
-    """Replace each chunk by its terms."""
-    size = 0
+    """Replace each chunk by its terms. Like chunks, they are doubled to make room for the mark of a capital."""
+    one, size = np.uint32(1), 0
     for chunk in chunks:
-        size += int(chunk_indptr[chunk + np.uint32(1)] - chunk_indptr[chunk])
+        size += int(chunk_indptr[(chunk >> one) + one] - chunk_indptr[chunk >> one])
     indptr, sequence = np.zeros(len(starts), np.int64), np.empty(size, np.int32)
     written = np.uint64(0)
     for story in range(len(starts) - 1):
         for chunk in chunks[starts[story] : starts[story + 1]]:
-            place, end = np.uint64(chunk_indptr[chunk]), chunk_indptr[chunk + np.uint32(1)]
+            place, end = np.uint64(chunk_indptr[chunk >> one]), chunk_indptr[(chunk >> one) + one]
             while place < end:
-                sequence[written] = chunk_terms[place]
-                written += np.uint64(1)
-                place += np.uint64(1)
+                sequence[written] = 2 * chunk_terms[place] + (chunk & one)
+                written += one
+                place += one
         indptr[story + 1] = written
     return indptr, sequence
 
 
 @kernel
-def _count(sequence_indptr: Ints, sequence: Ints, tally: Ints) -> tuple[Ints, Ints, Ints]:
-    """Count each story's terms. `tally` is zeroed scratch, shifted by one to give stop words a cell."""
-    indptr = np.zeros(len(sequence_indptr), np.int64)
-    terms, counts = np.empty(len(sequence) + 1, np.uint32), np.empty(len(sequence), np.int32)
+def _count(sequence_indptr: Ints, sequence: Ints, tally: Ints) -> tuple[Ints, Ints, Ints, Bools]:
+    """Count each story's terms, and above bit 32 their capitals.
+
+    `tally` is zeroed scratch, shifted by one to give stop words a cell.
+    """
+    indptr, terms = np.zeros(len(sequence_indptr), np.int64), np.empty(len(sequence) + 1, np.uint32)
+    counts, names = np.empty(len(sequence), np.int32), np.empty(len(sequence), np.bool_)
     written = np.uint64(0)
     for story in range(len(indptr) - 1):
         tally[0] = 1  # so that no stop word is ever seen for the first time
-        for term in sequence[sequence_indptr[story] : sequence_indptr[story + 1]]:
-            cell = np.uint64(term - STOPPED)
-            terms[written] = term
+        for marked in sequence[sequence_indptr[story] : sequence_indptr[story + 1]]:
+            cell = np.uint64((marked >> 1) - STOPPED)
+            terms[written] = marked >> 1
             written += np.uint64(tally[cell] == 0)
-            tally[cell] += 1
+            tally[cell] += 1 + ((marked & 1) << 32)
         indptr[story + 1] = written
         for entry in range(indptr[story], indptr[story + 1]):
-            counts[entry] = tally[terms[entry] + 1]
+            counts[entry] = tally[terms[entry] + 1] & 0xFFFFFFFF
+            names[entry] = tally[terms[entry] + 1] >> 32 == counts[entry]
             tally[terms[entry] + 1] = 0
-    return indptr, terms[:written].copy(), counts[:written].copy()
+    return indptr, terms[:written].copy(), counts[:written].copy(), names[:written].copy()

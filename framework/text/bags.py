@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Ints, offsets
+from tdtlab.arrays import Bools, Ints, offsets
 
 STOPPED = -1
 """Stands for a stop word in a sequence of terms, so that distances between words are kept."""
@@ -14,12 +14,14 @@ STOPPED = -1
 class Bags(NamedTuple):
     """Term counts in CSR form: story i has the entries `indptr[i]:indptr[i + 1]` of `terms` and `counts`.
 
-    When word order is kept, `sequence` holds the terms as they were written, cut by `sequence_indptr`.
+    `names` marks the entries whose word has a capital wherever the story uses it. When word order is kept,
+    `sequence` holds the terms as they were written, cut by `sequence_indptr`.
     """
 
     indptr: Ints
     terms: Ints
     counts: Ints
+    names: Bools
     sequence_indptr: Ints | None = None
     sequence: Ints | None = None
 
@@ -30,11 +32,14 @@ class Bags(NamedTuple):
 
 
 def join_bags(parts: Sequence[Bags]) -> Bags:
-    def joined(field: str) -> Ints:
+    if len(parts) == 1:
+        return parts[0]
+
+    def joined(field: str) -> np.ndarray:
         return np.concatenate([getattr(part, field) for part in parts])
 
     def bounds(field: str) -> Ints:
         return offsets(np.concatenate([np.diff(getattr(part, field)) for part in parts]))
 
     order = () if parts[0].sequence is None else (bounds("sequence_indptr"), joined("sequence"))
-    return Bags(bounds("indptr"), joined("terms"), joined("counts"), *order)
+    return Bags(bounds("indptr"), joined("terms"), joined("counts"), joined("names"), *order)

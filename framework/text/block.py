@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints, offsets, read_only, spans
+from tdtlab.arrays import Bools, Floats, Ints, offsets, read_only, spans
 from tdtlab.text import postings
 from tdtlab.text.analysed import Analysed, AnalysedStory, join_analysed
-from tdtlab.text.bags import STOPPED, Bags
+from tdtlab.text.bags import STOPPED
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -45,6 +45,9 @@ class Block:
     def __reduce__(self) -> tuple[Any, ...]:
         return Block, (self._analysed, self._rows)
 
+    def __deepcopy__(self, memo: Any) -> Block:
+        return self  # it never changes
+
     def __getitem__(self, which: slice | Sequence[int] | np.ndarray) -> Block:
         """The stories picked by a slice, a mask or rising positions."""
         rows = self._rows[which]
@@ -73,6 +76,11 @@ class Block:
     def counts(self) -> Ints:
         """Each entry's count in its story."""
         return self._by_entry(self._analysed.bags.counts)
+
+    @property
+    def names(self) -> Bools:
+        """For each entry, whether its word starts with a capital (A to Z) wherever its story uses it."""
+        return self._by_entry(self._analysed.bags.names)
 
     @property
     def df(self) -> Ints:
@@ -125,6 +133,10 @@ class Block:
         whole = len(self) == len(self._analysed.stories)
         holders = self._shared(_holders) if whole else _holders(self)
         return holders[np.minimum(terms, len(holders) - 1)]
+
+    def context(self, name: str) -> np.ndarray:
+        """What the method's `Context` noted of each story under this name."""
+        return self._by_story(self._analysed.context[name])
 
     def words(self, terms: Sequence[int] | Ints) -> list[str]:
         """How some terms are spelled."""
@@ -203,7 +215,7 @@ class Block:
 
 
 def _term_limit(stories: Block) -> int:
-    return Bags(stories.indptr, stories.terms, stories.counts).term_limit
+    return int(stories.terms.max()) + 1 if len(stories.terms) else 0
 
 
 def _holders(stories: Block) -> Ints:

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
-import Stemmer
 
 from tdtlab.arrays import Floats, Ints
 from tdtlab.text.block import Block
 from tdtlab.text.weighting import sum_by_term, unit_tfidf
-from tdtlab.text.words import stop_words, words_and_breaks
+from tdtlab.text.words import stems_of, stop_words, words_and_breaks
 
 _STORIES_READ = 5
 
@@ -53,4 +52,14 @@ def _spellings(texts: Iterable[str], stemmer: str | None) -> dict[str, str]:
 @functools.lru_cache(maxsize=4096)
 def _commonest_words(text: str, stemmer: str) -> dict[str, str]:
     words = [word for word, _ in Counter(words_and_breaks(text)).most_common() if word not in stop_words()][::-1]
-    return dict(zip(Stemmer.Stemmer(stemmer, 0).stemWords(words), words, strict=True))
+    return dict(zip(stems_of(words, stemmer), words, strict=True))
+
+
+def excerpt(text: str, limit: int) -> str:
+    start = " ".join(text[: 4 * limit].split())
+    return start if len(start) <= limit else start[:limit].rsplit(" ", 1)[0] + " …"
+
+
+def shared_terms(story: Block, others: Block) -> tuple[Ints, Floats]:
+    """A story's terms, weighted by tf-idf if the other stories have them too."""
+    return story.terms, story.weights(unit_tfidf) * np.isin(story.terms, others.terms)

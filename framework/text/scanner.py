@@ -35,7 +35,10 @@ class Scanner:
         return 8 * int(self._filled[1])
 
     def scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints, list[bytes]]:
-        """The chunk numbers of all texts, where each text's numbers start, and the chunks that are new."""
+        """The chunks of all texts, where each text's chunks start, and the spellings of those that are new.
+
+        A chunk is given as twice its number, plus 1 if it starts with a capital.
+        """
         known = self.size
         while (scanned := self._try(texts)) is None:
             spelled = self._spellings.tobytes()[: self.size]
@@ -50,17 +53,30 @@ class Scanner:
         self._filled = np.zeros(2, np.int64)  # chunks, pieces
 
     def _try(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
-        joined = bytearray(b" ").join([*texts, bytes(8)])
-        text = np.frombuffer(joined, np.uint8)
-        piece_at = np.ndarray(len(text) - 7, "<u8", joined, strides=(1,))
+        written = b" ".join([*texts, bytes(8)])
+        text = np.empty(len(written), np.uint8)
+        piece_at, written_at = (np.ndarray(len(text) - 7, "<u8", each, strides=(1,)) for each in (text, written))
         bounds = offsets([len(each) + 1 for each in texts])
         chunks, starts = np.empty(len(text) // 2, np.uint32), np.zeros(len(bounds), np.int64)
-        fits = _scan(text, piece_at, bounds, self._slots, self._spellings, self._filled, chunks, starts)
+        fits = _scan(
+            np.frombuffer(written, np.uint8),
+            written_at,
+            text,
+            piece_at,
+            bounds,
+            self._slots,
+            self._spellings,
+            self._filled,
+            chunks,
+            starts,
+        )
         return (chunks[: starts[-1]], starts) if fits else None
 
 
 @kernel
 def _scan(
+    written: Ints,
+    written_at: Ints,
     text: Ints,
     piece_at: Ints,
     bounds: Ints,
@@ -74,7 +90,7 @@ def _scan(
     last_slot = np.uint64(len(slots) - 1)
     found = 0
     for story in range(len(bounds) - 1):
-        edges = _fold_and_find_edges(text[bounds[story] : bounds[story + 1]])
+        edges = _fold_and_find_edges(written[bounds[story] : bounds[story + 1]], text[bounds[story] :])
         for edge in range(0, len(edges), 2):
             start, size = bounds[story] + edges[edge], np.int64(edges[edge + 1] - edges[edge])
             first = piece_at[np.uint64(start)] & _LOW_BYTES[np.uint64(size if size < 8 else 8)]
@@ -101,7 +117,9 @@ def _scan(
                     filled[1] += pieces
                     break
                 slot = (slot + np.uint64(1)) & last_slot
-            chunks[np.uint64(found)] = slots[slot, 1] >> np.uint64(32)
+            # Four bytes, so that an opening quotation mark may come first.
+            capital = (written_at[np.uint64(start)] ^ first) & _LOW_BYTES[np.uint64(size if size < 4 else 4)] != 0
+            chunks[np.uint64(found)] = (slots[slot, 1] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
             found += 1
         starts[story + 1] = found
     return True
@@ -113,12 +131,12 @@ def _piece(piece_at: Ints, start: int, size: int, piece: int) -> int:
 
 
 @kernel
-def _fold_and_find_edges(text: Ints) -> Ints:
-    """Lower-case the text in place and list where chunks start and end, with no branch to mispredict."""
-    edges = np.empty(len(text) + 1, np.uint32)
+def _fold_and_find_edges(written: Ints, text: Ints) -> Ints:
+    """Fill `text` with the lower case of `written`, and list where chunks start and end, with no branch to mispredict."""
+    edges = np.empty(len(written) + 1, np.uint32)
     count, was_inside = np.uint64(0), False
-    for position in range(len(text)):
-        folded = _FOLDED[text[position]]
+    for position in range(len(written)):
+        folded = _FOLDED[written[position]]
         text[position] = folded
         edges[count] = position
         count += np.uint64((folded != 0) != was_inside)

@@ -1,4 +1,4 @@
-"""What counts as a word, and which words are stopped."""
+"""What counts as a word, and which words are stopped, and their stems."""
 
 import functools
 import re
@@ -6,6 +6,9 @@ import unicodedata
 from importlib.resources import files
 
 import regex
+import Stemmer
+
+from tdtlab.messages import say
 
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen and joiners: inside words
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+")
@@ -20,6 +23,7 @@ def words_and_breaks(text: str) -> list[str]:
     Chinese and Japanese, which have no spaces, become overlapping pairs of characters.
     """
     plain = unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text))).casefold()
+    plain = plain.replace("i\u0307", "i")  # what folding leaves of the Turkish İ
     return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, plain))
 
 
@@ -28,7 +32,23 @@ def _bigrams(match: regex.Match) -> str:
     return f" {' '.join(run[start : start + 2] for start in range(max(1, len(run) - 1)))} "
 
 
+def stemmer_name(language: str) -> str | None:
+    return "porter" if language == "english" else language if language in Stemmer.algorithms() else None
+
+
+def stems_of(words: list[str], stemmer: str | None) -> list[str]:
+    return Stemmer.Stemmer(stemmer, maxCacheSize=0).stemWords(words) if stemmer and words else words
+
+
 @functools.cache
-def stop_words() -> frozenset[str]:
-    lines = files("tdtlab.text").joinpath("stop_words.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+def stop_words(language: str = "english") -> frozenset[str]:
+    if language == "english":
+        lines = files("tdtlab.text").joinpath("stop_words.txt").read_text(encoding="utf-8").splitlines()
+        return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+    from stop_words import safe_get_stop_words
+
+    # Character pairs are not words, so no list fits them.
+    listed = safe_get_stop_words(language) if stemmer_name(language) else []
+    if not listed:
+        say(f"No stop words are dropped for {language}. Idf still gives common words little weight.")
+    return frozenset(words_and_breaks(" ".join(listed)))

@@ -1,6 +1,6 @@
 """Query formulation (section 3): term selection, weight assignment and threshold estimation."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import AfterValidator
@@ -36,6 +36,8 @@ def _checked_learner(choice: str | dict[str, Any] | None) -> dict[str, Any] | No
 class InqueryTracker(InqueryModel, Tracker):
     """What the static and the adaptive tracker share: making a query, and estimating its threshold."""
 
+    strictness_step: ClassVar = 2.0
+    learns_from_off_topic: ClassVar = True
     theta: float | None
 
     query_size: int = Parameter(50, "The number of terms in the query.", at_least=1, tune=QUERY_SIZES)

@@ -23,6 +23,7 @@ class Limsi(Tracker):
     P(w|T) is the term's share of the on-topic training stories. Off-topic stories are not used.
     """
 
+    strictness_step: ClassVar = 0.4
     check_settings: ClassVar = (
         {},
         {"expansion": True, "adaptation": {"threshold": 0.2, "steps": 3}},

@@ -100,6 +100,10 @@ def _imported(tree: ast.AST) -> set[str]:
     return {name.partition(".")[0] for name in names} - {"tdtlab"}
 
 
+def loaded_plugins() -> list[PluginFile]:
+    return list(_loaded.values())
+
+
 def code_version(plugin: type, files: list[PluginFile]) -> str | None:
     """A digest of a plugin's code, or None if that cannot be known, as for a class made in a notebook."""
     for file in files:

@@ -1,0 +1,185 @@
+"""Commands for users' own news: detect, track and feedback."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import tdtlab
+from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options, load_plugins
+from tdtlab.cli.output import show
+from tdtlab.errors import InputError, unknown
+from tdtlab.messages import say
+
+if TYPE_CHECKING:
+    from tdtlab.live.output import Output
+
+Stories = Annotated[
+    str, Argument(help="A file or folder of stories, a data set, or - to answer standard input as it arrives.")
+]
+Method = Annotated[str | None, Option(metavar="NAME", help="See `tdtlab methods`.")]
+Language = Annotated[str | None, Option(metavar="NAME", help="For stop words and stems.", show_default="english")]
+Background = Annotated[
+    str | None, Option(metavar="STORIES", help="Earlier news, from which to learn which words are common.")
+]
+State = Annotated[
+    Path | None, Option(metavar="FILE", help="Go on from this file, and save to it. It is made if missing.")
+]
+Out = Annotated[Path | None, Option(metavar="FILE", help="Write the rows here, as .jsonl, .csv or .tsv.")]
+Format = Annotated[
+    str | None,
+    Option(
+        "--format", metavar="table|jsonl|csv|tsv", help="What to print.", show_default="table on a terminal, else jsonl"
+    ),
+]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a timeline page.")]
+
+
+def detect(
+    stories: Stories,
+    method: Method = None,
+    settings: Settings = None,
+    language: Language = None,
+    background: Background = None,
+    state: State = None,
+    top: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many events the table shows.", show_default="15")
+    ] = None,
+    out: Out = None,
+    events: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a row for each event: is it new or growing?")
+    ] = None,
+    report: Report = None,
+    form: Format = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    plugins: Plugins = None,
+) -> None:
+    """Group news stories into events."""
+    _check_outputs(stories, {"--out": out, "--events": events, "--report": report}, [background, state], top, form)
+    load_plugins(plugins)
+    options = {"method": method, "set": settings or (), "language": language, "background": background, "state": state}
+    options |= layout_options(columns, dates, encoding)
+    if stories == "-":
+        return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)  # type: ignore[arg-type]
+    found = tdtlab.detect(stories, top=top or 15, **options)  # type: ignore[arg-type]
+    if events:
+        found.write_events(events)
+    _finish(found, out, report, form)
+
+
+def track(
+    stories: Stories,
+    seeds: Annotated[
+        Path | None, Option(metavar="FILE", help="Rows of topic and id, or of topic and text or keywords.")
+    ] = None,
+    keywords: Annotated[
+        list[str] | None, Option(metavar="[TOPIC=]WORDS", help="A topic from a few words. Repeatable.")
+    ] = None,
+    method: Method = None,
+    settings: Settings = None,
+    language: Language = None,
+    background: Background = None,
+    state: State = None,
+    retire: Annotated[
+        list[str] | None, Option(metavar="TOPIC", help="Stop tracking one of the state's topics.")
+    ] = None,
+    retire_seed: Annotated[list[str] | None, Option(metavar="ID", help="Take a seed out of its topics.")] = None,
+    everything: Annotated[bool, Option("--all", help="Give a row for the rejected stories too.")] = False,
+    strictness: Annotated[float, Option(min=0, help="0 misses little. 1 or 2 gives fewer false alarms.")] = 0,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="Keep each topic's best N.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Add the terms that drove each match.")] = False,
+    out: Out = None,
+    report: Report = None,
+    form: Format = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    plugins: Plugins = None,
+) -> None:
+    """Follow topics through news stories, from example stories or keywords."""
+    _check_outputs(stories, {"--out": out, "--report": report}, [seeds, background, state], top, form)
+    load_plugins(plugins)
+    words: dict[str, str] = {}
+    for topic, _, given in (each.partition("=") for each in keywords or ()):
+        words[topic.strip()] = f"{words.get(topic.strip(), '')} {given or topic}"
+    options: dict[str, Any] = {"method": method, "set": settings or (), "language": language, "background": background}
+    options |= {"state": state, "retire": retire or (), "retire_seeds": retire_seed or (), "keywords": words}
+    options |= {
+        "all": everything,
+        "strictness": strictness,
+        "explain": explain,
+        **layout_options(columns, dates, encoding),
+    }
+    if stories == "-":
+        return _stream(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
+    _finish(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
+
+
+def feedback(
+    state: Annotated[Path, Argument(help="The state file of `tdtlab track`.")],
+    topic: str,
+    confirm: Annotated[list[str] | None, Option(metavar="ID", help="This story is on the topic. Repeatable.")] = None,
+    reject: Annotated[list[str] | None, Option(metavar="ID", help="This story is not. Repeatable.")] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Confirm or reject stories, so that a tracked topic learns from them."""
+    load_plugins(plugins)
+    tdtlab.feedback(state, topic, confirm=confirm or (), reject=reject or ())
+
+
+def _check_outputs(
+    stories: str, outputs: dict[str, Path | None], inputs: list[Any], top: int | None, form: str | None
+) -> None:
+    from tdtlab.live.rows import FORMATS, format_of
+
+    if form not in {None, "table", *FORMATS}:
+        raise InputError(unknown("--format", form, ["table", *FORMATS]))
+    given = {option: path for option, path in outputs.items() if path}
+    whole_batch = [*(given.keys() - {"--out"}), *["--top"] * bool(top), *["--format table"] * (form == "table")]
+    if stories == "-" and whole_batch:
+        raise InputError(
+            f"{whole_batch[0]} needs all the stories, but standard input is answered as it arrives. Give a file"
+        )
+    taken = [Path(each).resolve() for each in (stories, *inputs) if each]
+    for option, path in given.items():
+        if path.resolve() in taken:
+            raise InputError(f"{option} {path} would replace a file that this command also uses")
+        taken.append(path.resolve())
+        if option != "--report":
+            format_of(path)
+        elif path.suffix.lower() != ".html":
+            raise InputError(f"--report {path}: the page's name should end in .html")
+
+
+def _finish(found: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
+    from tdtlab.live.rows import RowWriter
+
+    for path in filter(None, (out, report)):
+        found.write(path)
+        say(f"Wrote {path}")
+    form = form or ("table" if sys.stdout.isatty() else "" if out else "jsonl")
+    if form == "table":
+        show(found.table())
+    elif form:
+        RowWriter(sys.stdout.buffer, form, found.columns).write(found)
+        sys.stdout.buffer.flush()
+
+
+def _stream(rows: Iterator[dict[str, Any]], out: Path | None, form: str | None) -> None:
+    """A file is opened only once there is a row for it, so that a refused command leaves an old one alone."""
+    from tdtlab.live.rows import RowWriter, byte_order_mark, format_of
+
+    first = list(islice(rows, 1))
+    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
+        kind = format_of(out) if out else form or "jsonl"
+        file.write(byte_order_mark(kind) if out else b"")
+        writer = RowWriter(file, kind)
+        for row in chain(first, rows):
+            writer.write([row])
+            file.flush()

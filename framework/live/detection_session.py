@@ -1,0 +1,59 @@
+"""Detection with stable cluster ids."""
+
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.corpus.model import Corpus
+from tdtlab.interfaces import UNCLUSTERED
+from tdtlab.live.detecting import Detecting
+from tdtlab.live.session import Session
+from tdtlab.live.store import Logged, Store
+
+_ANSWER = struct.Struct("<q?d?")
+
+
+class Assigned(NamedTuple):
+    clusters: Ints
+    new: Bools
+    novelty: Floats
+    copies: Bools
+    sketches: Ints | None = None
+
+
+class DetectionSession(Session):
+    """Clusters are numbered from 0 in the order of their first stories, whatever the detector calls them."""
+
+    engine_class = Detecting
+
+    def _answer(self, corpus: Corpus) -> Assigned:
+        clusters, novelty, sketches = self.engine.process(corpus)
+        names, new = self.engine.names, np.zeros(len(corpus), bool)
+        for row, own in enumerate(clusters.tolist()):
+            if own != UNCLUSTERED:
+                clusters[row], new[row] = names.public(own)
+        return Assigned(clusters, new, novelty, np.zeros(len(corpus), bool), sketches)
+
+    def _log(self, store: Store, corpus: Corpus, digests: Sequence[bytes], answers: Assigned) -> list[bytes]:
+        assert answers.sketches is not None
+        stored = []
+        columns = (answers.clusters, answers.new, answers.novelty, answers.sketches)
+        for row, (cluster, new, novelty, sketch) in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+            clustered = cluster != UNCLUSTERED
+            answers.copies[row] = copy = bool(clustered and store.path and store.is_copy(cluster, sketch))
+            stored.append(_ANSWER.pack(cluster, new, novelty, copy))
+            store.log_story(corpus.stories[row], digests[row], stored[-1], cluster if clustered else None, copy)
+        return stored
+
+    def _from_stored(self, answers: Sequence[bytes]) -> Assigned:
+        clusters, new, novelty, copies = map(np.array, zip(*map(_ANSWER.unpack, answers), strict=True))
+        return Assigned(clusters, new, novelty, copies)
+
+    def _replay(self, entries: Sequence[Logged]) -> None:
+        """Another version of the detector may cluster differently. Its clusters take over the ids that were given."""
+        placed = self.engine.process(Corpus("state", [entry.content for entry in entries]))
+        for own, entry in zip(placed.clusters.tolist(), entries, strict=True):
+            self.engine.names.adopt(own, _ANSWER.unpack(entry.answer)[0])

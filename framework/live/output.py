@@ -1,0 +1,85 @@
+"""What the results of `track` and `detect` have in common."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from tdtlab import storage
+from tdtlab.corpus.model import SECONDS_PER_DAY, Story
+from tdtlab.live.rows import Row, other_columns, write_rows
+from tdtlab.live.sources import Batch
+from tdtlab.report.table import Table, data_frame
+from tdtlab.text.keywords import excerpt
+
+
+class Output(ABC):
+    """Iterate over it for the rows. Print it, or show it in a notebook, for a summary."""
+
+    batch: Batch
+
+    @property
+    @abstractmethod
+    def own_columns(self) -> Sequence[str]: ...
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Row]: ...
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    @abstractmethod
+    def page_data(self) -> dict[str, Any]:
+        """A lane of the timeline for each event or topic."""
+
+    @property
+    def columns(self) -> list[str]:
+        layouts = {
+            tuple(story.extra or (bool(value) for value in story[2:6])): story for story in self.batch.corpus.stories
+        }
+        others = (key for story in layouts.values() for key in other_columns(story, self.own_columns))
+        return list(dict.fromkeys([*self.own_columns, *others]))
+
+    def to_frame(self) -> Any:
+        return data_frame(list(self)).reindex(columns=self.columns)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the rows (.jsonl, .csv, .tsv) or the timeline page (.html)."""
+        if Path(path).suffix.lower() != ".html":
+            return write_rows(Path(path), self, self.columns)
+        from tdtlab.report.det import COLOURS
+        from tdtlab.report.html import render, script_data
+
+        data = self.page_data() | {"dated": self.batch.corpus.dated, "colours": COLOURS}
+        page = render(
+            "timeline.html", title=self.batch.corpus.name, subtitle=self.table().title, data=script_data(data)
+        )
+        storage.write_file(Path(path), page)
+
+    def __repr__(self) -> str:
+        return self.table().text()
+
+    def _repr_html_(self) -> str:
+        return self.table().html()
+
+    def moment(self, row: int) -> float:
+        time = self.batch.corpus.stories[row].time
+        return row if time is None else round(time.timestamp() / SECONDS_PER_DAY, 4)
+
+    def card(self, row: int, note: str = "") -> list[Any]:
+        story = self.batch.whole(row)
+        return [story.id, self.moment(row), story.source, excerpt(story.title, 200), excerpt(story.text, 320), note]
+
+
+def headline(story: Story) -> str:
+    return excerpt(story.title or story.text, 90) or story.id
+
+
+def day_in_words(day: float | None) -> str:
+    return "" if day is None else f"{datetime.fromtimestamp(0, UTC) + timedelta(days=day):%Y-%m-%d}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

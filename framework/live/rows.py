@@ -1,0 +1,108 @@
+"""Answers as rows, and rows as JSON Lines or CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from datetime import date, time
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from tdtlab import storage
+from tdtlab.corpus.model import Story
+from tdtlab.errors import InputError, unknown
+from tdtlab.messages import warn
+from tdtlab.report.sheets import cell
+
+Row = dict[str, Any]
+FORMATS = ("jsonl", "csv", "tsv")
+DETECT_COLUMNS = ("id", "cluster", "new", "novelty")
+TRACK_COLUMNS = ("topic", "id", "score", "decision")
+
+
+def other_columns(story: Story, taken: Sequence[str]) -> Row:
+    """The story's own columns but its text. One named like a column of ours gets `story_` in front."""
+    extra = story.extra
+    if extra is None:
+        given = {"time": story.time, "title": story.title, "source": story.source, "topics": list(story.topics)}
+        extra = {key: value for key, value in given.items() if value}
+    return {f"story_{key}" if key.lower() in taken else key: value for key, value in extra.items()}
+
+
+def detect_row(story: Story, cluster: int, new: bool, novelty: float) -> Row:
+    own = {"id": story.id, "cluster": cluster if cluster >= 0 else None, "new": new, "novelty": novelty}
+    return own | other_columns(story, DETECT_COLUMNS)
+
+
+def track_row(story: Story, topic: str, score: float, decision: bool, terms: str | None) -> Row:
+    own: Row = {"topic": topic, "id": story.id, "score": score, "decision": decision}
+    own |= {} if terms is None else {"terms": terms}
+    return own | other_columns(story, list(own))
+
+
+def format_of(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise InputError(f"{path}: {unknown('extension', path.suffix, [f'.{each}' for each in FORMATS])}")
+    return kind
+
+
+class RowWriter:
+    """Writes UTF-8. For CSV the columns are `header`, or else those of the first row."""
+
+    def __init__(self, file: IO[bytes], kind: str, header: Sequence[str] | None = None) -> None:
+        self._file, self._kind, self._header = file, kind, header
+        self._text = io.StringIO()
+        self._csv = csv.writer(self._text, "excel-tab" if kind == "tsv" else "excel")
+        self._lost: set[str] = set()
+        if header and kind != "jsonl":
+            self._line(header)
+
+    def write(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if self._kind == "jsonl":
+                self._file.write(orjson.dumps(row, _plain, orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY))
+                continue
+            if self._header is None:
+                self._header = list(row)
+                self._line(self._header)
+            if lost := row.keys() - self._lost - set(self._header):
+                self._lost |= lost
+                warn(
+                    f"The CSV header is already written, so it has no column {', '.join(sorted(lost))}. JSON Lines would."
+                )
+            self._line([row.get(key) for key in self._header])
+
+    def _line(self, values: Sequence[Any]) -> None:
+        self._csv.writerow(map(_csv_cell, values))
+        self._file.write(self._text.getvalue().encode("utf-8", "replace"))
+        self._text.seek(0)
+        self._text.truncate()
+
+
+def write_rows(path: Path, rows: Iterable[Row], header: Sequence[str]) -> None:
+    kind = format_of(path)
+    with storage.replacing(path) as file:
+        file.write(byte_order_mark(kind))
+        RowWriter(file, kind, header).write(rows)
+
+
+def byte_order_mark(kind: str) -> bytes:
+    """Without it Excel reads a CSV file in the machine's old code page."""
+    return b"" if kind == "jsonl" else "\ufeff".encode()
+
+
+def _plain(value: Any) -> Any:
+    if type(value).__name__ in {"NAType", "NaTType"}:
+        return None
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    if isinstance(value, list | dict):
+        return cell("; ".join(map(str, value)) if isinstance(value, list) else orjson.dumps(value, _plain).decode())
+    return cell(value if value is None or isinstance(value, str | int | float) else _plain(value))
