@@ -2,34 +2,36 @@
 
 import numpy as np
 
-from tdtlab.arrays import Ints
+from tdtlab.arrays import Floats, Ints
 from tdtlab.compiled import kernel
-from tdtlab.detectors.lists import Lists
+from tdtlab.detectors.pool import NONE, Pool, beats
 from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_pool import NONE, Arrivals, Pool, beats, compare, index_story, place_story
+from tdtlab.detectors.query_index import Arrivals, compare, index_story, place_story
 from tdtlab.interfaces import Detections
+from tdtlab.text.growing_index import Matches
+from tdtlab.text.lists import Lists
 
 
 class AverageLink(QueryClustering):
     """A story joins the cluster whose queries' thresholds it beats by the most on average."""
 
-    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
-        return _cluster(pool, index, arrivals, found)
+    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+        return _cluster(pool, index, matches, arrivals, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
-    for story in range(len(arrivals.times)):
-        matched = compare(pool, index, arrivals, story)
-        best = _best_mean(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+def _cluster(pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+    for story in range(len(arrivals.window.times)):
+        matched = compare(pool, index, matches, arrivals, story)
+        best = _best_mean(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta)
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, best, found))
     return index
 
 
 @kernel
-def _best_mean(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+def _best_mean(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
     """A mean margin needs only sums, so the queries that share no term with the story are never visited."""
-    queries, clusters, evidence = pool.queries, pool.clusters, pool.evidence
+    queries, clusters = pool.stories, pool.clusters
     for row in matched:
         clusters[np.uint64(queries[row].cluster)].scratch += evidence[row]
     best, best_margin = NONE, -np.inf

@@ -4,24 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Floats, Ints, grown
 from tdtlab.compiled import kernel
-from tdtlab.detectors.inverted_index import add_postings, remove_postings
-from tdtlab.detectors.lists import END, START, Lists, empty_lists, with_space
+from tdtlab.detectors.pool import NONE, OLDEST, Moved, Pool, beats, retire_oldest
 from tdtlab.detectors.query_clustering import QueryClustering, Theta
-from tdtlab.detectors.query_pool import (
-    NONE,
-    OLDEST,
-    QUERIES,
-    Arrivals,
-    Pool,
-    beats,
-    compare,
-    place_story,
-    retire_oldest,
-)
+from tdtlab.detectors.query_index import Arrivals, compare, place_story
 from tdtlab.interfaces import Detections
 from tdtlab.text.block import Block
+from tdtlab.text.growing_index import Matches, add_postings, remove_postings
+from tdtlab.text.lists import END, START, Lists, empty_lists, with_space
 from tdtlab.text.queries import lowest
 
 _UNIT = 2.0**32  # weights are summed as whole multiples of 1 / _UNIT, so a story can be taken out exactly
@@ -37,21 +28,19 @@ class Centroid(QueryClustering):
 
     def prepare(self, background: Block | None) -> None:
         super().prepare(background)
-        self._members, self._sums = empty_lists(), empty_lists()
+        self._members, self._sums, self._scratch = empty_lists(), empty_lists(), np.zeros(0)
 
-    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
-        members, sums = self._members.with_keys(len(pool.queries)), self._sums.with_keys(len(pool.clusters))
-        state = _Centroids(index, members, sums, np.zeros(len(index.segments)), self.query_size)
-        index, self._members, self._sums, *_ = _cluster(pool, state, arrivals, found)
+    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+        members, sums = self._members.with_keys(len(pool.stories)), self._sums.with_keys(len(pool.clusters))
+        self._scratch = grown(self._scratch, len(index.segments))
+        state = _Centroids(index, members, sums, self._scratch, self.query_size)
+        index, self._members, self._sums, *_ = _cluster(pool, state, matches, arrivals, found)
         return index
 
-    def _make_room(self, stories: int) -> None:
-        before = self._pool
-        super()._make_room(stories)
-        if self._pool is not before:
-            live = slice(before.ends[OLDEST], before.ends[QUERIES])
-            self._members = self._members._replace(segments=self._members.segments[live].copy())
-            self._sums = self._sums._replace(segments=self._sums.segments[np.unique(before.queries["cluster"][live])])
+    def rows_moved(self, moved: Moved) -> None:
+        super().rows_moved(moved)
+        self._members = self._members._replace(segments=self._members.segments[moved.stories].copy())
+        self._sums = self._sums._replace(segments=self._sums.segments[moved.clusters])
 
 
 class _Centroids(NamedTuple):
@@ -66,18 +55,22 @@ class _Centroids(NamedTuple):
 
 
 @kernel
-def _cluster(pool: Pool, state: _Centroids, arrivals: Arrivals, found: Detections) -> _Centroids:
-    for story in range(len(arrivals.times)):
+def _cluster(pool: Pool, state: _Centroids, matches: Matches, arrivals: Arrivals, found: Detections) -> _Centroids:
+    for story in range(len(arrivals.window.times)):
         while True:
-            left = retire_oldest(pool, arrivals, story)
+            left = retire_oldest(pool, arrivals.window, story)
             if left == NONE:
                 break
             segment = state.members.segments[pool.ends[OLDEST] - 1]
             entries, newest = slice(segment[START], segment[END]), pool.clusters[left].newest
             state = _merge(state, left, state.members.items[entries], -state.members.values[entries], newest, newest)
-        matched = compare(pool, state.postings, arrivals, story)
+        matched = compare(pool, state.postings, matches, arrivals, story)
         row = place_story(
-            pool, arrivals, story, matched, _best(pool, matched, arrivals.times[story], arrivals.beta), found
+            pool,
+            arrivals,
+            story,
+            _best(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta),
+            found,
         )
 
         entries = slice(arrivals.queries.indptr[story], arrivals.queries.indptr[story + 1])
@@ -85,7 +78,7 @@ def _cluster(pool: Pool, state: _Centroids, arrivals: Arrivals, found: Detection
             arrivals.queries.terms[entries].astype(np.int32),
             np.ceil(arrivals.queries.weights[entries] * _UNIT),
         )
-        if min(arrivals.window_days, arrivals.window_stories) < np.inf:
+        if min(arrivals.window.most_days, arrivals.window.most_stories) < np.inf:
             state = _Centroids(
                 state.postings,
                 _extended(state.members, row, terms, units),
@@ -93,13 +86,13 @@ def _cluster(pool: Pool, state: _Centroids, arrivals: Arrivals, found: Detection
                 state.scratch,
                 state.size,
             )
-        state = _merge(state, pool.queries[row].cluster, terms, units, pool.queries[row].previous, row)
+        state = _merge(state, pool.stories[row].cluster, terms, units, pool.stories[row].previous, row)
     return state
 
 
 @kernel
-def _best(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int, float]:
-    queries, clusters, evidence = pool.queries, pool.clusters, pool.evidence
+def _best(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+    queries, clusters = pool.stories, pool.clusters
     best, best_margin = NONE, -np.inf
     for row in matched:
         newest = queries[row]

@@ -2,33 +2,35 @@
 
 import numpy as np
 
-from tdtlab.arrays import Ints
+from tdtlab.arrays import Floats, Ints
 from tdtlab.compiled import kernel
-from tdtlab.detectors.lists import Lists
+from tdtlab.detectors.pool import NONE, OLDEST, Pool, beats
 from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_pool import NONE, OLDEST, Arrivals, Pool, beats, compare, index_story, place_story
+from tdtlab.detectors.query_index import Arrivals, compare, index_story, place_story
 from tdtlab.interfaces import Detections
+from tdtlab.text.growing_index import Matches
+from tdtlab.text.lists import Lists
 
 
 class CompleteLink(QueryClustering):
     """A story joins a cluster only if it beats the thresholds of all its queries."""
 
-    def cluster(self, pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
-        return _cluster(pool, index, arrivals, found)
+    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+        return _cluster(pool, index, matches, arrivals, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: Lists, arrivals: Arrivals, found: Detections) -> Lists:
-    for story in range(len(arrivals.times)):
-        matched = compare(pool, index, arrivals, story)
-        best = _best_minimum(pool, matched, arrivals.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, matched, best, found))
+def _cluster(pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+    for story in range(len(arrivals.window.times)):
+        matched = compare(pool, index, matches, arrivals, story)
+        best = _best_minimum(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta)
+        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, best, found))
     return index
 
 
 @kernel
-def _best_minimum(pool: Pool, matched: Ints, now: float, beta: float) -> tuple[int, float]:
-    queries, clusters, evidence, oldest = pool.queries, pool.clusters, pool.evidence, pool.ends[OLDEST]
+def _best_minimum(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+    queries, clusters, oldest = pool.stories, pool.clusters, pool.ends[OLDEST]
     best, best_margin = NONE, -np.inf
     for row in matched:
         query = queries[row]

@@ -18,11 +18,11 @@ def read_only(array: _Array) -> _Array:
     return array
 
 
-def grown(array: _Array, size: int) -> _Array:
-    """The array, or a zero-padded copy if it has fewer than `size` rows. Doubling keeps growth linear."""
+def grown(array: _Array, size: int, slack: float = 2) -> _Array:
+    """The array, or a zero-padded copy if it has fewer than `size` rows. The slack keeps growth linear."""
     if len(array) >= size:
         return array
-    larger: Any = np.zeros_like(array, shape=(max(size, 2 * len(array)), *array.shape[1:]))
+    larger: Any = np.zeros_like(array, shape=(max(size, int(slack * len(array))), *array.shape[1:]))
     larger[: len(array)] = array
     return larger
 

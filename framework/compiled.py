@@ -15,7 +15,7 @@ from tdtlab.messages import say
 _KERNEL_FILES: dict[Callable[..., Any], frozenset[str]] = {}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, keep the result on disk, and release the GIL while it runs.
 
     Numba notices edits to a kernel's own file only. The cache entry is therefore named after the files of
@@ -24,9 +24,14 @@ def kernel(function: Callable[..., Any]) -> Any:
     imported = [value for value in function.__globals__.values() if numba.extending.is_jitted(value)]
     files = {inspect.getfile(function)}.union(*(_KERNEL_FILES.get(callee, ()) for callee in imported))
     function.__qualname__ += "_" + hashlib.sha256(b"".join(sorted(map(_digest, files)))).hexdigest()[:8]
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     _KERNEL_FILES[compiled] = frozenset(files)
     return compiled
+
+
+def loose_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose sums the compiler may reorder, to vectorise them. The same input still gives the same output."""
+    return kernel(function, fastmath={"reassoc"})
 
 
 @functools.cache

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tdtlab.text.block import Block
 
 Need = Literal["times", "text", "word order", "background"]
+StatisticsChoice = Literal["auto", "fixed", "incremental", "whole-file"]
 
 UNCLUSTERED = -1
 """The cluster of a story that a detector declares off-topic for everything."""
@@ -61,6 +62,16 @@ class Configurable:
         return f"{type(self).__name__}({', '.join(f'{name}={spelled(value)}' for name, value in changed.items())})"
 
 
+def Statistics(default: str) -> Any:
+    """The `statistics` parameter, for a method that wants another default."""
+    return Parameter(
+        default,
+        "Where term statistics come from: the background alone (fixed), or it and the stream so far "
+        "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
+        tune=("fixed", "incremental"),
+    )
+
+
 class Context(ABC):
     """Notes on the stream that are the same for every topic, and so are made only once. It sees no labels."""
 
@@ -80,11 +91,7 @@ class Method(Configurable, ABC):
     check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
     """The parameters with which `tdtlab.check` tries the method."""
 
-    statistics: Literal["auto", "fixed", "incremental", "whole-file"] = Parameter(
-        "auto",
-        "Where term statistics come from: the background alone (fixed), or it and the stream so far "
-        "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
-    )
+    statistics: StatisticsChoice = Statistics("auto")
     background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
     language: Language = Parameter("english", "Selects the stop words and the stemmer, by name or two-letter code.")
     stopping: bool = Parameter(True, "Drop function words.")

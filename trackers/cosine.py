@@ -1,11 +1,9 @@
 """The vector-space baseline."""
 
-from typing import Literal
-
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Tracker, Training
+from tdtlab.interfaces import Statistics, StatisticsChoice, Tracker, Training
 from tdtlab.parameters import Parameter
 from tdtlab.text.block import Block
 from tdtlab.text.weighting import sum_by_term, unit_tfidf
@@ -18,13 +16,14 @@ class Cosine(Tracker):
     """
 
     threshold: float = Parameter(0.1, "A story is accepted if its cosine is higher.", decides=True)
-    statistics: Literal["auto", "fixed", "incremental", "whole-file"] = Parameter(
-        "incremental", "Where term statistics come from. Unlike the papers' methods, it follows the stream."
-    )
+    statistics: StatisticsChoice = Statistics("incremental")
 
     def train(self, training: Training) -> None:
-        self._terms, summed = sum_by_term(training.on_topic, training.on_topic.weights(unit_tfidf))
-        self._centroid = summed / np.sqrt(np.sum(summed**2))
+        self._terms, profile = self.profile(training)
+        self._centroid = profile / (np.sqrt(np.sum(profile**2)) or 1)
+
+    def profile(self, training: Training) -> tuple[Ints, Floats]:
+        return sum_by_term(training.on_topic, training.on_topic.weights(unit_tfidf))
 
     def score(self, stories: Block) -> Floats:
         return stories.dot(self._terms, self._centroid, unit_tfidf)

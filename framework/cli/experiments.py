@@ -23,7 +23,9 @@ def demo(
 
 
 def run(
-    experiment: Annotated[str, Argument(help="A YAML file, or the name of a shipped experiment.")],
+    experiment: Annotated[
+        str, Argument(help="A YAML file, or the name of a shipped experiment or of a folder of them.")
+    ],
     settings: Settings = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -31,8 +33,18 @@ def run(
     cache: Annotated[bool, Option(help="Reuse finished work.")] = True,
 ) -> None:
     """Run an experiment: print its table and write a run folder."""
-    folder = out or Path("runs", Path(experiment).stem)
-    show_results(tdtlab.run(experiment, set=settings or (), out=folder, jobs=jobs, scheduler=scheduler, cache=cache))
+    from tdtlab.runner.api import shipped
+
+    folder, problems = out or Path("runs", Path(experiment).stem), []
+    group = [name for name in shipped() if name.startswith(f"{experiment}/") and not Path(experiment).is_file()]
+    for name in group or [experiment]:
+        own = folder / Path(name).name if group else folder
+        results = tdtlab.run(name, set=settings or (), out=own, jobs=jobs, scheduler=scheduler, cache=cache)
+        if results.entries:
+            show(results.table())
+            print(end="\n" * bool(group))
+        problems += [*results.failures, *results.misses]
+    exit_on(problems)
 
 
 def compare(

@@ -29,9 +29,8 @@ class Engine:
     def read(self, corpus: Corpus) -> Block:
         """A late story is taken as arriving at the latest time so far, so that the clock never runs back."""
         if not self.reader.stories_read and not corpus.dated and "times" in self.method.needs():
-            warn(
-                f"The stories have no times, so all count as being of one day. That switches off {self.method.needs()['times']}."
-            )
+            setting = self.method.needs()["times"]
+            warn(f"The stories have no times, so all count as being of one day. That switches off {setting}.")
         stories = list(corpus.stories)
         for row, story in enumerate(stories):
             if (self.reader.stories_read or row) and (story.time is None) != (self.latest is None):

@@ -154,6 +154,6 @@ class Events(Output):
             }
             for event, rows in zip(events, self._members, strict=False)
         ]
-        note = f"The {len(lanes)} largest of {counted(len(self._members), 'event')}, with up to 30 stories of each. Syndicated copies count once."
+        note = f"The {len(lanes)} largest of {counted(len(self._members), 'event')}, with up to 30 stories of each."
         header = ["event", "status", "first", "last", "terms", "typical headline", "stories", "added"]
         return {"lanes": lanes, "header": header, "words": 6, "note": note}

@@ -121,6 +121,10 @@ class Following(Engine):
         found: dict[str, list[Scored]] = {name: [] for name in self.topics}
         warming = [topic for topic in self.topics.values() if topic.outside and self.reader.background is None]
         done = self.reader.stories_read
+        if not done and corpus.dated:  # seeds from outside count as being of the stream's first moment
+            self.latest = corpus.stories[0].time
+            for topic in self.topics.values():
+                self._train(topic)
         cuts = [size - done for size in _WARM_UP if warming and done < size <= done + len(corpus)]
         for start, end in zip([0, *cuts], [*cuts, len(corpus)], strict=True):
             piece = corpus.take(range(start, end)) if cuts else corpus

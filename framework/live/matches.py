@@ -106,7 +106,8 @@ class Matches(Output):
                 [list(map(Field, ["" if place else f"{topic} ({count:,})", *row])) for place, row in enumerate(best)]
             )
         header = ["topic (matches)", "score", *["date"] * dated, "id", "headline", "terms"]
-        title = f"{counted(total, 'match', 'matches')} for {counted(len(sections), 'topic')} in {counted(len(self.batch.corpus), 'story', 'stories')}"
+        title = f"{counted(total, 'match', 'matches')} for {counted(len(sections), 'topic')} "
+        title += f"in {counted(len(self.batch.corpus), 'story', 'stories')}"
         notes = ["The best of each topic are shown. --top N keeps the best N, and --strictness 1 drops weak ones."]
         return Table(title, header, sections, len(header), legend=notes * (total > sum(map(len, sections))))
 

@@ -70,9 +70,7 @@ class RowWriter:
                 self._line(self._header)
             if lost := row.keys() - self._lost - set(self._header):
                 self._lost |= lost
-                warn(
-                    f"The CSV header is already written, so it has no column {', '.join(sorted(lost))}. JSON Lines would."
-                )
+                warn(f"The CSV header has no column {', '.join(sorted(lost))}. JSON Lines would.")
             self._line([row.get(key) for key in self._header])
 
     def _line(self, values: Sequence[Any]) -> None:

@@ -24,7 +24,7 @@ from tdtlab.runner.plan import Cell, Plan, at
 from tdtlab.runner.scheduling import perform
 from tdtlab.runner.schema import TrackingConditions
 from tdtlab.runner.splits import Splits, shared_stories
-from tdtlab.runner.tuning import choose, shared_runs
+from tdtlab.runner.tuning import best_on_dev, choose, shared_runs
 from tdtlab.runner.workers import Workers
 from tdtlab.scoring.measures import Outcome
 from tdtlab.storage import digest
@@ -53,16 +53,18 @@ class Execution:
         self._cells = {cell: _Progress(cell.grid.points[0] if cell.method else {}) for cell in plan.cells}
 
     def results(self) -> Results:
+        experiment = self._plan.experiment
         for cell in list(self._cells):
             try:
                 self._check(cell)
             except InputError as error:
                 cause = error if isinstance(error, Unsupported) else error.__cause__
-                if self._plan.experiment.exhibit is None or not isinstance(cause, Unsupported):
+                if not (experiment.exhibit or experiment.skip_unsupported) or not isinstance(cause, Unsupported):
                     raise
                 del self._cells[cell]
                 self._left_out.append(f"Left out: {cause}.")
-        self._tune([cell for cell in self._cells if _uses_dev(cell)])
+        self._tune([cell for cell in self._cells if self._uses_dev(cell)])
+        self._pick_best()
         self._run([cell for cell, done in self._cells.items() if cell.method and not done.failure])
         for cell, done in self._cells.items():
             if done.outcome and cell.state.medium != "all":
@@ -95,10 +97,32 @@ class Execution:
         reading = Reading.of(method, split, self._splits, source.version or str(id(cell.method)))
         return source, self._task(split, cell.protocol), reading
 
+    def _uses_dev(self, cell: Cell) -> bool:
+        method = cell.method and cell.method(**cell.grid.points[0])
+        competes = any(cell.system in system.get("best_of", ()) for system in self._plan.experiment.systems.values())
+        return cell.grid.tunes or competes or (isinstance(method, Tracker) and method.pilot() is not None)
+
+    def _pick_best(self) -> None:
+        """Replace each `best_of` system by a copy of its winner."""
+        cells = {}
+        for cell, done in self._cells.items():
+            rivals = {
+                other: own.tuning
+                for other, own in self._cells.items()
+                if other.system in cell.best_of and other.condition == cell.condition and own.tuning
+            }
+            if rivals:
+                winner = best_on_dev(rivals)
+                cell, done = replace(winner, system=cell.system), replace(self._cells[winner])
+            elif cell.best_of:
+                done.failure = "none of its systems could be tuned"
+            cells[cell] = done
+        self._cells = cells
+
     def _check(self, cell: Cell) -> None:
         """Find every mismatch between a system and the data before any method runs."""
         splits = [self._split(cell)]
-        if _uses_dev(cell):
+        if self._uses_dev(cell):
             with at("systems", cell.system):
                 if "dev" not in self._splits.names(cell.corpus):
                     raise InputError(
@@ -229,11 +253,6 @@ class Execution:
         dev, scored = self._split(cell, "dev"), self._split(cell)
         topics = set(self._task(dev, cell.protocol).topic_names) & set(self._task(scored, cell.protocol).topic_names)
         return bool(topics) and bool(shared_stories(dev.stream, scored.stream))
-
-
-def _uses_dev(cell: Cell) -> bool:
-    method = cell.method and cell.method(**cell.grid.points[0])
-    return cell.grid.tunes or (isinstance(method, Tracker) and method.pilot() is not None)
 
 
 def _failure(cells: list[Cell], message: str | None) -> str:

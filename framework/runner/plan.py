@@ -39,6 +39,8 @@ class Cell:
     grid: Grid = field(default_factory=lambda: Grid([], []))
     output: Path | None = None
     """Another tool's output, which stands in for a method."""
+    best_of: tuple[str, ...] = ()
+    """Tuned systems, of which it is the one that did best on dev."""
 
     def __str__(self) -> str:
         return f"{self.system} ({', '.join(f'{key} {spelled(value)}' for key, value in self.condition.items())})"
@@ -163,6 +165,9 @@ class Plan:
         shown |= condition | {key: getattr(protocol, key) for key in of_protocol}
         settings = dict(self.experiment.systems[system])
 
+        if "best_of" in settings:
+            with at("systems", system):
+                return Cell(system, shown, located, protocol, state, "best_of", best_of=self._rivals(settings))
         if "output" in settings:
             with at("systems", system):
                 return Cell(
@@ -203,6 +208,15 @@ class Plan:
                 self._check_corpus(method(**point).archive() if issubclass(method, Tracker) else None)
         typed = {key: grid.points[0][key] for key, value in of_method.items() if not isinstance(value, dict)}
         return Cell(system, shown | typed, located, protocol, state, name, method, grid)
+
+    def _rivals(self, settings: dict[str, Any]) -> tuple[str, ...]:
+        runnable = [name for name, system in self.experiment.systems.items() if "method" in system]
+        if len(settings) > 1 or not isinstance(settings["best_of"], list) or not settings["best_of"]:
+            raise InputError("should have `best_of` alone, with a list of other systems")
+        for index, name in enumerate(settings["best_of"]):
+            if name not in runnable:
+                raise SettingError(("best_of", index), unknown("system with a method", name, runnable))
+        return tuple(settings["best_of"])
 
     def _output(self, settings: dict[str, Any], condition: dict[str, Any], of_method: dict[str, Any]) -> Path:
         if extra := [key for key in settings if key != "output"]:

@@ -56,10 +56,12 @@ class Experiment(Options):
     objective: str | None = None
     costs: CostSpec = CostSpec()
     simulation: Simulation = Simulation()
+    skip_unsupported: bool = False
+    """Leave out, with a note, what a corpus cannot carry, as a time term on an undated one. Exhibits always do."""
     story_text: bool | None = None
     expect: OneOrMore[dict[str, Any]] = []
     exhibit: dict[str, Any] | None = None
-    """What `tdtlab reproduce` shows of it. An exhibit leaves out what a corpus cannot carry."""
+    """What `tdtlab reproduce` shows of it."""
 
 
 DEFAULT_MEASURES: dict[TaskName, list[str]] = {

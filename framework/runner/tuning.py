@@ -1,7 +1,7 @@
 """Choosing among the settings that were tried on dev."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from tdtlab.report.entries import Tuning
 from tdtlab.runner.grid import Grid
 from tdtlab.scoring.measures import MEASURES
 from tdtlab.storage import digest
+
+_Key = TypeVar("_Key")
 
 
 def shared_runs(method: type[Method], points: Sequence[dict[str, Any]]) -> list[list[int]]:
@@ -68,3 +70,11 @@ def _histogram(values: list[Any], tried: Sequence[dict[str, Any]], sign: int) ->
         votes[tied[(len(tied) - 1) // 2]] += 1
     distance = np.abs(np.array(values) - np.average(values, weights=votes)).round(12)
     return int(rising[distance[rising].argmin()]), votes.tolist()
+
+
+def best_on_dev(searches: dict[_Key, Tuning]) -> _Key:
+    def loss(key: _Key) -> float:
+        tuning = searches[key]
+        return (tuning.values[tuning.chosen] or 0) * (1 if MEASURES[tuning.objective].better == "lower" else -1)
+
+    return min(searches, key=loss)

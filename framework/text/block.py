@@ -108,6 +108,12 @@ class Block:
         return self._by_story(self._analysed.numbers)
 
     @property
+    def clock(self) -> Floats:
+        """Each story's day or, on an undated stream, its number."""
+        days = self.days
+        return read_only(self.numbers.astype(float)) if days is None else days
+
+    @property
     def days(self) -> Floats | None:
         """Each story's time in days since 1970, or None on an undated stream."""
         return None if self._analysed.days is None else self._by_story(self._analysed.days)
@@ -145,6 +151,13 @@ class Block:
     def weights(self, weighting: Weighting) -> Floats:
         """Each entry's weight. It is computed once for all topics."""
         return self._by_entry(self._shared(weighting))
+
+    def shared(self, derive: Callable[[Block], _Derived]) -> tuple[_Derived, Ints]:
+        """Something derived once for all topics from a larger block, and where these stories are in that block.
+
+        What it holds for a story must come from that story alone.
+        """
+        return self._shared(derive), self._rows
 
     def dot(self, terms: Ints, weights: Floats, weighting: Weighting) -> Floats:
         """Each story's dot product with a sparse vector, through the inverted index."""

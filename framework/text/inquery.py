@@ -30,4 +30,5 @@ class InqueryModel(Method):
 
     def needs(self) -> dict[Need, str]:
         timed = self.beta and self.clock == "days"
-        return {"times": "beta (with `clock: stories` it works without them)"} if timed else {}
+        own: dict[Need, str] = {"times": "beta (with `clock: stories` it needs no times)"} if timed else {}
+        return super().needs() | own

@@ -132,7 +132,7 @@ def _piece(piece_at: Ints, start: int, size: int, piece: int) -> int:
 
 @kernel
 def _fold_and_find_edges(written: Ints, text: Ints) -> Ints:
-    """Fill `text` with the lower case of `written`, and list where chunks start and end, with no branch to mispredict."""
+    """Fill `text` with `written` in lower case, and list where chunks start and end, with no branch to mispredict."""
     edges = np.empty(len(written) + 1, np.uint32)
     count, was_inside = np.uint64(0), False
     for position in range(len(written)):

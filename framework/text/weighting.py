@@ -12,7 +12,7 @@ for such terms: sums over it are sparse, and an inverted index gives them exactl
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
-from tdtlab.compiled import kernel
+from tdtlab.compiled import kernel, loose_kernel
 from tdtlab.text.block import Block
 
 DEFAULT_BELIEF = 0.4
@@ -97,3 +97,11 @@ def _scale_to_unit_length(indptr: Ints, counts: Ints, weights: Floats) -> None:
             squares += weights[entry] ** 2
         for entry in range(indptr[story], indptr[story + 1]):
             weights[entry] /= np.sqrt(squares)
+
+
+@loose_kernel
+def dense_dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for k in range(len(one)):
+        total += one[k] * other[k]
+    return total

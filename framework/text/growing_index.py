@@ -4,11 +4,30 @@ Where rows are added in rising order, those before the oldest live one are dropp
 visited, so that a window costs nothing to keep.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
 from tdtlab.compiled import kernel
-from tdtlab.detectors.lists import END, START, Lists, with_space
+from tdtlab.text.lists import END, START, Lists, with_space
+
+
+class Matches(NamedTuple):
+    """Working space for `match`: each row's dot product with the latest story, and the rows that have one."""
+
+    values: Floats
+    rows: Ints
+    count: Ints
+
+
+def no_matches(rows: int) -> Matches:
+    return Matches(np.zeros(rows), np.zeros(rows + 1, np.uint32), np.zeros(1, np.int64))
+
+
+def shift_rows(index: Lists, dropped: int) -> None:
+    """Renumber the rows after the first ones were dropped."""
+    np.maximum(index.items - dropped, -1, out=index.items)
 
 
 @kernel
@@ -36,10 +55,11 @@ def remove_postings(index: Lists, row: int, terms: Ints) -> None:
 
 
 @kernel
-def match(
-    index: Lists, terms: Ints, values: Floats, oldest: int, end_row: int, evidence: Floats, matched: Ints
-) -> Ints:
-    """Add each live query's evidence on a story to `evidence`, and list the queries that have any."""
+def match(index: Lists, terms: Ints, values: Floats, oldest: int, end_row: int, matches: Matches) -> Ints:
+    """Put each live row's dot product with a story in `matches.values`, and list the rows that share a term."""
+    evidence, matched, last_count = matches
+    for earlier in matched[: last_count[0]]:
+        evidence[earlier] = 0
     segments, all_rows, all_weights, _ = index
     hits = 0
     for term in terms:
@@ -69,4 +89,5 @@ def match(
         for live in range(np.uint64(oldest), np.uint64(end_row)):
             matched[count] = live
             count += np.uint64(evidence[live] > 0)
+    last_count[0] = count
     return matched[:count]
