@@ -2,44 +2,36 @@
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
 from tdtlab.compiled import kernel
 from tdtlab.detectors.pool import NONE, Pool, beats
-from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_index import Arrivals, compare, index_story, place_story
+from tdtlab.detectors.query_clustering import Linking
+from tdtlab.detectors.query_index import Arrivals, Compared, matches_of, place_story
 from tdtlab.interfaces import Detections
-from tdtlab.text.growing_index import Matches
-from tdtlab.text.lists import Lists
 
 
-class AverageLink(QueryClustering):
+class AverageLink(Linking):
     """A story joins the cluster whose queries' thresholds it beats by the most on average."""
 
-    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
-        return _cluster(pool, index, matches, arrivals, found)
+    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
+        _average_link(pool, arrivals, compared, found)
 
 
 @kernel
-def _cluster(pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
-    for story in range(len(arrivals.window.times)):
-        matched = compare(pool, index, matches, arrivals, story)
-        best = _best_mean(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, best, found))
-    return index
-
-
-@kernel
-def _best_mean(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+def _average_link(pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
     """A mean margin needs only sums, so the queries that share no term with the story are never visited."""
-    queries, clusters = pool.stories, pool.clusters
-    for row in matched:
-        clusters[np.uint64(queries[row].cluster)].scratch += evidence[row]
-    best, best_margin = NONE, -np.inf
-    for row in matched:
-        cluster = clusters[np.uint64(queries[row].cluster)]
-        if cluster.scratch > 0:
+    queries, clusters, beta = pool.stories, pool.clusters, arrivals.beta
+    for story in range(compared.first, compared.first + len(compared.indptr) - 1):
+        (rows, evidence), now = matches_of(pool, arrivals, compared, story), arrivals.window.times[story]
+        best, best_margin = NONE, -np.inf
+        touched, count = np.empty(len(rows) + 1, np.uint64), np.uint64(0)
+        for k in range(len(rows)):
+            touched[count] = name = np.uint64(queries[rows[k]].cluster)
+            count += np.uint64(clusters[name].scratch == 0)
+            clusters[name].scratch += evidence[k]
+        for name in touched[:count]:
+            cluster = clusters[name]
             margin = (cluster.scratch - cluster.thresholds) / cluster.size - beta * (now - cluster.times / cluster.size)
             cluster.scratch = 0
-            if beats(margin, queries[row].cluster, best_margin, best):
-                best, best_margin = queries[row].cluster, margin
-    return best, best_margin
+            if beats(margin, np.int64(name), best_margin, best):
+                best, best_margin = int(np.int64(name)), margin
+        place_story(pool, arrivals, story, (best, best_margin), found)

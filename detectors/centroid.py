@@ -6,12 +6,12 @@ import numpy as np
 
 from tdtlab.arrays import Floats, Ints, grown
 from tdtlab.compiled import kernel
-from tdtlab.detectors.pool import NONE, OLDEST, Moved, Pool, beats, retire_oldest
+from tdtlab.detectors.pool import NONE, OLDEST, STORIES, Moved, Pool, beats, retire_oldest
 from tdtlab.detectors.query_clustering import QueryClustering, Theta
-from tdtlab.detectors.query_index import Arrivals, compare, place_story
+from tdtlab.detectors.query_index import Arrivals, place_story
 from tdtlab.interfaces import Detections
 from tdtlab.text.block import Block
-from tdtlab.text.growing_index import Matches, add_postings, remove_postings
+from tdtlab.text.growing_index import Matches, add_postings, match, remove_postings
 from tdtlab.text.lists import END, START, Lists, empty_lists, with_space
 from tdtlab.text.queries import lowest
 
@@ -24,18 +24,22 @@ class Centroid(QueryClustering):
     Its threshold is the mean of their thresholds, with time counted from the cluster's latest story.
     """
 
-    theta: float = Theta(0.16)
+    theta: float = Theta(0.16, decides=False)
 
     def prepare(self, background: Block | None) -> None:
         super().prepare(background)
         self._members, self._sums, self._scratch = empty_lists(), empty_lists(), np.zeros(0)
 
-    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
+    def detect(self, stories: Block) -> Detections:
+        return self.long_enough(stories, lambda kept: [self._detect(kept)])[0]
+
+    def _detect(self, stories: Block) -> Detections:
+        found, pool, index = self.make_room(stories), self._pool, self._index.with_keys(stories.term_limit)
         members, sums = self._members.with_keys(len(pool.stories)), self._sums.with_keys(len(pool.clusters))
         self._scratch = grown(self._scratch, len(index.segments))
         state = _Centroids(index, members, sums, self._scratch, self.query_size)
-        index, self._members, self._sums, *_ = _cluster(pool, state, matches, arrivals, found)
-        return index
+        self._index, self._members, self._sums, *_ = _cluster(pool, state, self._matches, self.arrivals(stories), found)
+        return found
 
     def rows_moved(self, moved: Moved) -> None:
         super().rows_moved(moved)
@@ -64,7 +68,10 @@ def _cluster(pool: Pool, state: _Centroids, matches: Matches, arrivals: Arrivals
             segment = state.members.segments[pool.ends[OLDEST] - 1]
             entries, newest = slice(segment[START], segment[END]), pool.clusters[left].newest
             state = _merge(state, left, state.members.items[entries], -state.members.values[entries], newest, newest)
-        matched = compare(pool, state.postings, matches, arrivals, story)
+        entries = slice(arrivals.indptr[story], arrivals.indptr[story + 1])
+        matched = match(
+            state.postings, arrivals.terms[entries], arrivals.evidence[entries], 0, pool.ends[STORIES], matches
+        )
         row = place_story(
             pool,
             arrivals,

@@ -2,48 +2,41 @@
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Floats
 from tdtlab.compiled import kernel
 from tdtlab.detectors.pool import NONE, OLDEST, Pool, beats
-from tdtlab.detectors.query_clustering import QueryClustering
-from tdtlab.detectors.query_index import Arrivals, compare, index_story, place_story
+from tdtlab.detectors.query_clustering import Linking
+from tdtlab.detectors.query_index import Arrivals, Compared, matches_of, place_story
 from tdtlab.interfaces import Detections
-from tdtlab.text.growing_index import Matches
-from tdtlab.text.lists import Lists
 
 
-class CompleteLink(QueryClustering):
+class CompleteLink(Linking):
     """A story joins a cluster only if it beats the thresholds of all its queries."""
 
-    def cluster(self, pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
-        return _cluster(pool, index, matches, arrivals, found)
+    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
+        _complete_link(pool, arrivals, compared, found, np.zeros(len(pool.stories)))
 
 
 @kernel
-def _cluster(pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, found: Detections) -> Lists:
-    for story in range(len(arrivals.window.times)):
-        matched = compare(pool, index, matches, arrivals, story)
-        best = _best_minimum(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta)
-        index = index_story(pool, index, arrivals, story, place_story(pool, arrivals, story, best, found))
-    return index
-
-
-@kernel
-def _best_minimum(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
-    queries, clusters, oldest = pool.stories, pool.clusters, pool.ends[OLDEST]
-    best, best_margin = NONE, -np.inf
-    for row in matched:
-        query = queries[row]
-        margin = evidence[row] - query.threshold - beta * (now - query.time)
-        cluster = clusters[np.uint64(query.cluster)]
-        # A minimum only falls, so a cluster is given up as soon as one of its queries is behind the best.
-        if margin >= best_margin and not cluster.scratch:
-            cluster.scratch, member = 1, cluster.newest
-            while member >= oldest and margin >= best_margin:
-                margin = min(margin, evidence[member] - queries[member].threshold - beta * (now - queries[member].time))
-                member = queries[member].previous
-            if beats(margin, query.cluster, best_margin, best):
-                best, best_margin = query.cluster, margin
-    for row in matched:
-        clusters[np.uint64(queries[row].cluster)].scratch = 0
-    return best, best_margin
+def _complete_link(pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections, by_row: Floats) -> None:
+    """A minimum only falls, so a cluster is given up as soon as one of its queries is behind the best."""
+    queries, clusters, beta = pool.stories, pool.clusters, arrivals.beta
+    for story in range(compared.first, compared.first + len(compared.indptr) - 1):
+        (rows, evidence), now = matches_of(pool, arrivals, compared, story), arrivals.window.times[story]
+        best, best_margin = NONE, -np.inf
+        visit, oldest = arrivals.window.numbers[story] + 0.5, pool.ends[OLDEST]
+        for k in range(len(rows)):
+            by_row[rows[k]] = evidence[k]
+        for k in range(len(rows)):
+            name = queries[rows[k]].cluster
+            if evidence[k] >= best_margin and clusters[name].scratch != visit:
+                clusters[name].scratch, member, margin = visit, clusters[name].newest, evidence[k]
+                while member >= oldest and margin >= best_margin:
+                    query = queries[np.uint64(member)]
+                    margin = min(margin, by_row[np.uint64(member)] - query.threshold - beta * (now - query.time))
+                    member = query.previous
+                if beats(margin, name, best_margin, best):
+                    best, best_margin = name, margin
+        for row in rows:
+            by_row[row] = 0
+        place_story(pool, arrivals, story, (best, best_margin), found)

@@ -1,6 +1,6 @@
 """What clustering detectors remember: the stories within a window, and their clusters."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,15 +84,20 @@ def with_room(pool: Pool, arriving: int) -> tuple[Pool, Moved | None]:
 
 
 @kernel
+def has_left(earlier: Any, window: Window, story: int) -> bool:
+    return (
+        window.days[story] - earlier.day > window.most_days
+        or window.numbers[story] - earlier.number > window.most_stories
+    )
+
+
+@kernel
 def retire_oldest(pool: Pool, window: Window, story: int) -> int:
     """If the oldest story is outside a new one's window, take it out of its cluster and return that."""
     if pool.ends[OLDEST] == pool.ends[STORIES]:
         return NONE
     oldest = pool.stories[pool.ends[OLDEST]]
-    if (
-        window.days[story] - oldest.day <= window.most_days
-        and window.numbers[story] - oldest.number <= window.most_stories
-    ):
+    if not has_left(oldest, window, story):
         return NONE
     cluster = pool.clusters[oldest.cluster]
     cluster.size -= 1

@@ -38,3 +38,10 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     """The indices of several runs, joined: start, start + 1, ... for each."""
     bounds = offsets(sizes)
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+
+
+def lowest_first(values: Floats, count: int) -> Ints:
+    """The positions of the lowest values, the lowest first, and of equals the earliest."""
+    bound = np.partition(values, count - 1)[count - 1] if len(values) > count else np.inf
+    contenders = np.flatnonzero(values <= bound)
+    return contenders[np.argsort(values[contenders], kind="stable")[:count]]

@@ -1,5 +1,6 @@
 """Calling a method, and holding its output to what its interface promises."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,21 @@ def track(tracker: Tracker, stories: Block) -> Decisions:
 
 
 def detect(detector: Detector, stories: Block) -> Detections:
-    found = detector.detect(stories)
+    return _detections(detector, detector.detect(stories), stories)
+
+
+def detect_together(detectors: Sequence[Detector], stories: Block) -> list[Detections]:
+    """A subclass that changes `detect` alone is not served by the shortcut of its parent."""
+    owners = [
+        next(each for each in type(detectors[0]).__mro__ if name in vars(each))
+        for name in ("detect", "detect_together")
+    ]
+    together = owners[1] if issubclass(owners[1], owners[0]) else Detector
+    found = together.detect_together(detectors, stories)  # type: ignore[attr-defined]
+    return [_detections(detector, own, stories) for detector, own in zip(detectors, found, strict=True)]
+
+
+def _detections(detector: Detector, found: Any, stories: Block) -> Detections:
     if not isinstance(found, tuple) or len(found) != 2:
         raise PluginError(f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty)")
     clusters = _column(found[0], "iu", stories, detector, "cluster").astype(np.int64)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
 
 import pydantic
@@ -101,6 +102,12 @@ class Method(Configurable, ABC):
         """A new context, if the method reads `Block.context`."""
         return None
 
+    @classmethod
+    @functools.cache
+    def decision_parameters(cls) -> list[str]:
+        fields = cls.options().model_fields
+        return [name for name, field in fields.items() if declared(field, "decides")]
+
     def needs(self) -> dict[Need, str]:
         """What the data must have for these parameters, each with the setting that calls for it."""
         return {}
@@ -179,12 +186,6 @@ class Tracker(Method):
         vars(twin).update({name: getattr(other, name) for name in self.decision_parameters()})
         return twin
 
-    @classmethod
-    @functools.cache
-    def decision_parameters(cls) -> list[str]:
-        fields = cls.options().model_fields
-        return [name for name, field in fields.items() if declared(field, "decides")]
-
 
 class Detections(NamedTuple):
     clusters: Ints
@@ -202,6 +203,11 @@ class Detector(Method):
     @abstractmethod
     def detect(self, stories: Block) -> Detections | tuple[list[int], list[float]]:
         """A cluster and a novelty score for each of the next stories."""
+
+    @classmethod
+    def detect_together(cls, detectors: Sequence[Any], stories: Block) -> Sequence[Any]:
+        """What each of several detectors finds. They differ only in `decides` parameters, and may share work."""
+        return [detector.detect(stories) for detector in detectors]
 
 
 class Learner(Configurable, ABC):

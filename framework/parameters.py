@@ -36,7 +36,8 @@ def Parameter(
 ) -> Any:
     """Declare a parameter, as the value of an annotated class attribute.
 
-    `decides` promises that only a tracker's `decide` reads it, so that it can be tuned with no new run.
+    `decides` promises that only a tracker's `decide` reads it, so that it can be tuned with no new run. On a
+    detector it means that `detect_together` can serve all its values at once.
     `tune` lists the values to try when an experiment says just `tune`.
     """
     bounds: dict[str, Any] = {"ge": at_least, "gt": above, "le": at_most, "lt": below}

@@ -71,6 +71,11 @@ def digest(*parts: Any) -> str:
     return whole.hexdigest()
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def code_digest(*folders: Path) -> str:
     """A digest of the code and word lists under some folders, for the keys of caches."""
     files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}]

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtlab import contract
+from tdtlab.detectors import query_index
 from tdtlab.registry import DETECTORS
 
 import reference
@@ -87,3 +88,20 @@ def test_a_window_bounds_memory(link):
     stream, _ = read(random_texts(0, 200) * 30)
     early, late = (detect(link, stream[:end], range(50, end, 50), window_stories=40)[2] for end in (600, 6000))
     assert size(tuple(vars(late).values())) < 1.5 * size(tuple(vars(early).values()))
+
+
+@pytest.mark.parametrize("link", LINKS[:3])
+def test_a_grid_run_together_gives_each_detectors_own_answer(link, monkeypatch):
+    monkeypatch.setattr(query_index, "_MATCHES_AT_ONCE", 50)
+    stream, _ = read(random_texts(3, 80))
+    grid = [
+        {"theta": theta, "beta": beta, "min_length": 8, "window_days": 30}
+        for theta in (0.1, 0.5)
+        for beta in (0, 0.002)
+    ]
+    detectors = [DETECTORS[link](**point) for point in grid]
+    for detector in detectors:
+        detector.prepare(None)
+    for point, (clusters, novelty) in zip(grid, contract.detect_together(detectors, stream), strict=True):
+        alone = detect(link, stream, **point)
+        assert (clusters.tolist(), novelty.tolist()) == (alone[0], alone[1].tolist())

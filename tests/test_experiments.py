@@ -196,3 +196,17 @@ def test_help_and_slips_import_no_numeric_library(arguments):
     )
     assert "typer" in done.stderr
     assert not any(f" {name}\n" in done.stderr for name in ("numpy", "numba", "scipy", "matplotlib"))
+
+
+@pytest.mark.parametrize(
+    ("task", "methods"),
+    [("tracking", ["contrast", "limsi", "inquery-adaptive"]), ("detection", ["nearest-event", "single-link"])],
+)
+def test_a_very_large_stream_is_taken_in_pieces_with_the_same_results(monkeypatch, task, methods):
+    def run():
+        results = tdtlab.run(BASE | {"task": task, "systems": dict(zip(methods, methods, strict=True))}, cache=False)
+        return results.to_frame("scores").to_csv(), results.details()
+
+    whole = run()
+    monkeypatch.setattr("tdtlab.text.block.MOST_ENTRIES_INDEXED", 500)
+    assert run() == whole

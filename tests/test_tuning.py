@@ -110,3 +110,13 @@ def test_detectors_are_tuned_on_the_objective():
 def test_bad_grids_are_refused(settings, message):
     with pytest.raises(tdtlab.InputError, match=message):
         run({"method": "limsi", **settings})
+
+
+def test_best_of_is_the_system_that_won_on_dev():
+    systems = {
+        "Best": {"best_of": ["Clock", "Cosine"]},
+        "Clock": "clock",
+        "Cosine": {"method": "cosine", "threshold": "tune"},
+    }
+    results = tdtlab.run(BASE | {"systems": systems})
+    assert (results.entry("Best").method, results.value("Best", "cost")) == ("cosine", results.value("Cosine", "cost"))

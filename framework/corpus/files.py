@@ -2,7 +2,9 @@
 
 import bz2
 import contextlib
+import functools
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -17,15 +19,15 @@ MAX_TEXT_BYTES = 1 << 30
 """For a format that is read whole. JSON Lines is read a line at a time, and has no such limit."""
 MAX_EXPANSION = 500
 """How many times larger than its compressed form a file may be, once it is past `_FREE_BYTES`. News reaches 5."""
-_FREE_BYTES = 64 << 20
+_FREE_BYTES = 4 << 20
 
 
 @contextlib.contextmanager
-def _only_member(path: Path, mode: str) -> Iterator[IO[bytes]]:
-    with zipfile.ZipFile(path) as archive:
+def _only_member(packed: IO[bytes], mode: str) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(packed) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
         if len(names) != 1:
-            raise InputError(f"{path} holds {len(names)} files ({some(names)}). Unpack it, and name the folder")
+            raise InputError(f"{packed.name} holds {len(names)} files ({some(names)}). Unpack it, and name the folder")
         with archive.open(names[0]) as file:
             yield file
 
@@ -43,26 +45,41 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
     """A file's bytes, decompressed if its name says so. Faults in reading it become input errors."""
     try:
         opener = _OPENERS.get(path.suffix.lower())
-        with opener(path, "rb") if opener else path.open("rb", buffering=1 << 20) as file:
-            yield file
+        with path.open("rb", buffering=1 << 14 if opener else 1 << 20) as file:
+            if opener is None:
+                yield file
+                return
+            with opener(file, "rb") as unpacked:
+                yield io.BufferedReader(_Guarded(path, file, unpacked), 1 << 20)
     except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def check_expansion(path: Path, unpacked: int) -> None:
-    if unpacked > _FREE_BYTES and path.is_file() and unpacked > MAX_EXPANSION * path.stat().st_size:
+def check_expansion(path: Path, unpacked: int, packed: int) -> None:
+    if unpacked > max(_FREE_BYTES, MAX_EXPANSION * packed):
         raise InputError(f"{path} unpacks to over {MAX_EXPANSION} times its size, the limit. If it is sound, unpack it")
 
 
+class _Guarded(io.RawIOBase):
+    """Stops a decompression as soon as it has grown past the limit."""
+
+    def __init__(self, path: Path, packed: IO[bytes], unpacked: Any) -> None:
+        self._path, self._packed, self._unpacked, self._size = path, packed, unpacked, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._unpacked.readinto(buffer)
+        self._size += size
+        check_expansion(self._path, self._size, self._packed.tell())
+        return size
+
+
 def lines_of(file: IO[bytes], path: Path) -> Iterator[bytes]:
-    total = next_check = 0
-    for number, line in enumerate(iter(lambda: file.readline(MAX_STORY_BYTES + 1), b""), 1):
+    for number, line in enumerate(iter(functools.partial(file.readline, MAX_STORY_BYTES + 1), b""), 1):
         if len(line) > MAX_STORY_BYTES:
             raise InputError(f"{path}, line {number}: the line is longer than the limit of {MAX_STORY_BYTES >> 20} MiB")
-        total += len(line)
-        if total > next_check:
-            check_expansion(path, total)
-            next_check = total + (1 << 20)
         yield line
 
 
@@ -71,7 +88,6 @@ def read_bytes(path: Path) -> bytes:
     with opened(path) as file:
         while piece := file.read(1 << 24):
             content += piece
-            check_expansion(path, len(content))
             if len(content) > MAX_TEXT_BYTES:
                 raise InputError(
                     f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB, the limit for any format but JSON Lines"

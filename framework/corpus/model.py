@@ -129,7 +129,8 @@ class Corpus:
     def digest(self) -> str:
         """A SHA-256 of the stories, their order and their labels."""
         counts = () if self.counts is None else (self.counts.indptr, self.counts.indices, self.counts.data)
-        stories = [(*story[:-2], story.place and tuple(story.place)) for story in self.stories]
+        pieces = (self.stories[start : start + 1000] for start in range(0, len(self), 1000))
+        stories = [digest([(*story[:-2], story.place and tuple(story.place)) for story in piece]) for piece in pieces]
         units = self.segments and self.segments.units and self.segments.units.digest
         return digest(stories, units, *(part.astype("<i8") for part in counts))
 

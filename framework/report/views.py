@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Floats, Ints, lowest_first
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.parameters import spelled
 from tdtlab.report.det import Axis, Trace
@@ -20,6 +20,7 @@ _CURVE_POINTS = 500
 _POINTS = 60
 """Of a topic's targets, of its highest other scores, and of a cluster's stories."""
 _BINS = 50
+_SAMPLED_SCORES = 1_000_000
 _SOURCES = 12
 _LISTED = 40
 
@@ -66,9 +67,7 @@ def topic_views(entry: Entry, costs: Costs, details: Details | None) -> list[dic
             rows = np.flatnonzero(taken | (outcome.labels == label))
             targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
         others = np.flatnonzero(~targets)
-        drawn = np.union1d(
-            evenly(np.flatnonzero(targets), _POINTS), others[np.argsort(-scores[others], kind="stable")[:_POINTS]]
-        )
+        drawn = np.union1d(evenly(np.flatnonzero(targets), _POINTS), others[lowest_first(-scores[others], _POINTS)])
         drawn = drawn[scores[drawn] > NO_OUTPUT / 1e9]
         terms = details.terms.get(topic, {}) if details else {}
         score_of = {row: float(f"{scores[rows == row][0]:.4g}") for row in worst.misses + worst.false_alarms}
@@ -103,12 +102,13 @@ def _by_source(entry: Entry, costs: Costs) -> dict[str, float | None]:
 def _distributions(entry: Entry) -> dict[str, Any]:
     outcome = entry.outcome
     if isinstance(outcome, Trials):
-        scores, kinds = outcome.scores, (outcome.targets, ~outcome.targets)
+        sample = slice(None, None, 1 + len(outcome.scores) // _SAMPLED_SCORES)
+        samples = outcome.scores[outcome.targets], outcome.scores[sample][~outcome.targets[sample]]
     else:
         first = np.zeros(len(outcome.labels), bool)
         first[np.unique(outcome.labels, return_index=True)[1]] = True
-        scores, kinds = outcome.novelty, (first & (outcome.labels >= 0), ~first & (outcome.labels >= 0))
-    edges, shares = score_histograms(*(scores[kind] for kind in kinds))
+        samples = outcome.novelty[first & (outcome.labels >= 0)], outcome.novelty[~first & (outcome.labels >= 0)]
+    edges, shares = score_histograms(*samples)
     return {"centres": _short((edges[1:] + edges[:-1]) / 2), "shares": [_short(share, 3) for share in shares]}
 
 

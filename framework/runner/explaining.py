@@ -15,7 +15,7 @@ from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.mistakes import worst_mistakes
 from tdtlab.tasks.base import Inputs, Task
-from tdtlab.tasks.tracking import Topic, Tracking, trained
+from tdtlab.tasks.tracking import Tracking, trained
 from tdtlab.text.block import Block
 from tdtlab.text.keywords import excerpt, heaviest, key_terms, shared_terms, typicality
 from tdtlab.text.weighting import unit_tfidf
@@ -48,32 +48,45 @@ class Explain(Job):
         stream = inputs.stream
         if not isinstance(self.task, Tracking):
             kind, seeds = "key", {}
-            weighed = {row: _weighed(stream[row : row + 1]) for row in set().union(*self.mistakes.values())}
+            weighed = {row: _weighed(stream[row : row + 1].apart()) for row in set().union(*self.mistakes.values())}
             terms = {topic: [weighed[row] for row in rows] for topic, rows in self.mistakes.items()}
         else:
             seeds = {topic.name: topic.on_topic.tolist() for topic in self.task.topics}
             explains = method is not None and inputs.units is None and method.explain is not Tracker.explain
-            kind, find = ("score", self._replayed) if explains else ("shared", self._shared)
-            terms = {topic.name: find(method, topic, inputs) for topic in self.task.topics}
+            kind = "score" if explains else "shared"
+            terms = self._replayed(method, self.task, inputs) if explains else self._shared(self.task, stream)
         clusters = {
-            name: {"terms": key_terms(stream[rows]), "typical": rows[int(typicality(stream[rows]).argmax())]}
+            name: {"terms": key_terms(stories), "typical": rows[int(typicality(stories).argmax())]}
             for name, rows in self.clusters.items()
+            for stories in [stream[rows].apart()]
         }
         by_story = {topic: dict(zip(map(str, self.mistakes[topic]), terms[topic], strict=True)) for topic in terms}
         return {"kind": kind, "terms": by_story, "seeds": seeds, "clusters": clusters}
 
-    def _replayed(self, method: Any, topic: Topic, inputs: Inputs) -> list[Any]:
-        """Run the tracker again, stopping before each story: one that adapts must be asked as it then was."""
-        tracker, done, found = trained(method(**self.parameters), topic, inputs), topic.start, []
-        for row in self.mistakes[topic.name]:
-            contract.raw_scores(tracker, inputs.stream[done:row])
-            story, done = inputs.stream[row : row + 1], row
-            found.append(_rounded(story, *(tracker.explain(story) or ([], []))))
+    def _replayed(self, method: Any, task: Tracking, inputs: Inputs) -> dict[str, list[Any]]:
+        """Run the trackers again, stopping before each story: one that adapts must be asked as it then was."""
+        trackers = [trained(method(**self.parameters), topic, inputs) for topic in task.topics]
+        found: dict[str, list[Any]] = {topic.name: [] for topic in task.topics}
+        for first, piece in inputs.stream.pieces():
+            for topic, tracker in zip(task.topics, trackers, strict=True):
+                done = max(0, topic.start - first)
+                for row in (row - first for row in self.mistakes[topic.name] if row >= first):
+                    if done < len(piece):
+                        contract.raw_scores(tracker, piece[done:row])
+                    if row < len(piece):
+                        story = piece[row : row + 1]
+                        found[topic.name].append(_rounded(story, *(tracker.explain(story) or ([], []))))
+                    done = row
         return found
 
-    def _shared(self, method: Any, topic: Topic, inputs: Inputs) -> list[Any]:
-        stories = (inputs.stream[row : row + 1] for row in self.mistakes[topic.name])
-        return [_rounded(story, *shared_terms(story, inputs.stream[topic.on_topic])) for story in stories]
+    def _shared(self, task: Tracking, stream: Block) -> dict[str, list[Any]]:
+        return {
+            topic.name: [
+                _rounded(story, *shared_terms(story, stream[topic.on_topic]))
+                for story in (stream[row : row + 1].apart() for row in self.mistakes[topic.name])
+            ]
+            for topic in task.topics
+        }
 
 
 def _weighed(story: Block) -> list[Any]:

@@ -5,7 +5,6 @@ edited since, is never replaced or removed.
 """
 
 import contextlib
-import hashlib
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -44,7 +43,7 @@ def replacing_files(folder: Path) -> Iterator[Path]:
         try:
             yield staging
             files = sorted(path for path in staging.rglob("*") if path.is_file())
-            new = {path.relative_to(staging).as_posix(): [_digest(path)] for path in files}
+            new = {path.relative_to(staging).as_posix(): [storage.file_digest(path)] for path in files}
             check_writable(folder, new)
             old = _ledger(folder)
             # Both versions are ours until the move is over, so that a killed run can be run again.
@@ -64,12 +63,7 @@ def _is_free(folder: Path, name: str, ledger: dict[str, list[str]]) -> bool:
     path = folder / name
     if path.is_symlink() or not path.resolve().is_relative_to(folder.resolve()):
         return False
-    return not path.exists() or (path.is_file() and _digest(path) in ledger.get(name, []))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return not path.exists() or (path.is_file() and storage.file_digest(path) in ledger.get(name, []))
 
 
 def _ledger(folder: Path) -> dict[str, list[str]]:

@@ -52,7 +52,7 @@ def save_run(results: Results, folder: Path) -> None:
             stored = {
                 "stream": entry.stream.digest,
                 "scores": scores,
-                "sha256": storage.digest((staging / scores).read_bytes()),
+                "sha256": storage.file_digest(staging / scores),
             }
             entries.append(described | stored | {"tuning": entry.tuning and asdict(entry.tuning)})
         about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
@@ -75,7 +75,7 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
         entries = []
         for entry in about["entries"]:
             scores = path / entry.pop("scores")
-            if storage.digest(scores.read_bytes()) != entry.pop("sha256"):
+            if storage.file_digest(scores) != entry.pop("sha256"):
                 raise ValueError(f"{scores.name} is not the file that run.json describes")
             entry |= {
                 "stream": streams[entry["stream"]],

@@ -1,13 +1,12 @@
 """Getting a batch of jobs done: from the cache where possible, and otherwise by the workers."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from tdtlab.messages import progress, say
 from tdtlab.runner.cache import Cache
-from tdtlab.runner.jobs import Failure, Job, Run
+from tdtlab.runner.jobs import Failure, Job, Run, Search
 from tdtlab.runner.workers import Work, Workers
 from tdtlab.scoring.trials import join_trials
 
@@ -29,8 +28,8 @@ def _perform_distinct(work: Work, workers: Workers, cache: Cache, doing: str) ->
             f"{doing}: {len(work):,} {'job' if len(work) == 1 else 'jobs'}"
             + (f", {kept:,} from the cache" if kept else "")
         )
-    # With too few runs to keep the workers busy, their topics are shared out.
-    shares = -(-2 * workers.count // max(len(waiting), 1)) if workers.count > 1 else 1
+    # With too few jobs to keep the workers busy, their topics or grid points are shared out.
+    shares = -(-workers.count // max(len(waiting), 1))
     pieces = [(position, part) for position in waiting for part in _parts(work[position][0], shares)]
     needed = Counter(position for position, _ in pieces)
     finished: dict[int, dict[int, Any]] = {position: {} for position in waiting}
@@ -45,10 +44,15 @@ def _perform_distinct(work: Work, workers: Workers, cache: Cache, doing: str) ->
     return results
 
 
-def _parts(job: Job, count: int) -> Iterator[Job]:
-    return (replace(job, task=part) for part in (job.task.parts(count) if isinstance(job, Run) else [job.task]))
+def _parts(job: Job, count: int) -> list[Job]:
+    if isinstance(job, Search):
+        size = -(-len(job.points) // count)
+        return [replace(job, points=job.points[start : start + size]) for start in range(0, len(job.points), size)]
+    return [replace(job, task=part) for part in job.task.parts(count)] if isinstance(job, Run) else [job]
 
 
 def _joined(parts: list[Any]) -> Any:
     failure = next((part for part in parts if isinstance(part, Failure)), None)
-    return failure or (parts[0] if len(parts) == 1 else join_trials(parts))
+    if failure or len(parts) == 1:
+        return failure or parts[0]
+    return [point for part in parts for point in part] if isinstance(parts[0], list) else join_trials(parts)

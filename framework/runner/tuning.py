@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tdtlab.errors import InputError
-from tdtlab.interfaces import Method, Tracker
+from tdtlab.interfaces import Method
 from tdtlab.parameters import value_at
 from tdtlab.report.entries import Tuning
 from tdtlab.runner.grid import Grid
@@ -18,7 +18,7 @@ _Key = TypeVar("_Key")
 
 def shared_runs(method: type[Method], points: Sequence[dict[str, Any]]) -> list[list[int]]:
     """The points, in groups that one run of the method can serve."""
-    deciding = method.decision_parameters() if issubclass(method, Tracker) else []
+    deciding = method.decision_parameters()
     groups: dict[str, list[int]] = {}
     for position, point in enumerate(points):
         groups.setdefault(digest({key: value for key, value in point.items() if key not in deciding}), []).append(

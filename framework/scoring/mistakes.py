@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Floats, Ints, lowest_first
 from tdtlab.scoring.clustering import UNSCORED
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
@@ -38,4 +38,4 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
 
 
 def _lowest(rows: Ints, values: Floats) -> list[int]:
-    return rows[np.argsort(values, kind="stable")[:_SHOWN]].tolist()
+    return rows[lowest_first(values, _SHOWN)].tolist()

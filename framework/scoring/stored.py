@@ -13,14 +13,21 @@ from tdtlab.scoring.trials import Trials
 
 _KINDS: dict[str, Any] = {"trials": Trials, "clustering": Clustering}
 _FACT = "fact-"
+_PIECE = 1 << 22
 
 
 def write_outcome(path: Path, outcome: Outcome, extra: Any = None) -> None:
     values = {field.name: getattr(outcome, field.name) for field in fields(outcome)}
     arrays = {name: values.pop(name) for name, value in list(values.items()) if isinstance(value, np.ndarray)}
     arrays |= {_FACT + name: array for name, array in values.pop("facts", {}).items()}
-    if "stories" in arrays:  # steps of 1 compress to almost nothing
-        arrays["story-steps"] = np.diff(arrays.pop("stories"), prepend=0).astype(np.int32)
+    if "stories" in arrays:  # runs of consecutive stories, as rows of (first, length)
+        stories = arrays.pop("stories")
+        pieces = (
+            at + 1 + np.flatnonzero(np.diff(stories[at : at + _PIECE + 1]) != 1)
+            for at in range(0, len(stories), _PIECE)
+        )
+        starts = np.concatenate([np.zeros(min(len(stories), 1), int), *pieces])
+        arrays["story-runs"] = np.stack([stories[starts], np.diff(starts, append=len(stories))], axis=1)
     kind = "trials" if isinstance(outcome, Trials) else "clustering"
     storage.write_arrays(path, {"kind": kind, "fields": values, "extra": extra}, arrays)
 
@@ -31,5 +38,6 @@ def read_outcome(path: Path) -> tuple[Outcome, Any]:
         header["fields"]["facts"] = {
             name.removeprefix(_FACT): arrays.pop(name) for name in list(arrays) if name.startswith(_FACT)
         }
-        arrays["stories"] = arrays.pop("story-steps").cumsum(dtype=np.int32)
+        runs = (np.arange(first, first + length, dtype=np.int32) for first, length in arrays.pop("story-runs").tolist())
+        arrays["stories"] = np.concatenate([np.zeros(0, np.int32), *runs])
     return _KINDS[header["kind"]](**header["fields"], **arrays), header["extra"]

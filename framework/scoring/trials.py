@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -61,6 +61,9 @@ class Trials:
 
     def errors_at(self, thresholds: Floats) -> Errors:
         """The errors of accepting scores at or above each of some rising thresholds."""
+        if len(thresholds) == 1:  # no need to sort
+            errors = replace(self, accepted=self.scores >= thresholds[0]).errors()
+            return errors._replace(misses=errors.misses[:, None], false_alarms=errors.false_alarms[:, None])
         shape = (len(self.topics), len(thresholds))
         misses, false_alarms = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
         for topic, (targets, non_targets) in enumerate(self._sorted_scores):
@@ -73,14 +76,29 @@ class Trials:
 
         Its corners, and so its minimum, lie at the scores of targets. `every_score` adds the other points.
         """
+        if (averaging, every_score) not in self._curves:
+            self._curves[averaging, every_score] = self._curve(averaging, every_score)
+        return self._curves[averaging, every_score]
+
+    @cached_property
+    def _curves(self) -> dict[tuple[Averaging, bool], Curve]:
+        return {}
+
+    def _curve(self, averaging: Averaging, every_score: bool) -> Curve:
         weights = self._sizes.weights(averaging)
         counted = np.repeat(weights[0] > 0, np.diff(self.indptr))
         thresholds = np.append(np.unique(self.scores[counted if every_score else counted & self.targets]), np.inf)
         missed, false_alarms = np.zeros(len(thresholds) + 1), np.zeros(len(thresholds) + 1)
         for topic, (targets, non_targets) in enumerate(self._sorted_scores):
             # Each trial is counted at the first threshold that rejects it.
-            np.add.at(missed, np.searchsorted(thresholds, targets, "right"), weights[0][topic])
-            np.add.at(false_alarms, np.searchsorted(thresholds, non_targets, "right"), weights[1][topic])
+            for counts, scores, weight in (
+                (missed, targets, weights[0][topic]),
+                (false_alarms, non_targets, weights[1][topic]),
+            ):
+                if len(scores) < len(thresholds):
+                    np.add.at(counts, np.searchsorted(thresholds, scores, "right"), weight)
+                else:
+                    counts += weight * np.diff(np.searchsorted(scores, thresholds), prepend=0, append=len(scores))
         missed, false_alarms = missed.cumsum(), false_alarms[::-1].cumsum()[::-1]
         return Curve(thresholds, ratio(missed[:-1], missed[-1]), ratio(false_alarms[1:], false_alarms[0]))
 
@@ -97,12 +115,14 @@ class Trials:
 
     def accepting(self, threshold: float) -> Trials:
         """The same scores, with those above a threshold accepted."""
-        return replace(self, accepted=self.scores > threshold)
+        trials = replace(self, accepted=self.scores > threshold)
+        trials._curves.update(self._curves)
+        return trials
 
     def among(self, stories: Bools) -> Trials:
         """Only the trials of some stories of the stream."""
         kept = stories[self.stories]
-        indptr = offsets(kept)[self.indptr]
+        indptr = offsets(self._count(kept))
         columns = {name: getattr(self, name)[kept] for name in ("stories", "targets", "scores", "accepted")}
         return replace(self, indptr=indptr, **columns)
 
@@ -111,10 +131,12 @@ class Trials:
         targets = self._count(self.targets)
         return Errors(self.topics, targets, targets, 0 * targets, np.diff(self.indptr) - targets)
 
-    @cached_property
-    def _sorted_scores(self) -> list[tuple[Floats, Floats]]:
-        parts = ((self.scores[self.of(topic)], self.targets[self.of(topic)]) for topic in range(len(self.topics)))
-        return [(np.sort(scores[targets]), np.sort(scores[~targets])) for scores, targets in parts]
+    @property
+    def _sorted_scores(self) -> Iterable[tuple[Floats, Floats]]:
+        """Each topic's scores of targets and of non-targets. They are not kept, as they would double the memory."""
+        for topic in range(len(self.topics)):
+            _, targets, _, scores = self.columns(topic)
+            yield np.sort(scores[targets]), np.sort(scores[~targets])
 
     def _count(self, marked: Bools) -> Ints:
         return np.array([np.count_nonzero(marked[self.of(topic)]) for topic in range(len(self.topics))], np.int64)

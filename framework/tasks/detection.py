@@ -19,6 +19,8 @@ from tdtlab.scoring.trials import Trials
 from tdtlab.storage import digest
 from tdtlab.tasks.base import Inputs
 
+_STORIES_AT_ONCE = 2_000_000  # summed over the detectors that run together
+
 
 @dataclass(frozen=True)
 class _WholeStream:
@@ -35,10 +37,14 @@ class _WholeStream:
         return [self]
 
     def run(self, variants: Sequence[Detector], inputs: Inputs) -> Iterator[Any]:
-        for variant in variants:
-            detector = variant.fresh()
-            detector.prepare(inputs.background)
-            yield self.outcome_of_units(contract.detect(detector, inputs.shown))
+        at_once = max(1, _STORIES_AT_ONCE // len(inputs.shown))
+        for start in range(0, len(variants), at_once):
+            detectors = [variant.fresh() for variant in variants[start : start + at_once]]
+            for detector in detectors:
+                detector.prepare(inputs.background)
+            pieces = [contract.detect_together(detectors, piece) for _, piece in inputs.shown.pieces()]
+            for found in zip(*pieces, strict=True):
+                yield self.outcome_of_units(Detections._make(map(np.concatenate, zip(*found, strict=True))))
 
     def outcome_of_units(self, found: Detections) -> Any:
         (clusters, novelty), new = found, contract.opens_cluster(found.clusters)

@@ -120,7 +120,13 @@ class Tracking:
         shown = [inputs.shown[start:] for start in starts]
         trackers = [trained(variants[0], topic, inputs) for topic in self.topics]
         fits = [tracker.training_fit() for tracker in trackers]
-        raw = [contract.raw_scores(tracker, stories) for tracker, stories in zip(trackers, shown, strict=True)]
+        bounds = offsets(list(map(len, shown)))
+        every_raw = np.empty(bounds[-1])
+        raw = np.split(every_raw, bounds[1:-1])
+        for first, piece in inputs.shown.pieces():
+            for tracker, start, scores in zip(trackers, starts, raw, strict=True):
+                if len(stories := piece[max(0, start - first) :]):
+                    scores[max(0, first - start) :][: len(stories)] = contract.raw_scores(tracker, stories)
         blank = self.blank_trials()
 
         def on_trials(topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
@@ -149,7 +155,10 @@ class Tracking:
             ),
         }
         for variant in variants:
-            scores, accepted = np.empty(len(blank.stories)), np.empty(len(blank.stories), bool)
+            # The last variant writes over the raw scores, which at TDT5's size saves most of a gigabyte.
+            in_place = variant is variants[-1] and not self.segmentation
+            scores = every_raw[: len(blank.stories)] if in_place else np.empty(len(blank.stories))
+            accepted = np.empty(len(blank.stories), bool)
             for topic, tracker in enumerate(trackers):
                 decided = contract.decisions(tracker.deciding_as(variant), shown[topic], raw[topic])
                 scores[blank.of(topic)], accepted[blank.of(topic)] = on_trials(topic, *decided)
@@ -157,14 +166,11 @@ class Tracking:
 
     def blank_trials(self) -> Trials:
         """The trials, with nothing scored or accepted."""
-        rows = [
-            np.delete(np.arange(topic.start, self.size, dtype=np.int32), topic.unscored - topic.start)
-            for topic in self.topics
-        ]
-        indptr, stories = offsets(list(map(len, rows))), np.concatenate(rows)
-        targets = np.zeros(len(stories), bool)
-        for first, own, topic in zip(indptr, rows, self.topics, strict=False):
-            targets[first + np.searchsorted(own, topic.targets)] = True
+        indptr = offsets([self.size - topic.start - len(topic.unscored) for topic in self.topics])
+        stories, targets = np.empty(indptr[-1], np.int32), np.zeros(indptr[-1], bool)
+        for first, topic in zip(indptr, self.topics, strict=False):
+            own = np.delete(np.arange(topic.start, self.size), topic.unscored - topic.start)
+            stories[first : first + len(own)], targets[first + np.searchsorted(own, topic.targets)] = own, True
         nothing = np.zeros(len(stories)), np.zeros(len(stories), bool)
         return Trials(self.topic_names, indptr, stories, targets, *nothing, one_sided=self.nist_rules)
 
@@ -187,7 +193,7 @@ def _first_stories(stream: Corpus, name: str, nt: int, off_topic: int, candidate
     others = scorable(stream, name)[:start]
     others[rows[rows < start]] = False
     earlier = np.flatnonzero(others)
-    return _topic(stream, name, np.array(usable[-nt:]), earlier[max(0, len(earlier) - off_topic) :], start)
+    return _topic(stream, name, np.array(usable[-nt:]), earlier[max(0, len(earlier) - off_topic) :].copy(), start)
 
 
 def _listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> Topic | None:
@@ -217,5 +223,7 @@ def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: in
 def trained(method: Tracker, topic: Topic, inputs: Inputs) -> Tracker:
     tracker = method.fresh()
     stream = inputs.stream
-    tracker.train(Training(stream[topic.on_topic], stream[topic.off_topic], inputs.background, inputs.archive))
+    tracker.train(
+        Training(stream[topic.on_topic].apart(), stream[topic.off_topic].apart(), inputs.background, inputs.archive)
+    )
     return tracker

@@ -1,6 +1,7 @@
 """From text to integer terms: words, stopping, stemming and counting."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -31,8 +32,8 @@ class Analyser:
         self.vocabulary: list[str] = []
         self.stemmer = stemmer_name(language) if stemming else None
         self._word_order = word_order
-        self._term_of_stem: dict[str, int] = {}
-        self._term_of_word = dict.fromkeys(sorted(stop_words(language)) if stopping else (), STOPPED) | {"\n": _BREAK}
+        self._stop_words = stop_words(language) if stopping else frozenset()
+        self._stems = Scanner()
         self._tally = np.zeros(1, np.int64)
         self._forget_chunks()
 
@@ -67,17 +68,18 @@ class Analyser:
     def _learn(self, chunks: list[bytes]) -> None:
         """Record the terms of each new chunk."""
         words = words_and_breaks(b"\n".join([*chunks, b""]).decode("utf-8", "surrogatepass"))
-        new_words = [word for word in dict.fromkeys(words) if word not in self._term_of_word]
-        stems = stems_of(new_words, self.stemmer)
-        for word, stem in zip(new_words, stems, strict=True):
-            stem = stem or word  # Porter's rules leave nothing of "s"
-            term = self._term_of_stem.setdefault(stem, len(self.vocabulary))
-            if term == len(self.vocabulary):
-                self.vocabulary.append(stem)
-            self._term_of_word[word] = term
+        kinds = dict.fromkeys(self._stop_words.intersection(words), STOPPED) | {"\n": _BREAK}
+        terms = np.fromiter(map(kinds.get, words, repeat(0)), np.int32, len(words))
+        kept = list(compress(words, (terms == 0).tolist()))
+        stems = stems_of(kept, self.stemmer)
+        if not all(stems):  # Porter's rules leave nothing of "s"
+            stems = [stem or word for stem, word in zip(stems, kept, strict=True)]
+        # A stem is one chunk, so a second scanner numbers them, and faster than a dictionary would.
+        numbers, _, new_stems = self._stems.scan([" ".join(stems).encode()])
+        terms[terms == 0] = numbers >> 1
+        self.vocabulary += map(bytes.decode, new_stems)
         self._tally = grown(self._tally, len(self.vocabulary) + 1)
 
-        terms = np.fromiter(map(self._term_of_word.__getitem__, words), np.int32, len(words))
         first, used = self._chunk_count, int(self._chunk_indptr[self._chunk_count])
         ends = used + np.flatnonzero(terms == _BREAK) - np.arange(len(chunks))
         self._chunk_count += len(chunks)

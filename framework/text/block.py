@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Weighting = Callable[["Block"], Floats]
 """A weight for each entry of a block, made from that entry's own story and its statistics."""
 
+MOST_ENTRIES_INDEXED = 12_000_000
+
 _Derived = TypeVar("_Derived")
 
 
@@ -51,7 +53,7 @@ class Block:
     def __getitem__(self, which: slice | Sequence[int] | np.ndarray) -> Block:
         """The stories picked by a slice, a mask or rising positions."""
         rows = self._rows[which]
-        if rows.ndim != 1 or (rows[1:] <= rows[:-1]).any():
+        if not (isinstance(which, slice) and which.step is None) and (rows.ndim != 1 or (rows[1:] <= rows[:-1]).any()):
             raise IndexError("pick stories by a slice, a mask or rising positions; iterate to get one story")
         return Block(self._analysed, rows)
 
@@ -65,6 +67,8 @@ class Block:
     @cached_property
     def indptr(self) -> Ints:
         whole = self._analysed.bags.indptr
+        if self._unbroken:
+            return read_only(whole[self._first : self._end + 1] - whole[self._first])
         return read_only(offsets(whole[self._rows + 1] - whole[self._rows]))
 
     @property
@@ -199,6 +203,23 @@ class Block:
     def detached(self) -> Analysed:
         """A copy of these stories alone."""
         return self._analysed.take(self._rows)
+
+    def pieces(self) -> Iterator[tuple[int, Block]]:
+        """The stories in blocks whose weights and indexes are of a bounded size, each with its first position.
+
+        Those of a usual stream are made once and kept. Those of a very large one live only as long as a piece.
+        """
+        entries = len(self._analysed.bags.terms)
+        if entries <= MOST_ENTRIES_INDEXED:
+            yield 0, self
+            return
+        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._analysed.stories) // entries)
+        for start in range(0, len(self), step):
+            yield start, self[start : start + step].apart()
+
+    def apart(self) -> Block:
+        """These stories, copied out of a very large stream so that using them does not index all of it."""
+        return Block(self.detached()) if len(self._analysed.bags.terms) > MOST_ENTRIES_INDEXED else self
 
     def _postings(self, weighting: Weighting) -> postings.Postings:
         derived = self._analysed.derived

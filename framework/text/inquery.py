@@ -1,6 +1,6 @@
 """The parameters of Inquery's belief and threshold model, which trackers and detectors share."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,11 +10,17 @@ from tdtlab.parameters import Parameter
 from tdtlab.text.block import Block, Weighting
 from tdtlab.text.weighting import inquery_evidence, inquery_evidence_without_idf
 
-BETAS = (0, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01)
+_BETAS = (0, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01)
+
+
+def Beta(*, decides: bool = False) -> Any:
+    return Parameter(
+        0.0, "How much a threshold rises with each tick of the clock.", at_least=0, tune=_BETAS, decides=decides
+    )
 
 
 class InqueryModel(Method):
-    beta: float = Parameter(0.0, "How much a threshold rises with each tick of the clock.", at_least=0, tune=BETAS)
+    beta: float = Beta()
     clock: Literal["days", "stories"] = Parameter("days", "What beta counts. Undated streams need stories.")
     idf: bool = Parameter(True, "Weight the terms of stories by idf.")
 

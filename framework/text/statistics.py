@@ -8,6 +8,8 @@ from tdtlab.arrays import Ints, grown
 from tdtlab.compiled import kernel
 from tdtlab.text.bags import Bags
 
+_MOST_OCCURRENCES = 2**32 - 2
+
 
 class Known(NamedTuple):
     """What was known on each story's arrival. No later story is in it, so no weighting can look ahead."""
@@ -38,7 +40,9 @@ class Statistics:
     def _read(self, bags: Bags, counting: bool) -> Known:
         self._by_term = grown(self._by_term, bags.term_limit)
         size = len(bags.terms)
-        known = Known(np.empty(size, np.int32), np.empty(size, np.int64), np.empty((len(bags.indptr) - 1, 3), np.int64))
+        known = Known(
+            np.empty(size, np.int32), np.empty(size, np.uint32), np.empty((len(bags.indptr) - 1, 3), np.int64)
+        )
         _walk(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *known)
         return known
 
@@ -57,14 +61,14 @@ def _walk(
 ) -> None:
     stories, occurrences, distinct = totals[0], totals[1], totals[2]
     for story in range(len(indptr) - 1):
-        for entry in range(indptr[story], indptr[story + 1]):
+        for entry in range(np.uint64(indptr[story]), np.uint64(indptr[story + 1])):
             term = terms[entry]
             if counting:
                 distinct += by_term[term, 0] == 0
                 occurrences += counts[entry]
                 by_term[term, 0] += 1
                 by_term[term, 1] += counts[entry]
-            df[entry], cf[entry] = by_term[term, 0], by_term[term, 1]
+            df[entry], cf[entry] = by_term[term, 0], min(by_term[term, 1], _MOST_OCCURRENCES)
         stories += counting
         totals_then[story, 0], totals_then[story, 1], totals_then[story, 2] = stories, occurrences, distinct
     totals[0], totals[1], totals[2] = stories, occurrences, distinct

@@ -13,6 +13,7 @@ from tdtlab.messages import say
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen and joiners: inside words
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+")
 _WORD_OR_BREAK = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*|\n")
+_ASCII_WORD_OR_BREAK = re.compile(r"[a-z0-9]+|\n")
 _SYMBOL = regex.compile(r"\p{So}")  # NFKC would spell ™ as letters, and join them to the word before
 
 
@@ -22,6 +23,8 @@ def words_and_breaks(text: str) -> list[str]:
     A word is a run of letters, digits and combining marks, in compatibility form (NFKC) and case-folded.
     Chinese and Japanese, which have no spaces, become overlapping pairs of characters.
     """
+    if text.isascii():
+        return _ASCII_WORD_OR_BREAK.findall(text.lower())
     plain = unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text))).casefold()
     plain = plain.replace("i\u0307", "i")  # what folding leaves of the Turkish İ
     return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, plain))
@@ -37,7 +40,11 @@ def stemmer_name(language: str) -> str | None:
 
 
 def stems_of(words: list[str], stemmer: str | None) -> list[str]:
-    return Stemmer.Stemmer(stemmer, maxCacheSize=0).stemWords(words) if stemmer and words else words
+    if not (stemmer and words):
+        return words
+    stems = Stemmer.Stemmer(stemmer, maxCacheSize=0).stemWords(words)
+    # Some Snowball stemmers leave capitals or marks of their own, but a stem must be spelled like a word.
+    return stems if stemmer == "porter" else ["".join(_WORD_OR_BREAK.findall(stem.casefold())) for stem in stems]
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from tdtlab.arrays import Floats
 from tdtlab.interfaces import Decisions, TrainingFit
 from tdtlab.parameters import Parameter, SettingError
 from tdtlab.text.block import Block
-from tdtlab.text.inquery import BETAS
+from tdtlab.text.inquery import Beta
 from tdtlab.text.weighting import DEFAULT_BELIEF
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import spread
@@ -40,9 +40,7 @@ class InqueryStatic(InqueryTracker):
         decides=True,
         tune=THETAS,
     )
-    beta: float = Parameter(
-        0.0, "How much the threshold rises with each tick of the clock.", at_least=0, decides=True, tune=BETAS
-    )
+    beta: float = Beta(decides=True)
     normalisation: Literal["threshold", "off-topic", "on-topic", "none"] = Parameter(
         "threshold",
         "What the score is measured from: the threshold, the mean belief off or on the topic, or nothing.",

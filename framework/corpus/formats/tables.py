@@ -98,8 +98,10 @@ def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
     content = read_bytes(path)
     try:
         if zipfile.is_zipfile(io.BytesIO(content)):
-            check_expansion(path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
-        book = python_calamine.load_workbook(io.BytesIO(content))
+            check_expansion(
+                path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content)
+            )
+        book = python_calamine.load_workbook(io.BytesIO(content), load_merged_cells=False)
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a workbook: {error}") from None
@@ -135,7 +137,11 @@ def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         raise InputError(f'reading {path} needs pyarrow. In a clone of tdtlab, run: pip install ".[parquet]"') from None
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
-            check_expansion(path, sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)))
+            check_expansion(
+                path,
+                sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)),
+                path.stat().st_size,
+            )
             yield from enumerate((row for batch in file.iter_batches(1024) for row in batch.to_pylist()), 1)
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"cannot read {path} as Parquet: {error}") from None
