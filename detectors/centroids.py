@@ -53,7 +53,7 @@ class Members:
         self._count += len(rows)
         indptr = grown(self.vectors.indptr, self._count + 1)
         indptr[first : self._count + 1] = used + offsets(sizes)
-        self.vectors = Vectors(indptr, *(grown(array, indptr[self._count]) for array in self.vectors[1:]))
+        self.vectors = Vectors._make([indptr, *(grown(array, indptr[self._count]) for array in self.vectors[1:])])
         for own, given in zip(self.vectors[1:], vectors[1:], strict=True):
             own[used : indptr[self._count]] = given[entries]
         self.embeddings = grown(self.embeddings.reshape(len(self.embeddings), embeddings.shape[1]), self._count)
@@ -62,8 +62,8 @@ class Members:
     def drop_before(self, row: int) -> None:
         if row:
             indptr = self.vectors.indptr[row : self._count + 1]
-            self.vectors = Vectors(
-                indptr - indptr[0], *(array[indptr[0] : indptr[-1]].copy() for array in self.vectors[1:])
+            self.vectors = Vectors._make(
+                [indptr - indptr[0], *(array[indptr[0] : indptr[-1]].copy() for array in self.vectors[1:])]
             )
             self.embeddings, self._count = self.embeddings[row : self._count].copy(), self._count - row
 

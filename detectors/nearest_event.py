@@ -60,7 +60,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
     strangers: float = Parameter(0.28, "The penalty for names that are new to the event.", at_least=0, tune=(0.1, 0.28))
     name_weight: float = Parameter(1.0, "The extra weight of capitalised words.", at_least=0)
     encoder_weight: float = Parameter(
-        0.3, "The encoder's share of the cosine.", at_least=0, below=1, tune=(0.15, 0.3, 0.5)
+        0.3, "The encoder's share of the similarity.", at_least=0, below=1, tune=(0.15, 0.3, 0.5)
     )
     window_stories: int | None = Parameter(20_000, "Remember only this many stories.", at_least=1)
 
@@ -157,7 +157,7 @@ def _cluster(
             if size > 1:
                 score += weights.popularity * np.log(size)
             if beats(score, event, best_score, best):
-                best, best_score = event, score
+                best, best_score = int(event), score
 
         margin = best_score - weights.theta * length
         event = pool.stories[admit(pool, window, story, best if margin > 0 else NONE, 0.0)].cluster

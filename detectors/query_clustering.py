@@ -6,7 +6,7 @@ Each story becomes a #WSUM query of its most frequent terms. For a later story j
     margin(q_i, d_j)    = belief(q_i, d_j) - threshold(q_i, d_j)
 
 A *link* makes one margin of those of a cluster's queries. The story joins the cluster with the largest
-positive margin, or opens a new one. Its novelty is minus the largest margin.
+positive margin, or opens a new one. Its novelty is minus the largest margin of those that share a term with it.
 """
 
 from collections.abc import Callable, Sequence

@@ -103,7 +103,7 @@ def _joined(parts: list[Corpus]) -> Corpus:
     if any(part.counts is not None for part in parts) or len({part.dated for part in parts if part}) > 1:
         raise InputError(f"cannot join {name}: each must be text, and all or none must have times")
     if parts[0].dated:
-        parts = sorted(filter(None, parts), key=lambda part: part.stories[0].time or 0)  # type: ignore[arg-type, return-value]
+        parts = sorted(filter(None, parts), key=lambda part: part.stories[0].time or 0)
     stories = [story for part in parts for story in part.stories]
     if len({story.id for story in stories}) < len(stories):
         raise InputError(f"cannot join {name}: they have story ids in common")
@@ -111,5 +111,5 @@ def _joined(parts: list[Corpus]) -> Corpus:
     caveat = "; ".join(part.caveat for part in parts if part.caveat)
     joined = Corpus(name, stories, caveat=caveat, segments=join_segmentations(parts), **flags)
     if joined.dated and not joined.segments:
-        return replace(joined, stories=sorted(stories, key=lambda story: story.time or 0))  # type: ignore[arg-type, return-value]
+        return replace(joined, stories=sorted(stories, key=lambda story: story.time or 0))
     return joined

@@ -1,11 +1,14 @@
 """From records with named fields to stories."""
 
 import ast
+import gc
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from tdtlab.corpus.fields import check_named_columns, field_keys
@@ -24,7 +27,7 @@ class Located(NamedTuple):
 
     where: str
     number: int
-    record: Mapping[str, Any]
+    record: Mapping[Any, Any]
 
     def __str__(self) -> str:
         return f"{self.where} {self.number}" if self.number else self.where
@@ -49,26 +52,43 @@ class StoryMaker:
         record, keys = located.record, tuple(located.record)
         if keys not in self._keys:  # records may differ in their keys, as when two exports are joined
             self._keys[keys] = field_keys(keys, self._layout, str(located))
-        fields = self._keys[keys]
-        values = {field: record[key] for field, key in fields.items()}
-        id, text, title, source = [
-            value if type(value := values.get(field, "")) is str else _as_text(value, field, located)
-            for field in ("id", "text", "title", "source")
-        ]
+        fields, value = self._keys[keys], record.get
+        id, text = value(fields.get("id"), ""), value(fields.get("text"), "")
+        title, source = value(fields.get("title"), ""), value(fields.get("source"), "")
+        if not type(id) is type(text) is type(title) is type(source) is str:
+            named = {"id": id, "text": text, "title": title, "source": source}
+            id, text, title, source = map(_as_text, named.values(), named, repeat(located))
         if len(text) > MAX_STORY_BYTES:
             raise InputError(
                 f"{located}: the story is longer than the limit of {MAX_STORY_BYTES >> 20} million characters"
             )
-        time = _with_clock(values["time"], values["clock"]) if "clock" in values else values.get("time")
-        topics = _topics(values["topics"], located) if "topics" in values else ()
+        time = None
+        if "time" in fields:
+            time = record[fields["time"]]
+            time = _with_clock(time, record[fields["clock"]]) if "clock" in fields else time
+            time = None if _is_blank(time) else time
+        topics = _topics(record[fields["topics"]], located) if "topics" in fields else ()
         extra = None
         if self._keep_columns:
             extra = dict(record)
-            extra.pop(fields.get("id", ""), None)
-            extra.pop(fields.get("text", ""), None)
-        return Story(id.strip(), text, title, None if _is_blank(time) else time, source, topics, extra=extra)
+            extra.pop(fields.get("id"), None)
+            extra.pop(fields.get("text"), None)
+        return Story(id.strip(), text, title, time, source, topics, "", (), True, "", None, extra)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Stories form no cycles, and looking for some among them as they pile up takes a third of the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def corpus_from_records(
     name: str,
     records: Iterable[Located],
@@ -109,7 +129,8 @@ def corpus_from_records(
             raise InputError(
                 f"{place(row)}: the id {quoted(id)} is also at {place(first_row[id])}. Each story needs its own"
             )
-        stories[row] = Story(id, story.text, story.title, time, *story[4:])
+        if time is not None or not story.id:
+            stories[row] = Story(id, story.text, story.title, time, *story[4:])
     if stories and times[0] is not None:
         stories.sort(key=lambda story: story[3])  # type: ignore[arg-type, return-value]
     return Corpus(name, stories)

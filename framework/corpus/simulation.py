@@ -95,7 +95,7 @@ def _segmented(corpus: Corpus, settings: Simulation, random: np.random.Generator
             continue
         joined = [word for row in rows for word in words[row]]
         for end in _found_edges(true_edges, settings, random):
-            last = corpus.stories[np.searchsorted(bounds, end) - 1]
+            last = corpus.stories[int(np.searchsorted(bounds, end)) - 1]
             text = " ".join(joined[edges[-1] - true_edges[0] : end - true_edges[0]])
             units.append(Story(f"segment-{len(units)}", text, time=last.time, medium="broadcast"))
             edges.append(end)

@@ -42,7 +42,8 @@ def read_seeds(given: Any, layout: Layout) -> list[Seed]:
         records = records_at(Path(given), layout)
     else:
         records = given_records(list(_from_mapping(given)) if isinstance(given, Mapping) else given, "seeds")
-    make, seeds = StoryMaker(layout), {}
+    make = StoryMaker(layout)
+    seeds: dict[Seed, None] = {}
     for located in records:
         story = make(located)
         _check(story, located)

@@ -36,7 +36,7 @@ class Session(ABC):
 
     def _start(self, asked: Asked) -> None:
         store = self.store
-        stored = store and store.settings()
+        stored = store.settings() if store else None
         self.method, settings = asked.settle(stored, self._state)
         self.method_name = settings["method"]
         classes = [type(self.method), *self.method.helpers().values()]

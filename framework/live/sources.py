@@ -64,7 +64,8 @@ class Batch:
 
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)
-        return replace(self.corpus.take(chosen), stories=[self.whole(row) for row in chosen])
+        taken = self.corpus.take(chosen)
+        return replace(taken, stories=[self.whole(row) for row in chosen]) if self._spool else taken
 
     def pieces(self) -> Iterator[Corpus]:
         spans, start, size = [], 0, 0

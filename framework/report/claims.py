@@ -66,9 +66,8 @@ def findings(claim: Claim, results: Results) -> Iterator[Finding]:
         if rows[0] is None or rows[1] is None:
             continue
         entries = rows[0], rows[1]
-        (top, bottom), samples = (
-            [get(entry, claim.measure) for entry in entries] for get in (results.figure, results.samples)
-        )
+        top, bottom = (results.figure(entry, claim.measure) for entry in entries)
+        samples = [results.samples(entry, claim.measure) for entry in entries]
         value = top.value / bottom.value if top.value is not None and bottom.value else None
         interval = (
             None if samples[0] is None or samples[1] is None else significance.interval(np.asarray(ratio(*samples)))

@@ -146,7 +146,8 @@ class SystemOutput:
                 Segmentation(None, offsets([each is not None for each in found]), units, np.ones(len(units))),
                 self.records,
             )
-        records, edges = [], []
+        records = []
+        edges: list[tuple[float, float]] = []
         for number, (file, own) in enumerate(runs):
             pointers = [float(record.pointer) for record in own]
             if pointers != sorted(set(pointers)):
@@ -182,7 +183,8 @@ def score_outputs(outputs: Sequence[SystemOutput], corpus_for: Callable[[set[str
     present, segmentation, records = first.mapped(corpus)
     clusters, scores, accepted = _columns(records)
     split = Split(corpus.take(np.flatnonzero(present).tolist()))
-    story_scores, story_accepted = (each[present] for each in segmentation.decisions(scores, accepted))
+    story_scores, story_accepted = segmentation.decisions(scores, accepted)
+    story_scores, story_accepted = story_scores[present], story_accepted[present]
     if first.task == "detection":
         return Detection.of(split).outcome(
             Detections(segmentation.clusters(clusters, scores, accepted)[present], story_scores)

@@ -13,12 +13,8 @@ from tdtlab.arrays import Floats, Ints, offsets, spans
 from tdtlab.text.bags import Bags, join_bags
 from tdtlab.text.statistics import Known
 
-
-class Unlabelled(NamedTuple):
-    id: str
-    title: str
-    text: str
-    source: str
+Unlabelled = tuple[str, str, str, str]
+"""A story's id, title, text and source. Plain tuples of strings cost the garbage collector nothing."""
 
 
 class AnalysedStory(NamedTuple):

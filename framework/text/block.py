@@ -83,7 +83,7 @@ class Block:
 
     @property
     def names(self) -> Bools:
-        """For each entry, whether its word starts with a capital (A to Z) wherever its story uses it."""
+        """For each entry, whether its word has a capital (A to Z) in its first four bytes wherever its story uses it."""
         return self._by_entry(self._analysed.bags.names)
 
     @property
@@ -126,7 +126,7 @@ class Block:
     def texts(self) -> list[str]:
         """Each story's title and text."""
         stories = (self._analysed.stories[row] for row in self._rows.tolist())
-        return [f"{story.title}\n{story.text}" if story.title else story.text for story in stories]
+        return [f"{title}\n{text}" if title else text for _, title, text, _ in stories]
 
     @property
     def stemmer(self) -> str | None:

@@ -18,7 +18,7 @@ class Matches(NamedTuple):
 
     values: Floats
     rows: Ints
-    count: Ints
+    found: Ints
 
 
 def no_matches(rows: int) -> Matches:

@@ -7,7 +7,7 @@ import numpy as np
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Context, Method
-from tdtlab.text.analysed import Analysed, Unlabelled
+from tdtlab.text.analysed import Analysed
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.bags import Bags
 from tdtlab.text.block import Block
@@ -65,7 +65,7 @@ class StreamReader:
             self._statistics.add(self._analyser.bags(corpus))
 
     def _analysed(self, corpus: Corpus, bags: Bags, known: Known, first: int) -> Analysed:
-        stories = [Unlabelled(story.id, story.title, story.text, story.source) for story in corpus.stories]
+        stories = [(story.id, story.title, story.text, story.source) for story in corpus.stories]
         numbers = np.arange(first, first + len(corpus))
         return Analysed(bags, known, stories, numbers, corpus.days, self._analyser.vocabulary, self._analyser.stemmer)
 

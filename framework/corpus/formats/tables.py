@@ -101,8 +101,11 @@ def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
             check_expansion(
                 path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content)
             )
-        book = python_calamine.load_workbook(io.BytesIO(content), load_merged_cells=False)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = python_calamine.load_workbook(io.BytesIO(content))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a workbook: {error}") from None
     headers = {

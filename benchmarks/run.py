@@ -1,0 +1,175 @@
+"""Time tdtlab beside the baseline and TextClust, and print Markdown tables. docs/speed.md gives the method."""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from measuring import Measured, baseline, command, job
+
+WINDOW = ["window_stories=2000"]
+METHODS: dict[str, tuple[str, str, list[str]]] = {
+    "limsi": ("track", "limsi", []),
+    "limsi, adaptive": ("track", "limsi", ["adaptation.steps=3"]),
+    **{name: ("track", name, []) for name in ("inquery-static", "inquery-adaptive", "cosine", "rocchio")},
+    **{name: ("track", name, []) for name in ("normalised-lr", "contrast")},
+    **{name: ("detect", name, WINDOW) for name in ("single-link", "average-link", "complete-link", "centroid")},
+    "nearest-neighbour": ("detect", "nearest-neighbour", WINDOW),
+    "nearest-event": ("detect", "nearest-event", []),
+}
+Rows = Iterator[list[str]]
+
+
+class Bench:
+    """Each suite yields a header and then rows."""
+
+    def __init__(self, folder: Path, sources: list[str], methods: list[str], repeats: int, shrink: int) -> None:
+        self.folder, self.sources, self.methods, self.repeats, self.shrink = folder, sources, methods, repeats, shrink
+        self.warm_up = self.generated(300, 100, 5, seed=1)
+
+    def generated(self, stories: int, words: int = 500, labelled_events: int = 0, seed: int = 0) -> str:
+        stories = max(300, stories // self.shrink)
+        path = self.folder / f"generated-{stories}x{words}-{labelled_events}-{seed}.jsonl"
+        if not Path(f"{path}.seeds.csv").exists():
+            job("prepare", path=str(path), stories=stories, words=words, labelled_events=labelled_events, seed=seed)
+        return str(path)
+
+    @cache  # noqa: B019
+    def streams(self) -> dict[str, str]:
+        if not self.sources:
+            shapes = {"articles": (12_000, 500), "short": (30_000, 10), "small": (500, 500)}
+            return {name: self.generated(*shape) for name, shape in shapes.items()}
+        paths = [str(self.folder / f"given-{number}.jsonl") for number in range(len(self.sources))]
+        for source, path in zip(self.sources, paths, strict=True):
+            job("prepare", path=path, source=source)
+        return {Path(source).name: path for source, path in zip(self.sources, paths, strict=True)}
+
+    def best(self, run: Callable[[], Measured]) -> tuple[float, float, float]:
+        """The least time inside the process, the least time of the whole process, and the peak memory."""
+        runs = [run() for _ in range(self.repeats)]
+        inside = min(each.figure() if each.printed.startswith('{"') else each.whole for each in runs)
+        return inside, min(each.whole for each in runs), max(each.megabytes for each in runs)
+
+    def timed(self, name: str, path: str, **arguments: Any) -> tuple[float, float, float]:
+        return self.best(partial(job, name, path=path, **{"warm_up": self.warm_up} | arguments))
+
+    def as_command(self, path: str, task: str, method: str, settings: list[str]) -> Measured:
+        seeds = ["--seeds", f"{path}.seeds.csv"] * (task == "track")
+        options = [f"--set={setting}" for setting in settings]
+        return command(task, path, "--method", method, *seeds, *options, "--format", "table")
+
+    def suite_methods(self) -> Rows:
+        yield ["Stories", "Work", "API, s", "x baseline", "Command, s", "x baseline", "MB"]
+        for name, path in self.streams().items():
+            theirs = {task: self.best(partial(baseline, task, path)) for task in ("analyse", "track", "detect")}
+            for task, (inside, whole, memory) in theirs.items():
+                yield [name, f"baseline {task}", f"{inside:.2f}", "1", f"{whole:.2f}", "1", f"{memory:.0f}"]
+            inside, _, memory = self.timed("analyse", path)
+            yield [name, "analysis", f"{inside:.2f}", f"{theirs['analyse'][0] / inside:.1f}", "", "", f"{memory:.0f}"]
+            for label in self.methods:
+                task, method, settings = METHODS[label]
+                inside = self.timed(task, path, method=method, settings=settings)[0]
+                _, whole, memory = self.best(partial(self.as_command, path, task, method, settings))
+                ratios = f"{theirs[task][0] / inside:.1f}", f"{theirs[task][1] / whole:.1f}"
+                yield [name, label, f"{inside:.2f}", ratios[0], f"{whole:.2f}", ratios[1], f"{memory:.0f}"]
+            inside = job("textclust", path=path, warm_up=self.warm_up, stories=2000).figure()
+            yield [name, "TextClust", f"{inside:.1f}", f"{theirs['detect'][0] / inside:.2f}", "", "", ""]
+
+    def suite_readers(self) -> Rows:
+        yield ["Format", "Seconds", "MB"]
+        path = next(iter(self.streams().values()))
+        for suffix in ("jsonl", "jsonl.gz", "json", "csv", "parquet", "xlsx", "sgml"):
+            for each in (path, self.warm_up):
+                job("convert", path=each, suffix=suffix)
+            seconds, _, memory = self.timed("read", f"{path}.{suffix}", warm_up=f"{self.warm_up}.{suffix}")
+            yield [suffix, f"{seconds:.2f}", f"{memory:.0f}"]
+
+    def suite_experiments(self) -> Rows:
+        yield ["Work", "Seconds", "MB"]
+        path = self.generated(12_000, 500, 100)
+        one = {"method": "single-link", "window_stories": 2000}
+        grid = one | {
+            "theta": {"tune": {"from": 0.05, "to": 0.5, "step": 0.05}},
+            "beta": {"tune": [step / 10_000 for step in range(10)]},
+        }
+        detection = {"task": "detection", "splits": {"dev": {"from": "2030-01-01"}}, "split": "dev"}
+        tracking = {"task": "tracking", "systems": {"LIMSI": "limsi", "Cosine": "cosine"}}
+        cases: dict[str, dict[str, Any]] = {
+            "single link, scored": {"keys": detection | {"systems": {"one": one}}},
+            "100 points of theta and beta": {"keys": detection | {"systems": {"grid": grid}}},
+            "the same with two jobs": {"keys": detection | {"systems": {"grid": grid}}, "jobs": 2},
+            "two trackers, 100 topics, scored": {"keys": tracking},
+            "the same with run folder and report": {"keys": tracking, "report": True},
+        }
+        for label, arguments in cases.items():
+            seconds, _, memory = self.timed("experiment", path, **arguments)
+            yield [label, f"{seconds:.2f}", f"{memory:.0f}"]
+        trials, few = str(self.folder / "trials.tsv"), str(self.folder / "few-trials.tsv")
+        job("write_trials", path=trials, trials=1_000_000 // self.shrink)
+        job("write_trials", path=few, trials=1000)
+        seconds, _, memory = self.timed("score", trials, warm_up=few)
+        yield [f"scoring a file of {1_000_000 // self.shrink:,} trials", f"{seconds:.2f}", f"{memory:.0f}"]
+
+    def suite_scale(self) -> Rows:
+        yield ["Work", "Command, s", "MB"]
+        for stories in (100_000, 1_000_000):
+            measured = self.as_command(self.generated(stories), *METHODS["single-link"])
+            label = f"single link, {stories // self.shrink:,} articles"
+            yield [label, f"{measured.whole:.1f}", f"{measured.megabytes:.0f}"]
+        keys = {"task": "tracking", "corpus": self.generated(400_000, 300, 250), "systems": {"Cosine": "cosine"}}
+        (self.folder / "tdt5.yaml").write_text(json.dumps(keys), "utf-8")
+        measured = command("run", self.folder / "tdt5.yaml", "--no-cache", "--out", self.folder / "tdt5")
+        label = f"tracking 250 topics in {400_000 // self.shrink:,} stories, with DET curves and report"
+        yield [label, f"{measured.whole:.1f}", f"{measured.megabytes:.0f}"]
+
+    def suite_live(self) -> Rows:
+        yield [f"One story after {100_000 // self.shrink:,}", "Median, ms", "99th percentile, ms"]
+        path = self.generated(101_000, 300)
+        for label in ("single-link", "nearest-event", "cosine", "contrast"):
+            task, method, settings = METHODS[label]
+            timed = max(20, 1000 // self.shrink)
+            measured = job("live", path=path, task=task, method=method, settings=settings, timed_stories=timed)
+            yield [label, *(f"{1000 * measured.figure(name):.2f}" for name in ("median", "slow"))]
+
+    def suite_startup(self) -> Rows:
+        yield ["Command", "Seconds"]
+        (self.folder / "slip.yaml").write_text("task: tracking\ncorpsu: epimine\n", "utf-8")
+        cases = {
+            "tdtlab --help": partial(command, "--help"),
+            "reporting a YAML error": partial(command, "run", self.folder / "slip.yaml", status=2),
+            "tdtlab detect, 300 stories": partial(self.as_command, self.warm_up, *METHODS["nearest-event"]),
+        }
+        for label, run in cases.items():
+            run()
+            yield [label, f"{self.best(run)[1]:.2f}"]
+
+
+def print_table(rows: Iterable[list[str]]) -> None:
+    for number, row in enumerate(rows):
+        print("| " + " | ".join(row) + " |" + ("\n|" + "---|" * len(row)) * (number == 0), flush=True)
+    print()
+
+
+def main() -> None:
+    suites = [name.removeprefix("suite_") for name in vars(Bench) if name.startswith("suite_")]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stories", nargs="*", help="data sets or files (default: generated streams)")
+    parser.add_argument("--suite", action="append", choices=suites, help="repeatable (default: all)")
+    parser.add_argument("--method", action="append", choices=METHODS, help="repeatable (default: all)")
+    parser.add_argument("--repeats", type=int, default=3, help="the best of this many runs counts")
+    parser.add_argument("--shrink", type=int, default=1, help="make generated streams this many times smaller")
+    parser.add_argument("--folder", type=Path, help="keep generated streams here (about 5 GB with the scale suite)")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (given.folder or Path(scratch)).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        bench = Bench(folder, given.stories, given.method or list(METHODS), given.repeats, given.shrink)
+        for suite in given.suite or suites:
+            print_table(getattr(bench, f"suite_{suite}")())
+
+
+if __name__ == "__main__":
+    main()
