@@ -19,6 +19,8 @@ from typing import NamedTuple
 
 import pytest
 
+from tdtlab import plugins, registry
+
 from helpers import ROOT
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -33,6 +35,14 @@ class Block(NamedTuple):
     text: str
 
 
+@pytest.fixture(autouse=True)
+def own_plugins(monkeypatch):
+    """What a page registers is forgotten after it."""
+    monkeypatch.setattr(plugins, "_loaded", {})
+    for each in registry.ALL:
+        monkeypatch.setattr(each, "_added", {})
+
+
 def blocks(page):
     for _, _, opening, text in FENCED.findall(page.read_text(encoding="utf-8")):
         title = re.search(r"title=(\S+)", opening)
@@ -41,7 +51,7 @@ def blocks(page):
 
 def commands(session):
     """Each command of a console block, with the lines that it should print."""
-    before, *parts = re.split(r"^\$ ", session.replace("\\\n", ""), flags=re.MULTILINE)
+    before, *parts = re.split(r"^\$ ", re.sub(r"(?<!\\)\\\n", "", session), flags=re.MULTILINE)
     assert not before.strip(), "a console block starts with a command"
     for part in parts:
         command, *shown = part.splitlines()
@@ -101,7 +111,8 @@ def test_tutorial_ends_in_a_latex_table_with_significance(cli, new_home):
     follow(TUTORIAL, cli)
     latex = Path("runs/starter/table.tex").read_text(encoding="utf-8")
     assert all(name in latex for name in (r"\begin{tabular}", "overlap", "limsi", "inquery-static"))
-    assert "Holm" in latex
+    assert r"\textsuperscript{$\downarrow$" in latex
+    assert "paired permutation test over topics, with Holm's correction" in latex
 
 
 def test_tutorial_shows_the_example_files():
