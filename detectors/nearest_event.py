@@ -33,6 +33,8 @@ from tdtlab.text.weighting import dense_dot
 _USUAL_TERMS = 20
 _LENGTH_POWER = 0.2
 _NEAREST_WEIGHT = 2.0
+_FULL_BONUS_COSINE = 0.1
+"""Below this the bonus for size shrinks, or a large enough event would take in every story that shares a term."""
 
 
 class NearestEvent(SalientMethod, WindowedDetector):
@@ -40,7 +42,8 @@ class NearestEvent(SalientMethod, WindowedDetector):
 
         cosine = (x . sum - ordinariness * size * o) / |sum|
         score  = cosine * (1 + recency / (1 + days since the event's last story / recency_days))
-                 + popularity * log(size) - strangers * (the weight of x's names that the event lacks) / L
+                 + popularity * log(size) * clip(cosine / 0.1, 0, 1)
+                 - strangers * (the weight of x's names that the event lacks) / L
         L      = ((1 + terms in x) / 20) ^ 0.2
 
     It joins if the best score exceeds theta * L. o is the story's mean cosine to the recent stream. Its novelty
@@ -56,8 +59,8 @@ class NearestEvent(SalientMethod, WindowedDetector):
     )
     ordinariness: float = Parameter(0.8, "The penalty for being like the stream at large.", at_least=0)
     recency: float = Parameter(1.4, "The bonus for an event that has just had a story.", at_least=0, tune=(0.5, 1.4, 3))
-    popularity: float = Parameter(0.023, "The bonus for a large event.", tune=(0, 0.01, 0.023))
-    strangers: float = Parameter(0.28, "The penalty for names that are new to the event.", at_least=0, tune=(0.1, 0.28))
+    popularity: float = Parameter(0.032, "The bonus for a large event.", tune=(0, 0.015, 0.032))
+    strangers: float = Parameter(0.38, "The penalty for names that are new to the event.", at_least=0, tune=(0.1, 0.38))
     name_weight: float = Parameter(1.0, "The extra weight of capitalised words.", at_least=0)
     encoder_weight: float = Parameter(
         0.3, "The encoder's share of the similarity.", at_least=0, below=1, tune=(0.15, 0.3, 0.5)
@@ -154,8 +157,8 @@ def _cluster(
             nearest = max(nearest, cosine)
             silence = (now - stories[clusters[event].newest].time) / weights.recency_scale
             score = cosine * (1 + weights.recency / (1 + silence)) - weights.strangers * strangers / length
-            if size > 1:
-                score += weights.popularity * np.log(size)
+            if size > 1 and cosine > 0:
+                score += weights.popularity * np.log(size) * min(1.0, cosine / _FULL_BONUS_COSINE)
             if beats(score, event, best_score, best):
                 best, best_score = int(event), score
 

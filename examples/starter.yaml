@@ -1,5 +1,5 @@
 task: tracking
-corpus: invented-news.jsonl  # copy it here from experiments/demo/
+corpus: demo
 plugins: overlap.py
 conditions: {nt: [1, 4]}
 systems:

@@ -285,3 +285,19 @@ def test_the_timeline_page(cli, open_page, task):
     assert page.locator(".story").filter(has_text=markup).count() >= 3
     assert page.locator("#timeline .point").count() >= 5
     assert page.locator("img").count() == 0
+
+
+def test_a_failed_first_command_does_not_fix_a_states_settings():
+    with pytest.raises(tdtlab.InputError, match="no file"):
+        tdtlab.detect("missing.csv", state="news.state")
+    assert len(tdtlab.detect("demo", state="news.state", method="centroid")) == 62
+    with pytest.raises(tdtlab.InputError, match="no file"):
+        tdtlab.detect("missing.csv", state="news.state")
+    with pytest.raises(tdtlab.InputError, match="centroid"):
+        tdtlab.detect("demo", state="news.state", method="single-link")
+
+
+def test_a_column_too_deep_to_write_is_refused():
+    Path("deep.jsonl").write_text('{"text": "a b", "x": ' + "[" * 300 + "]" * 300 + "}", "utf-8")
+    with pytest.raises(tdtlab.InputError, match="250 deep"):
+        tdtlab.detect("deep.jsonl").write("out.jsonl")

@@ -235,11 +235,12 @@ def test_judgements_in_a_table_or_qrels(judgements):
     [
         ("a.jsonl", b'{"text": "aaaaaaaaaa', "limit of 32 MiB"),
         ("b.csv.gz", b"text\n" * 4, "times its size"),
-        ("c.jsonl.gz", b'{"text": "a"}\n', "times its size"),
+        ("c.jsonl.xz", b'{"text": "a"}\n', "times its size"),
     ],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(name, piece, message):
-    Path(name).write_bytes(gzip.compress(piece * (1 << 21)) * 200 if name.endswith("gz") else piece * (1 << 21))
+    pack = {".gz": gzip.compress, ".xz": lzma.compress}.get(Path(name).suffix)
+    Path(name).write_bytes(pack(piece * (1 << 21)) * 200 if pack else piece * (1 << 21))
     program = f"""
 import resource, tdtlab
 tdtlab.load_corpus

@@ -18,8 +18,8 @@ systems:
   Nearest event: &ours
     method: nearest-event
     theta: {tune: [0.08, 0.11, 0.15, 0.19, 0.24, 0.3]}
-    popularity: {tune: [0.01, 0.023]}
-    strangers: {tune: [0, 0.28]}
+    popularity: {tune: [0.015, 0.032]}
+    strangers: {tune: [0, 0.38]}
     recency_days: {tune: [5, 30]}
   Nearest event with encoder: {<<: *ours, encoder: true}
 baseline: Yardstick

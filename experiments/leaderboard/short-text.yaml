@@ -8,7 +8,7 @@ systems:
   Nearest event: &ours
     method: nearest-event
     theta: {tune: [0.08, 0.15, 0.22, 0.3]}
-    popularity: {tune: [0.01, 0.023]}
+    popularity: {tune: [0.015, 0.032]}
     recency: {tune: [0.5, 1.4]}
   Nearest event with encoder: {<<: *ours, encoder: true, theta: {tune: [0.15, 0.22, 0.3, 0.4]}, encoder_weight: 0.5}
 objective: nmi

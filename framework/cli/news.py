@@ -106,7 +106,9 @@ def track(
     _check_outputs(stories, {"--out": out, "--report": report}, [seeds, background, state], top, form)
     load_plugins(plugins)
     words: dict[str, str] = {}
-    for topic, _, given in (each.partition("=") for each in keywords or ()):
+    for topic, equals, given in (each.partition("=") for each in keywords or ()):
+        if not topic.strip() or (equals and not given.strip()):
+            raise InputError(f"--keywords is '{topic}{equals}{given}', but should be WORDS or TOPIC=WORDS")
         words[topic.strip()] = f"{words.get(topic.strip(), '')} {given or topic}"
     options: dict[str, Any] = {"method": method, "set": settings or (), "language": language, "background": background}
     options |= {"state": state, "retire": retire or (), "retire_seeds": retire_seed or (), "keywords": words}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,24 @@ from tdtlab.registry import DATASETS
 
 
 def locate(name: str, folder: Path = Path()) -> str:
-    """A data set's name as it is, or else the absolute path of a file, looked for from `folder`."""
+    """A data set's name as it is, or else the absolute path of a file, looked for from `folder`.
+
+    Where no file is called `demo`, that is the invented stream that comes with tdtlab.
+    """
     if name in DATASETS:
         return name
     path = folder / Path(name).expanduser()
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        if name == "demo":
+            return str(files("tdtlab.experiments") / "demo" / "invented-news.jsonl")
         raise InputError(f"there is no file {path}, and it is an {unknown('data set', name, DATASETS.names())}")
     return str(path.absolute())
+
+
+def located_file(name: str) -> Path:
+    """As the user wrote it, so that messages are short."""
+    path = Path(name).expanduser()
+    return path if path.exists() else Path(locate(name))
 
 
 def load_corpus(stories: Any, **options: Any) -> Corpus:
@@ -92,7 +104,7 @@ def _read_part(
 ) -> Corpus:
     if name in DATASETS:
         return DATASETS[name].load()
-    path = Path(name).expanduser()
+    path = located_file(name)
     if release := Release.at(path):
         return read_release(release, spec, condition, period)
     return corpus_from_records(path.name, records_at(path, spec), spec)

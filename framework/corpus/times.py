@@ -43,7 +43,9 @@ def read_times(
         except InputError:
             raise
         except (ValueError, TypeError, OverflowError, Warning):
-            raise InputError(f"{place(row)}: {quoted(value)} is not a whole date. Write it {_EXAMPLE}") from None
+            raise InputError(
+                f"{place(row)}: {quoted(value)} is not a whole date, or has an unknown zone. Write it {_EXAMPLE}"
+            ) from None
     return [times[value] for value in values]
 
 

@@ -12,7 +12,7 @@ import orjson
 
 from tdtlab import storage
 from tdtlab.corpus.model import Story
-from tdtlab.errors import InputError, unknown
+from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.messages import warn
 from tdtlab.report.sheets import cell
 
@@ -63,7 +63,7 @@ class RowWriter:
     def write(self, rows: Iterable[Row]) -> None:
         for row in rows:
             if self._kind == "jsonl":
-                self._file.write(orjson.dumps(row, _plain, orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY))
+                self._file.write(_json(row, orjson.OPT_APPEND_NEWLINE))
                 continue
             if self._header is None:
                 self._header = list(row)
@@ -102,5 +102,14 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, float) and math.isnan(value):
         return None
     if isinstance(value, list | dict):
-        return cell("; ".join(map(str, value)) if isinstance(value, list) else orjson.dumps(value, _plain).decode())
+        return cell("; ".join(map(str, value)) if isinstance(value, list) else _json(value).decode())
     return cell(value if value is None or isinstance(value, str | int | float) else _plain(value))
+
+
+def _json(row: Row, options: int = 0) -> bytes:
+    try:
+        return orjson.dumps(row, _plain, options | orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError as error:
+        raise InputError(
+            f"cannot write {quoted(next(iter(row.values())))}... as JSON ({error}). Columns may nest 250 deep"
+        ) from None

@@ -23,6 +23,7 @@ _SNAPSHOT_EVERY = 20_000
 
 class Session(ABC):
     engine_class: ClassVar[Any]
+    _said_seen = False
 
     def __init__(self, asked: Asked, state: Path | None, *, remember: bool = False) -> None:
         """Without a `state`, ids are remembered only if asked: one file has no repeats."""
@@ -43,7 +44,7 @@ class Session(ABC):
         versions = [code_version(each, loaded_plugins()) for each in classes] if self._state else [None]
         self._version = storage.digest(package_digest("tdtlab"), versions) if all(versions) else None
         self._modules = {each.__module__ for each in classes}
-        self._saved_at = 0
+        self._saved_at, self._is_new = 0, not stored
         if store and stored:
             self._resume(store)
             return
@@ -114,6 +115,9 @@ class Session(ABC):
                 f"Seen before with other text, so given the earlier answer: {some(edited)}. A new id makes a new story."
             )
         fresh = [row for row, known in enumerate(seen) if not known]
+        if len(corpus) > 1 and not fresh and not self._said_seen:
+            self._said_seen = True
+            say(f"{self._state} has seen these stories, so they get their earlier answers and are not read again.")
         stored: Iterable[bytes] = ()
         if fresh:
             new = corpus if len(fresh) == len(corpus) else corpus.take(fresh)
@@ -143,10 +147,12 @@ class Session(ABC):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, error: object, *_: object) -> None:
+    def __exit__(self, _: object, error: object, __: object) -> None:
         """After an error the engine may be ahead of the log, so no snapshot is taken."""
         try:
             if error is None:
                 self._save()
+            elif isinstance(error, InputError) and self.store and self._is_new:
+                self.store.forget_if_unused()  # or a command that failed would fix the settings of the next
         finally:
             self._close_store()

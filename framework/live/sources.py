@@ -11,7 +11,7 @@ from typing import IO, Any
 from tdtlab.corpus.fields import check_named_columns
 from tdtlab.corpus.formats.choosing import records_at
 from tdtlab.corpus.ldc.release import Release
-from tdtlab.corpus.loading import given_records, load_corpus, locate
+from tdtlab.corpus.loading import given_records, load_corpus, locate, located_file
 from tdtlab.corpus.model import Corpus, Place, Story
 from tdtlab.corpus.records import Located, StoryMaker, content_digest, corpus_from_records, day_first, derived_id
 from tdtlab.corpus.spec import Layout
@@ -40,7 +40,7 @@ class Batch:
             if os.fspath(stories) in DATASETS or Release.at(path):
                 self.corpus = load_corpus(stories)
                 return
-            name, records = path.name, records_at(Path(stories).expanduser(), layout)
+            name, records = path.name, records_at(located_file(os.fspath(stories)), layout)
         else:
             records = given_records(stories, name)
         self.corpus = corpus_from_records(name, records, layout, keep_columns=True, set_aside=self._set_aside)

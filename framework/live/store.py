@@ -111,6 +111,12 @@ class Store:
     def start(self, settings: dict[str, Any]) -> None:
         self._db.execute("INSERT INTO settings VALUES (?)", [orjson.dumps(settings)])
 
+    def forget_if_unused(self) -> None:
+        if not self._stories:
+            with self.transaction():
+                self._db.execute("DELETE FROM settings")
+                self._db.execute("DELETE FROM log")
+
     @property
     def position(self) -> int:
         return self._one("SELECT max(position) FROM log") or 0

@@ -39,6 +39,10 @@ class TrackingSession(Session):
         for kind, names in (("drop", drop), ("retire", retire)):
             if names:
                 self.change(kind, list(names))
+        if still_retired := [
+            seed.topic for seed in seeds if self.engine.topics[seed.topic].retired and seed.topic not in retire
+        ]:
+            say(f"Retired, and so not tracked until given a new seed: {some(dict.fromkeys(still_retired))}")
         if not self.engine.topics:
             raise InputError("there is nothing to track: give --seeds or --keywords")
 

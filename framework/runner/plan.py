@@ -240,7 +240,8 @@ class Plan:
             if isinstance(value, list):
                 return [with_paths(each, key) for each in value]
             named = (
-                value in {None, "default", "none", "tune", *self.corpora, *self.experiment.corpora} or value in DATASETS
+                value in {None, "default", "none", "tune", "demo", *self.corpora, *self.experiment.corpora}
+                or value in DATASETS
             )
             is_path = key in {"corpus", "background", "plugins", "output", "path", "judgements", "index"} and not named
             return str((self.folder / Path(value).expanduser()).resolve()) if is_path else value

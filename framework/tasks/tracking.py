@@ -84,7 +84,7 @@ class Tracking:
             needed = (
                 f"{candidates} English stories and a later file"
                 if stream.nist_rules
-                else f"{candidates + _TARGETS_NEEDED} stories"
+                else f"{candidates + _TARGETS_NEEDED} stories ({candidates} are `candidates` for training)"
             )
         small = [name for name, topic in zip(names, made, strict=True) if topic is None]
         if len(small) == len(names):

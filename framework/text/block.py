@@ -83,7 +83,7 @@ class Block:
 
     @property
     def names(self) -> Bools:
-        """For each entry, whether its word has a capital (A to Z) in its first four bytes wherever its story uses it."""
+        """For each entry, whether its story always writes the word with a capital (A to Z) in its first four bytes."""
         return self._by_entry(self._analysed.bags.names)
 
     @property

@@ -133,6 +133,8 @@ def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
 
 
 def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    if path.suffix.lower() != ".parquet":
+        raise InputError(f"{path} is Parquet inside an archive, which cannot be read in place. Unpack it")
     try:
         import pyarrow
         import pyarrow.parquet
