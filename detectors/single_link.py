@@ -25,9 +25,10 @@ def single_link(pool: Pool, arrivals: Arrivals, compared: Compared, found: Detec
         (rows, evidence), now = matches_of(pool, arrivals, compared, story), arrivals.window.times[story]
         best, best_margin = NONE, -np.inf
         for k in range(len(rows)):
-            if evidence[k] >= best_margin:  # thresholds are never negative, so no other query can win
-                query = queries[rows[k]]
-                margin = evidence[k] - query.threshold - beta * (now - query.time)
-                if beats(margin, query.cluster, best_margin, best):
-                    best, best_margin = query.cluster, margin
+            query = queries[rows[k]]
+            margin = evidence[k] - query.threshold - beta * (now - query.time)
+            if margin < best_margin:  # nearly always, so the processor runs ahead
+                continue
+            if beats(margin, query.cluster, best_margin, best):
+                best, best_margin = query.cluster, margin
         place_story(pool, arrivals, story, (best, best_margin), found)

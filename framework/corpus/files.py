@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import functools
+import gc
 import gzip
 import io
 import lzma
@@ -107,3 +108,15 @@ def decoded(content: bytes, name: object, encoding: str | None = None) -> str:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     return decoded(read_bytes(path), path, encoding)
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows form no cycles, and looking for some among them as they pile up takes a third of the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

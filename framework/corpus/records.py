@@ -1,18 +1,16 @@
 """From records with named fields to stories."""
 
 import ast
-import gc
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from tdtlab.corpus.fields import check_named_columns, field_keys
-from tdtlab.corpus.files import MAX_STORY_BYTES
+from tdtlab.corpus.files import MAX_STORY_BYTES, collector_paused
 from tdtlab.corpus.model import Corpus, Story, sha256
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import read_times
@@ -76,19 +74,7 @@ class StoryMaker:
         return Story(id.strip(), text, title, time, source, topics, "", (), True, "", None, extra)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Stories form no cycles, and looking for some among them as they pile up takes a third of the reading time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def corpus_from_records(
     name: str,
     records: Iterable[Located],

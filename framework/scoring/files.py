@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtlab.arrays import offsets
 from tdtlab.corpus.fields import folded
-from tdtlab.corpus.files import read_text
+from tdtlab.corpus.files import collector_paused, read_text
 from tdtlab.corpus.formats.tables import delimited
 from tdtlab.errors import InputError, quoted
 from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, Clustering
@@ -67,6 +67,7 @@ class Columns(NamedTuple):
     lines: list[int]
 
 
+@collector_paused()
 def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = ()) -> Columns:
     """The columns of the first layout that the file has, with their values typed."""
 

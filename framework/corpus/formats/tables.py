@@ -80,12 +80,12 @@ def _rows(
                 ) from None
         if cells is None:
             return
-        if any(cell.strip() for cell in cells[len(header) :]):
+        if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
             raise InputError(
                 f"{name}, line {line}: found {len(cells)} fields, but the header has {len(header)}. "
                 f"Put double quotes around a field that holds {separator!r}"
             )
-        if any(cell.strip() for cell in cells) and cells != header:
+        if any(map(str.strip, cells)) and cells != header:
             yield line, cells + [""] * (len(header) - len(cells))
         line += len(raw)
         raw.clear()
