@@ -159,6 +159,8 @@ def _cluster(
             score = cosine * (1 + weights.recency / (1 + silence)) - weights.strangers * strangers / length
             if size > 1 and cosine > 0:
                 score += weights.popularity * np.log(size) * min(1.0, cosine / _FULL_BONUS_COSINE)
+            if score < best_score:
+                continue
             if beats(score, event, best_score, best):
                 best, best_score = int(event), score
 

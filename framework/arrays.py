@@ -45,3 +45,7 @@ def lowest_first(values: Floats, count: int) -> Ints:
     bound = np.partition(values, count - 1)[count - 1] if len(values) > count else np.inf
     contenders = np.flatnonzero(values <= bound)
     return contenders[np.argsort(values[contenders], kind="stable")[:count]]
+
+
+def evenly(values: np.ndarray, most: int) -> np.ndarray:
+    return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]

@@ -1,5 +1,7 @@
 """The `tdtlab` command. Bad input exits with 2, and a failed system or a missed expectation with 1."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -47,6 +49,9 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Numba's imports make many lasting objects. Searching them for garbage, while they load and at exit, is slow.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="tdtlab")
     except BrokenPipeError:  # the reader, such as `head`, has had enough

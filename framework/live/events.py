@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Ints
+from tdtlab.arrays import Bools, Ints, evenly
 from tdtlab.corpus.model import Corpus
 from tdtlab.live.detection_session import Assigned
 from tdtlab.live.output import Output, counted, day_in_words, headline
 from tdtlab.live.rows import DETECT_COLUMNS, Row, detect_row, write_rows
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import Table
-from tdtlab.report.views import evenly
 from tdtlab.text.block import Block
 from tdtlab.text.keywords import key_terms, typicality
 

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.arrays import Bools, Floats, Ints, evenly
 from tdtlab.live.following import Scored
 from tdtlab.live.output import Output, counted, headline
 from tdtlab.live.rows import TRACK_COLUMNS, Row, track_row
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import Field, Table
-from tdtlab.report.views import evenly
 
 _SHOWN = 5
 _LANES = 100

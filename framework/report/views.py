@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints, lowest_first
+from tdtlab.arrays import Floats, Ints, evenly, lowest_first
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.parameters import spelled
 from tdtlab.report.det import Axis, Trace
@@ -186,10 +186,6 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
         "splitCount": len(split),
         "mergedCount": len(merged),
     }
-
-
-def evenly(values: np.ndarray, most: int) -> np.ndarray:
-    return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]
 
 
 def _short(values: np.ndarray, digits: int = 4) -> list[Any]:

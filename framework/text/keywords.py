@@ -1,6 +1,7 @@
 """Terms for people to read: the key terms of some stories, spelled as the stories spell them."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -12,6 +13,7 @@ from tdtlab.text.weighting import sum_by_term, unit_tfidf
 from tdtlab.text.words import stems_of, stop_words, words_and_breaks
 
 _STORIES_READ = 5
+_PASSAGE = re.compile(r".{1,1000}\S*", re.DOTALL)
 
 
 def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[tuple[str, float]]:
@@ -19,11 +21,8 @@ def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[t
     distinct, which = np.unique(terms, return_inverse=True)
     totals = np.bincount(which, weights, len(distinct))
     best = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
-    spelling = _spellings(stories[:_STORIES_READ].texts, stories.stemmer)
-    return [
-        (spelling.get(stem, stem), float(total))
-        for stem, total in zip(stories.words(distinct[best]), totals[best], strict=True)
-    ]
+    spelled = _spelled(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
+    return list(zip(spelled, totals[best].tolist(), strict=True))
 
 
 def key_terms(stories: Block, count: int = 6) -> list[str]:
@@ -42,14 +41,17 @@ def typicality(stories: Block) -> Floats:
     return np.bincount(rows, weights * np.bincount(which, weights)[which], len(stories)).astype(float)
 
 
-def _spellings(texts: Iterable[str], stemmer: str | None) -> dict[str, str]:
+def _spelled(stems: list[str], texts: Iterable[str], stemmer: str | None) -> list[str]:
+    """Each stem as the commonest word for it in the first passage that has one."""
     spellings: dict[str, str] = {}
-    for text in texts if stemmer else ():
-        spellings = _commonest_words(text, stemmer) | spellings
-    return spellings
+    for passage in (found[0] for text in texts if stemmer for found in _PASSAGE.finditer(text)):
+        if all(stem in spellings for stem in stems):
+            break
+        spellings = _commonest_words(passage, stemmer) | spellings
+    return [spellings.get(stem, stem) for stem in stems]
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=16_384)
 def _commonest_words(text: str, stemmer: str) -> dict[str, str]:
     words = [word for word, _ in Counter(words_and_breaks(text)).most_common() if word not in stop_words()][::-1]
     return dict(zip(stems_of(words, stemmer), words, strict=True))
