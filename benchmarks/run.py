@@ -96,11 +96,14 @@ class Bench:
             "beta": {"tune": [step / 10_000 for step in range(10)]},
         }
         detection = {"task": "detection", "splits": {"dev": {"from": "2030-01-01"}}, "split": "dev"}
+        centroid = detection | {"systems": {"grid": grid | {"method": "centroid"}}}
         tracking = {"task": "tracking", "systems": {"LIMSI": "limsi", "Cosine": "cosine"}}
         cases: dict[str, dict[str, Any]] = {
             "single link, scored": {"keys": detection | {"systems": {"one": one}}},
             "100 points of theta and beta": {"keys": detection | {"systems": {"grid": grid}}},
             "the same with two jobs": {"keys": detection | {"systems": {"grid": grid}}, "jobs": 2},
+            "that grid for centroid": {"keys": centroid},
+            "that grid for centroid, two jobs": {"keys": centroid, "jobs": 2},
             "two trackers, 100 topics, scored": {"keys": tracking},
             "the same with run folder and report": {"keys": tracking, "report": True},
         }
