@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 import pytest
 
+import tdtlab
 from tdtlab import plugins, registry
 
 from helpers import ROOT
@@ -102,7 +103,9 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != TUTORIAL], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *(page for page in PAGES if page != TUTORIAL)], ids=lambda page: page.stem
+)
 def test_examples_run(page, cli, new_home):
     follow(page, cli)
 
@@ -131,3 +134,37 @@ def test_relative_links_resolve(page):
         if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def expectations(page, heading, system, columns):
+    """A row of a page's table as an experiment's `expect`."""
+    section = page.read_text(encoding="utf-8").partition(heading)[2]
+    cells = re.search(rf"^\| {system} \|(.*)\|$", section, re.MULTILINE)[1].split("|")
+    return [
+        {"system": system, "value": float(re.search(r"\d\.\d+", cell)[0]), "within": 0.00051} | column
+        for cell, column in zip(cells, columns, strict=True)
+    ]
+
+
+def test_the_readmes_figures_hold(real_data):
+    columns = [{"measure": measure, "nt": nt} for measure in ("min-cost", "cost") for nt in (1, 4)]
+    rows = [expectations(ROOT / "README.md", "## Compare", name, columns) for name in ("LIMSI", "UMass", "Cosine")]
+    expect = [each for row in rows for each in row]
+    results = tdtlab.run("tracking", set={"corpus": "current-events", "conditions.nt": [1, 4], "expect": expect})
+    assert not results.misses + results.failures
+
+
+@pytest.mark.parametrize(
+    ("task", "system", "method", "variants"),
+    [
+        ("tracking", "Contrast, defaults", "contrast", [{"measure": "min-cost", "nt": nt} for nt in (1, 4)]),
+        ("detection", "Nearest event, defaults", "nearest-event", [{"measure": "cost"}, {"measure": "bcubed-f1"}]),
+    ],
+)
+def test_the_leaderboards_figures_for_the_defaults_hold(real_data, task, system, method, variants):
+    corpora = ["current-events", "tdt2-counts", "epimine"]
+    columns = [{"corpus": corpus} | variant for corpus in corpora for variant in variants]
+    expect = expectations(ROOT / "docs" / "leaderboard.md", f"## {task.title()}", system, columns)
+    experiment = {"task": task, "corpus": corpora, "systems": {system: method}, "expect": expect}
+    results = tdtlab.run(experiment | ({"conditions": {"nt": [1, 4]}} if task == "tracking" else {}))
+    assert not results.misses + results.failures

@@ -60,3 +60,10 @@ def test_the_installed_wheel_runs_outside_the_checkout(wheel, new_home):
     assert str(site) in call("env/bin/python", "-c", "import tdtlab.trackers as package; print(package.__file__)")
     assert "LIMSI" in call("env/bin/tdtlab", "run", "demo/tracking")
     assert Path("runs/tracking/report.html").exists()
+
+
+def test_the_benchmarks_run():
+    suites = ["--suite=readers", "--suite=startup"]
+    command = [sys.executable, ROOT / "benchmarks" / "run.py", *suites, "--shrink=100", "--repeats=1", "demo"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert all(f"| {row} | " in printed for row in ("xlsx", "sgml", "tdtlab --help"))

@@ -84,11 +84,15 @@ class Tracking:
             needed = (
                 f"{candidates} English stories and a later file"
                 if stream.nist_rules
-                else f"{candidates + _TARGETS_NEEDED} stories ({candidates} are `candidates` for training)"
+                else f"{candidates + _TARGETS_NEEDED} stories"
             )
         small = [name for name, topic in zip(names, made, strict=True) if topic is None]
         if len(small) == len(names):
-            found = f"{len(small):,} smaller ones" if small else "no labels: give stories a `topics` field"
+            found = (
+                f"{len(small):,} smaller ones. See the condition `candidates`"
+                if small
+                else "no labels: give stories a `topics` field"
+            )
             raise Unsupported(f"tracking with Nt {nt} needs a topic of {needed}, but {stream.name} has {found}")
         units = (stream.segments.units if stream.segments else None) or stream
         return cls(

@@ -12,7 +12,7 @@ from tdtlab.text.block import Block
 from tdtlab.text.weighting import sum_by_term, unit_tfidf
 from tdtlab.text.words import stems_of, stop_words, words_and_breaks
 
-_STORIES_READ = 5
+_STORIES_READ = 40
 _PASSAGE = re.compile(r".{1,1000}\S*", re.DOTALL)
 
 

@@ -47,9 +47,10 @@ function nothing(target, why) {
 // A cell is text, a node, or {content, value}. Columns from `words` on are numbers.
 function sortableTable(header, rows, words) {
   const cells = (row) => row.cells.map((cell) => (cell?.content === undefined ? { content: cell, value: cell } : cell));
+  const kind = (cell, at) => (at >= words ? "number" : /^\d{4}-\d\d-\d\d$/.test(cell.content) ? "date" : "");
   const made = rows.map((row) => {
     const line = element("tr", { className: row.onClick ? "link" : "", onclick: row.onClick ?? null });
-    line.append(...cells(row).map((cell, at) => element("td", { className: at < words ? "" : "number" }, cell.content)));
+    line.append(...cells(row).map((cell, at) => element("td", { className: kind(cell, at) }, cell.content)));
     return { line, values: cells(row).map((cell) => cell.value) };
   });
   const body = element("tbody", {}, made.map((row) => row.line));
