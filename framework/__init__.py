@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from tdtlab.registry import register as register
     from tdtlab.report.catalogue import methods as methods
     from tdtlab.report.results import Results as Results
-    from tdtlab.report.scorecard import score as score
     from tdtlab.runner.api import demo as demo
     from tdtlab.runner.api import run as run
     from tdtlab.runner.comparison import compare as compare
     from tdtlab.runner.nist import write_nist as write_nist
+    from tdtlab.runner.outside_scores import score as score
     from tdtlab.runner.reproduction import reproduce as reproduce
     from tdtlab.runner.run_folder import load_run as load_run
     from tdtlab.text.block import Block as Block
@@ -47,7 +47,7 @@ _NAMES_BY_MODULE = {
     "registry": ["register"],
     "report.catalogue": ["methods"],
     "report.results": ["Results"],
-    "report.scorecard": ["score"],
+    "runner.outside_scores": ["score"],
     "runner.api": ["demo", "run"],
     "runner.comparison": ["compare"],
     "runner.run_folder": ["load_run"],

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,8 @@ from tdtlab.interfaces import Detections
 from tdtlab.tasks.base import Inputs
 from tdtlab.tasks.detection import Detection, FirstStory
 from tdtlab.tasks.tracking import Tracking
+from tdtlab.text.analysis import Analyser
+from tdtlab.text.reader import StreamReader
 
 from helpers import corpus, read
 
@@ -45,10 +49,9 @@ def test_large_nt_has_sixteen_candidates():
 
 
 def test_a_method_cannot_reach_labels():
-    stream, _ = read(["word"])
-    assert not any(
-        "topic" in name for name in [*dir(stream), *next(iter(stream))._fields, *stream.detached().stories[0]._fields]
-    )
+    stream = StreamReader(Analyser(), "incremental").read(labelled("secret-topic"))
+    assert not any("topic" in name for name in [*dir(stream), *next(iter(stream))._fields])
+    assert b"secret-topic" not in pickle.dumps(stream)
 
 
 def test_detection_leaves_out_stories_on_several_topics():

@@ -1,76 +1,17 @@
 """NIST's figures for one system's output."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from tdtlab.corpus.loading import load_corpus
-from tdtlab.corpus.model import Corpus
-from tdtlab.errors import InputError, some, unknown
+from tdtlab.errors import some
 from tdtlab.report.layout import number
 from tdtlab.report.table import Table, data_frame
-from tdtlab.scoring.cost import TDT2, TDT3, Averaging, Costs, rates
-from tdtlab.scoring.files import read_scored
+from tdtlab.scoring.cost import Averaging, Costs, rates
 from tdtlab.scoring.measures import MEASURES, Outcome, defined
-from tdtlab.scoring.stored import read_outcome
 from tdtlab.scoring.trials import Trials
-from tdtlab.storage import DAMAGED
-from tdtlab.tasks.nist_output import SystemOutput, score_outputs
 
-PathLike = str | os.PathLike[str]
-NAMED_COSTS = {"tdt3": TDT3, "tdt2": TDT2._replace(normalised=True)}
 _AVERAGINGS: tuple[Averaging, ...] = ("topic", "story")
 _CLUSTERING_MEASURES = ("bcubed-precision", "bcubed-recall", "bcubed-f1", "pairwise-f1", "nmi", "clusters")
-
-
-def score(
-    path: PathLike,
-    costs: str | tuple[float, float, float] = "tdt3",
-    *,
-    corpus: PathLike | None = None,
-    index: PathLike | None = None,
-) -> "Scorecard":
-    """Score a table of trials or of clusters, a file of a run folder's scores, or NIST system output.
-
-    `costs` is "tdt3", "tdt2", or (Cmiss, Cfa, Ptarget). NIST output, a file or a folder of them, holds no
-    labels, so it needs the LDC `corpus`, and may be held to an `index` or control file.
-    """
-    if isinstance(costs, str) and costs.lower() not in NAMED_COSTS:
-        raise InputError(unknown("costs", costs, NAMED_COSTS))
-    chosen = NAMED_COSTS[costs.lower()] if isinstance(costs, str) else Costs(*costs[:3])
-    if not (0 < chosen.c_miss < float("inf") and 0 < chosen.c_fa < float("inf") and 0 < chosen.p_target < 1):
-        raise InputError(
-            f"found the costs {chosen[:3]}, but Cmiss and Cfa should be above 0, and Ptarget between 0 and 1"
-        )
-    file = Path(path)
-    if file.suffix != ".npz":
-        return Scorecard(file.name, _nist_outcome(file, corpus, index) or read_scored(file), chosen)
-    try:
-        return Scorecard(file.name, read_outcome(file)[0], chosen)
-    except DAMAGED as error:
-        raise InputError(f"{file} is not a file of scores from a run folder: {error}") from None
-
-
-def _nist_outcome(path: Path, corpus: PathLike | None, index: PathLike | None) -> Outcome | None:
-    paths = sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
-    outputs = [output for each in paths if (output := SystemOutput.read(each))]
-    if not outputs:
-        if corpus or path.is_dir():
-            raise InputError(f"{path} holds no NIST system output, whose header is like `demo YES 4 20001 RECID`")
-        return None
-    if corpus is None:
-        raise InputError(f"{path} is NIST system output, which holds no labels. Name the LDC corpus with --corpus")
-
-    def corpus_for(extensions: set[str]) -> Corpus:
-        speech = any("as" in extension or extension == "mta" for extension in extensions)
-        options = {
-            "transcripts": "asr" if speech else "manual",
-            "recogniser": "as0" if "as0" in extensions and "as1" not in extensions else "as1",
-        }
-        return load_corpus(corpus, index=index, **options)
-
-    return score_outputs(outputs, corpus_for)
 
 
 @dataclass(frozen=True, repr=False)
