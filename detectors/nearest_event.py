@@ -25,6 +25,7 @@ from tdtlab.interfaces import Detections
 from tdtlab.parameters import Parameter
 from tdtlab.text.block import Block
 from tdtlab.text.growing_index import Matches, match, no_matches
+from tdtlab.text.lists import END, START
 from tdtlab.text.salience import Vectors
 from tdtlab.text.salient_method import SalientMethod
 from tdtlab.text.surroundings import Surroundings
@@ -180,6 +181,6 @@ def _weigh_known_names(centroids: Centroids, terms: Ints, weights: Floats, names
         if names[k]:
             square = np.float64(weights[k]) ** 2
             total += square
-            for place in range(np.uint64(segments[terms[k], 0]), np.uint64(segments[terms[k], 1])):
+            for place in range(np.uint64(segments[terms[k], START]), np.uint64(segments[terms[k], END])):
                 known[np.uint32(events[place])] += square
     return total

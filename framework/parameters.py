@@ -167,6 +167,11 @@ def value_at(settings: Any, path: Sequence[str | int]) -> Any:
     return settings
 
 
+def agrees(settings: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    """Whether the wanted keys have these values, which may be typed or still be text."""
+    return all(spelled(settings[key]) == spelled(value) for key, value in wanted.items())
+
+
 def spelled(value: Any) -> str:
     """A value as it is typed in YAML."""
     if isinstance(value, list | tuple):

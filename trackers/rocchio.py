@@ -7,7 +7,7 @@ import numpy as np
 from tdtlab.arrays import Floats, Ints
 from tdtlab.interfaces import Training
 from tdtlab.parameters import Parameter
-from tdtlab.text.weighting import sum_by_term, unit_tfidf
+from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
 from tdtlab.trackers.cosine import Cosine
 
 
@@ -30,6 +30,5 @@ class Rocchio(Cosine):
         nearness = training.off_topic.dot(terms, summed, unit_tfidf)
         nearest = training.off_topic[np.sort(np.argsort(-nearness, kind="stable")[: self.negatives])]
         other_terms, others = sum_by_term(nearest, nearest.weights(unit_tfidf))
-        merged, which = np.unique(np.concatenate([terms, other_terms]), return_inverse=True)
         parts = [summed / len(training.on_topic), -self.gamma * others / max(len(nearest), 1)]
-        return merged, np.bincount(which, np.concatenate(parts)).astype(float)
+        return sum_entries(np.concatenate([terms, other_terms]), np.concatenate(parts))

@@ -63,11 +63,10 @@ def detect(
     """Group news stories into events."""
     _check_outputs(stories, {"--out": out, "--events": events, "--report": report}, [background, state], top, form)
     load_plugins(plugins)
-    options = {"method": method, "set": settings or (), "language": language, "background": background, "state": state}
-    options |= layout_options(columns, dates, encoding)
+    options = _method_options(method, settings, language, background, state) | layout_options(columns, dates, encoding)
     if stories == "-":
-        return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)  # type: ignore[arg-type]
-    found = tdtlab.detect(stories, top=top or 15, **options)  # type: ignore[arg-type]
+        return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)
+    found = tdtlab.detect(stories, top=top or 15, **options)
     if events:
         found.write_events(events)
     _finish(found, out, report, form)
@@ -110,14 +109,9 @@ def track(
         if not topic.strip() or (equals and not given.strip()):
             raise InputError(f"--keywords is '{topic}{equals}{given}', but should be WORDS or TOPIC=WORDS")
         words[topic.strip()] = f"{words.get(topic.strip(), '')} {given or topic}"
-    options: dict[str, Any] = {"method": method, "set": settings or (), "language": language, "background": background}
-    options |= {"state": state, "retire": retire or (), "retire_seeds": retire_seed or (), "keywords": words}
-    options |= {
-        "all": everything,
-        "strictness": strictness,
-        "explain": explain,
-        **layout_options(columns, dates, encoding),
-    }
+    options = _method_options(method, settings, language, background, state) | layout_options(columns, dates, encoding)
+    options |= {"keywords": words, "retire": retire or (), "retire_seeds": retire_seed or ()}
+    options |= {"all": everything, "strictness": strictness, "explain": explain}
     if stories == "-":
         return _stream(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
     _finish(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
@@ -133,6 +127,12 @@ def feedback(
     """Confirm or reject stories, so that a tracked topic learns from them."""
     load_plugins(plugins)
     tdtlab.feedback(state, topic, confirm=confirm or (), reject=reject or ())
+
+
+def _method_options(
+    method: str | None, settings: list[str] | None, language: str | None, background: str | None, state: Path | None
+) -> dict[str, Any]:
+    return {"method": method, "set": settings or (), "language": language, "background": background, "state": state}
 
 
 def _check_outputs(

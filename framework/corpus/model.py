@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.errors import InputError
 from tdtlab.storage import digest
 
 if TYPE_CHECKING:
@@ -133,6 +134,10 @@ class Corpus:
         stories = [digest([(*story[:-2], story.place and tuple(story.place)) for story in piece]) for piece in pieces]
         units = self.segments and self.segments.units and self.segments.units.digest
         return digest(stories, units, *(part.astype("<i8") for part in counts))
+
+    def check_shares_terms(self, other: Corpus) -> None:
+        if (self.counts is None) != (other.counts is None):
+            raise InputError(f"{self.name} and {other.name} share no terms: one is text and the other counts")
 
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)

@@ -145,8 +145,6 @@ def start_selecting(
 
 def _batch(stories: Any, layout: Layout, asked: Asked) -> Batch:
     batch = Batch(stories, layout)
-    if asked.background and (asked.background.counts is None) != (batch.corpus.counts is None):
-        raise InputError(
-            f"{asked.background.name} and {batch.corpus.name} share no terms: one is text and the other counts"
-        )
+    if asked.background:
+        asked.background.check_shares_terms(batch.corpus)
     return batch

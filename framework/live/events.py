@@ -111,6 +111,11 @@ class Events(Output):
     def write_events(self, path: str | os.PathLike[str]) -> None:
         write_rows(Path(path), (event._asdict() for event in self.events()), Event._fields)
 
+    @property
+    def title(self) -> str:
+        title = f"{counted(len(self), 'story', 'stories')} in {counted(len(self._members), 'event')}"
+        return title if self._totals is None else f"{title}, {int(self.new.sum()):,} of them new"
+
     def table(self) -> Table:
         events, ongoing = self.events(self._top), self._totals is not None
         shown = [
@@ -121,15 +126,13 @@ class Events(Output):
             "terms",
             "headline",
         ]
-        title = f"{counted(len(self), 'story', 'stories')} in {counted(len(self._members), 'event')}"
-        title += f", {int(self.new.sum()):,} of them new" * ongoing
         notes = [f"The {len(events)} largest are shown; --top N shows more."] * (len(events) < len(self._members))
         notes += (
             [f"{counted(copies, 'syndicated copy is', 'syndicated copies are')} not counted."]
             if (copies := int(self._copies.sum()))
             else []
         )
-        return Table.of(title, shown, [[getattr(event, name) for name in shown] for event in events], legend=notes)
+        return Table.of(self.title, shown, [[getattr(event, name) for name in shown] for event in events], legend=notes)
 
     def page_data(self) -> dict[str, Any]:
         events = self.events(max(_LANES, self._top))

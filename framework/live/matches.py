@@ -33,8 +33,11 @@ class Selection(NamedTuple):
     top: int | None = None
     explain: bool = False
 
+    def accepted(self, scored: Scored) -> Bools:
+        return scored.accepted if self.cut is None else scored.accepted & (scored.scores > self.cut)
+
     def keep(self, scored: Scored, offset: int) -> Kept:
-        accepted = scored.accepted if self.cut is None else scored.accepted & (scored.scores > self.cut)
+        accepted = self.accepted(scored)
         rows = (
             np.arange(len(accepted), dtype=np.int32) if self.everything else np.flatnonzero(accepted).astype(np.int32)
         )
@@ -91,11 +94,17 @@ class Matches(Output):
             row = int(rows[at])
             yield row, float(scores[at]), self._terms.get((topic, row)) or self._shared(topic, row)
 
+    def _counts(self) -> dict[str, int]:
+        return {topic: int(self.of(topic).accepted.sum()) for topic in self._pieces}
+
+    @property
+    def title(self) -> str:
+        matches, topics = counted(sum(self._counts().values()), "match", "matches"), counted(len(self._pieces), "topic")
+        return f"{matches} for {topics} in {counted(len(self.batch.corpus), 'story', 'stories')}"
+
     def table(self) -> Table:
-        dated, sections, total = self.batch.corpus.dated, [], 0
-        for topic in self._pieces:
-            count = int(self.of(topic).accepted.sum())
-            total += count
+        dated, sections, counts = self.batch.corpus.dated, [], self._counts()
+        for topic, count in counts.items():
             best = [
                 [f"{score:.3f}", *[f"{story.time:%Y-%m-%d}" if dated else ""] * dated, story.id, headline(story), terms]
                 for row, score, terms in self._best(topic, self._selection.top or _SHOWN)
@@ -105,10 +114,10 @@ class Matches(Output):
                 [list(map(Field, ["" if place else f"{topic} ({count:,})", *row])) for place, row in enumerate(best)]
             )
         header = ["topic (matches)", "score", *["date"] * dated, "id", "headline", "terms"]
-        title = f"{counted(total, 'match', 'matches')} for {counted(len(sections), 'topic')} "
-        title += f"in {counted(len(self.batch.corpus), 'story', 'stories')}"
         notes = ["The best of each topic are shown. --top N keeps the best N, and --strictness 1 drops weak ones."]
-        return Table(title, header, sections, len(header), legend=notes * (total > sum(map(len, sections))))
+        return Table(
+            self.title, header, sections, len(header), legend=notes * (sum(counts.values()) > sum(map(len, sections)))
+        )
 
     def page_data(self) -> dict[str, Any]:
         lanes = []

@@ -1,7 +1,7 @@
 """What the results of `track` and `detect` have in common."""
 
 import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,11 +11,11 @@ from tdtlab import storage
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.live.rows import Row, other_columns, write_rows
 from tdtlab.live.sources import Batch
-from tdtlab.report.table import Table, data_frame
+from tdtlab.report.table import ShownAsTable, data_frame
 from tdtlab.text.keywords import excerpt
 
 
-class Output(ABC):
+class Output(ShownAsTable):
     """Iterate over it for the rows. Print it, or show it in a notebook, for a summary."""
 
     batch: Batch
@@ -27,8 +27,9 @@ class Output(ABC):
     @abstractmethod
     def __iter__(self) -> Iterator[Row]: ...
 
+    @property
     @abstractmethod
-    def table(self) -> Table: ...
+    def title(self) -> str: ...
 
     @abstractmethod
     def page_data(self) -> dict[str, Any]:
@@ -53,16 +54,8 @@ class Output(ABC):
         from tdtlab.report.html import render, script_data
 
         data = self.page_data() | {"dated": self.batch.corpus.dated, "colours": COLOURS}
-        page = render(
-            "timeline.html", title=self.batch.corpus.name, subtitle=self.table().title, data=script_data(data)
-        )
+        page = render("timeline.html", title=self.batch.corpus.name, subtitle=self.title, data=script_data(data))
         storage.write_file(Path(path), page)
-
-    def __repr__(self) -> str:
-        return self.table().text()
-
-    def _repr_html_(self) -> str:
-        return self.table().html()
 
     def moment(self, row: int) -> float:
         time = self.batch.corpus.stories[row].time

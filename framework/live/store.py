@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from tdtlab.corpus.model import Story
+from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.errors import InputError
 from tdtlab.live import snapshot
 
@@ -68,16 +68,11 @@ class Store:
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = NORMAL")
         with self.transaction():
-            for statement in (
-                []
-                if tables
-                else [
-                    *_SCHEMA.split(";"),
-                    f"PRAGMA application_id = {_APPLICATION_ID}",
-                    f"PRAGMA user_version = {FORMAT}",
-                ]
-            ):
-                self._db.execute(statement)
+            if not tables:
+                for statement in _SCHEMA.split(";"):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
         self._stories = self._one("SELECT number + 1 FROM log WHERE kind = 'story' ORDER BY position DESC LIMIT 1") or 0
 
     @contextmanager
@@ -128,7 +123,15 @@ class Store:
         self, story: Story, digest: bytes, answer: bytes, cluster: int | None = None, copy: bool = False
     ) -> None:
         content = _packed([story.id, story.text, story.title, story.time, story.source]) if self.path else None
-        row = [story.id, digest, content, answer, cluster, copy, story.time and story.time.timestamp() / 86_400]
+        row = [
+            story.id,
+            digest,
+            content,
+            answer,
+            cluster,
+            copy,
+            story.time and story.time.timestamp() / SECONDS_PER_DAY,
+        ]
         self._db.execute("INSERT INTO log VALUES (NULL, 'story', ?, ?, ?, ?, ?, ?, ?, ?)", [self._stories, *row])
         self._stories += 1
 

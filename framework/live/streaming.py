@@ -57,13 +57,14 @@ def track_live(
     asked = Asked("track", method, set, language, background_corpus(background, reading))
     given = all_seeds(seeds, keywords, reading)
     with TrackingSession(asked, state_path(state), remember=True) as session:
-        cut = start_selecting(session, all, strictness, None, explain).cut
+        selection = start_selecting(session, all, strictness, None, explain)
         session.set_topics(given, None, names(retire), names(retire_seeds))
         for story in _arriving(stories, reading):
-            for topic, _, scores, accepted, terms in session.process(Corpus("stream", [story])):
-                decision = bool(accepted[0] and (cut is None or scores[0] > cut))
+            for scored in session.process(Corpus("stream", [story])):
+                decision = bool(selection.accepted(scored)[0])
                 if decision or all:
-                    yield track_row(story, topic, float(scores[0]), decision, terms.get(0, "") if explain else None)
+                    terms = scored.terms.get(0, "") if explain else None
+                    yield track_row(story, scored.topic, float(scored.scores[0]), decision, terms)
         session.report_waiting()
 
 

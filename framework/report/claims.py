@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tdtlab.parameters import Options, Parameter, spelled
+from tdtlab.parameters import Options, Parameter, agrees, spelled
 from tdtlab.report.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Entry
 from tdtlab.report.results import Results
 from tdtlab.scoring import significance
@@ -102,13 +102,7 @@ def judge(claim: Claim, interval: Interval) -> str:
 
 
 def _row(results: Results, keys: dict[str, Any]) -> Entry | None:
-    found = [
-        entry
-        for entry in results.entries
-        if all(
-            spelled((entry.condition | {"system": entry.system})[key]) == spelled(value) for key, value in keys.items()
-        )
-    ]
+    found = [entry for entry in results.entries if agrees(entry.condition | {"system": entry.system}, keys)]
     if len(found) > 1:
         raise ValueError(f"the claim's conditions {spelled(keys)} leave {len(found)} rows")
     return found[0] if found else None

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from tdtlab.arrays import Floats
 from tdtlab.report.entries import Entry
 from tdtlab.scoring.cost import Averaging, Costs, rates
-from tdtlab.scoring.measures import measure_named
+from tdtlab.scoring.measures import actual_shares, measure_named
 from tdtlab.scoring.trials import Trials
 
 COLOURS = (
@@ -59,7 +59,7 @@ def trace(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
     """The curve and points under the averaging and cost of the experiment's first measure."""
     averaging, costs = averaging_of(measures), measure_named(measures[0]).costs or costs
     outcome = entry.outcome
-    shares = outcome.errors(costs).shares(averaging, isinstance(outcome, Trials) and outcome.one_sided)
+    shares = actual_shares(outcome, costs, averaging)
     none = np.empty((0, 2))
     if not isinstance(outcome, Trials):
         return Trace(entry, none, none[:, 0], _points(shares.sum(axis=0)), none, _points(shares))

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from tdtlab.report import claims, sheets
 from tdtlab.report.claims import Claim, Finding
 from tdtlab.report.html import render
 from tdtlab.report.results import Results
-from tdtlab.report.table import Field, Table, data_frame
+from tdtlab.report.table import Field, ShownAsTable, Table, data_frame
 
 
 class Published(Options):
@@ -39,7 +40,7 @@ class Exhibit:
     licensed: bool
     substitutes: list[str]
 
-    @property
+    @cached_property
     def findings(self) -> list[Finding]:
         return [finding for claim in self.spec.claims for finding in claims.findings(claim, self.results)]
 
@@ -50,7 +51,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True, repr=False)
-class Reproduction:
+class Reproduction(ShownAsTable):
     """Print it, or show it in a notebook, for the table of claims."""
 
     exhibits: list[Exhibit]
@@ -111,12 +112,6 @@ class Reproduction:
 
     def to_frame(self) -> Any:
         return data_frame(self.rows())
-
-    def __repr__(self) -> str:
-        return self.table().text()
-
-    def _repr_html_(self) -> str:
-        return self.table().html()
 
     def write(self, folder: Path) -> None:
         """The page, the claims, and each exhibit's table and figure."""

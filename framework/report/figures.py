@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from tdtlab import storage
-from tdtlab.messages import printable
+from tdtlab.messages import one_line
 from tdtlab.report.det import COLOURS
 
 _STYLE: dict[Any, Any] = {
@@ -40,7 +40,7 @@ def line_style(place: int) -> dict[str, Any]:
 
 
 def label(text: str, limit: int = 60) -> str:
-    text = printable(" ".join(text.split()))
+    text = one_line(text)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

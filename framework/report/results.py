@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 from tdtlab import storage
 from tdtlab.arrays import Floats
 from tdtlab.errors import InputError, some, unknown
-from tdtlab.parameters import spelled, value_at
+from tdtlab.parameters import agrees, spelled, value_at
 from tdtlab.report import sheets
 from tdtlab.report.entries import Details, Entry
 from tdtlab.report.layout import results_table
-from tdtlab.report.table import Table, data_frame
+from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.scoring import significance
 from tdtlab.scoring.cost import Costs
-from tdtlab.scoring.measures import MEASURES, Figure, measure_named, whole
+from tdtlab.scoring.measures import MEASURES, Figure, measure_named, measures_of, whole
 from tdtlab.scoring.significance import Comparison, Interval
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _FIGURE_FORMATS = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(ShownAsTable):
     """Print it or show it in a notebook for the table. `value` gives any measure, asked for or not."""
 
     name: str
@@ -54,12 +54,7 @@ class Results:
             raise InputError("\n".join([unknown("system", system, self.systems), *self.failures]))
         own = [entry for entry in self.entries if entry.system == system]
         found = [
-            entry
-            for entry in own
-            if all(
-                key in entry.condition and spelled(entry.condition[key]) == spelled(value)
-                for key, value in condition.items()
-            )
+            entry for entry in own if condition.keys() <= entry.condition.keys() and agrees(entry.condition, condition)
         ]
         if len(found) != 1:
             raise InputError(f"{len(found)} rows match {spelled(condition)}. Pick one of {some(map(str, own), 12)}")
@@ -83,7 +78,7 @@ class Results:
 
     def figure(self, entry: Entry, measure: str) -> Figure:
         if (entry, measure) not in self._computed:
-            allowed = [name for name, each in MEASURES.items() if self.task in each.tasks]
+            allowed = measures_of(self.task)
             if measure in allowed:
                 figure = MEASURES[measure].figure(entry.outcome, self.costs)
             elif measure in self.measures or measure in entry.parameters:
@@ -130,12 +125,6 @@ class Results:
 
     def table(self, *, intervals: bool = False) -> Table:
         return results_table(self, intervals)
-
-    def __repr__(self) -> str:
-        return self.table().text()
-
-    def _repr_html_(self) -> str:
-        return self.table().html()
 
     def to_markdown(self) -> str:
         return self.table().markdown()

@@ -5,9 +5,9 @@ from typing import Any
 
 from tdtlab.errors import some
 from tdtlab.report.layout import number
-from tdtlab.report.table import Table, data_frame
+from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.scoring.cost import Averaging, Costs, rates
-from tdtlab.scoring.measures import MEASURES, Outcome, defined
+from tdtlab.scoring.measures import MEASURES, Outcome, actual_shares, defined
 from tdtlab.scoring.trials import Trials
 
 _AVERAGINGS: tuple[Averaging, ...] = ("topic", "story")
@@ -15,7 +15,7 @@ _CLUSTERING_MEASURES = ("bcubed-precision", "bcubed-recall", "bcubed-f1", "pairw
 
 
 @dataclass(frozen=True, repr=False)
-class Scorecard:
+class Scorecard(ShownAsTable):
     name: str
     outcome: Outcome
     costs: Costs
@@ -33,7 +33,7 @@ class Scorecard:
             "p_target": self.costs.p_target,
         }
         for averaging in _AVERAGINGS:
-            shares = self.outcome.errors(self.costs).shares(averaging, getattr(self.outcome, "one_sided", False))
+            shares = actual_shares(self.outcome, self.costs, averaging)
             card[f"{averaging}_weighted"] = figures = {"actual": self._point(*rates(shares.sum(axis=0)))}
             if isinstance(self.outcome, Trials):
                 curve = self.outcome.curve(averaging, every_score=det)
@@ -123,9 +123,3 @@ class Scorecard:
     def notes(self) -> list[str]:
         listed = some((f"{topic} ({reason})" for topic, reason in self.undefined.items()), 20)
         return [f"Left out of topic-weighted means, as a rate is undefined: {listed}."] if listed else []
-
-    def __repr__(self) -> str:
-        return self.table().text()
-
-    def _repr_html_(self) -> str:
-        return self.table().html()

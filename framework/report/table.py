@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,23 +11,19 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from tdtlab.messages import printable
+from tdtlab.messages import one_line
 
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
-}
-_LATEX |= {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
     '"': r"\textquotedbl{}",
-}
-_LATEX |= {
     "`": r"\textasciigrave{}",
     "‡": r"\ddag{}",
     "†": r"\dag{}",
@@ -64,9 +61,6 @@ class Table:
     def rows(self) -> list[Sequence[Field]]:
         return [row for section in self.sections for row in section]
 
-    def __str__(self) -> str:
-        return self.text()
-
     def __repr__(self) -> str:
         return self.text()
 
@@ -84,7 +78,7 @@ class Table:
         mark_widths = [max((len(row[column].marks) for row in self.rows), default=0) for column in columns]
 
         def shown(each: Field, column: int) -> str:
-            return _one_line(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
+            return one_line(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
 
         header = [shown(Field(name), column) for column, name in enumerate(self.header)]
         widths = [
@@ -111,7 +105,7 @@ class Table:
                     parts.append(text + padding if column < self.text_columns else padding + text)
                 yield "  ".join(parts).rstrip()
 
-        out = [*textwrap.wrap(_one_line(self.title), width), ""] if self.title else []
+        out = [*textwrap.wrap(one_line(self.title), width), ""] if self.title else []
         if self.groups:
             sizes = [(name, sum(widths[first : first + span]) + 2 * (span - 1)) for name, first, span in self._spans()]
             out.append(
@@ -125,7 +119,7 @@ class Table:
             out.append("-" * (sum(widths) + 2 * len(widths) - 2))
             for row in section:
                 out += lines([shown(each, column) for column, each in enumerate(row)], [each.bold for each in row])
-        notes = [line for note in self.legend for line in textwrap.wrap(_one_line(note), width, subsequent_indent="  ")]
+        notes = [line for note in self.legend for line in textwrap.wrap(one_line(note), width, subsequent_indent="  ")]
         return "\n".join([*out, *([""] if notes else []), *notes])
 
     def markdown(self) -> str:
@@ -222,6 +216,19 @@ class Table:
         ]
 
 
+class ShownAsTable(ABC):
+    """Printed, or shown in a notebook, as its table."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def __repr__(self) -> str:
+        return self.table().text()
+
+    def _repr_html_(self) -> str:
+        return self.table().html()
+
+
 def data_frame(rows: Sequence[dict[str, Any]]) -> Any:
     try:
         import pandas
@@ -230,17 +237,13 @@ def data_frame(rows: Sequence[dict[str, Any]]) -> Any:
     return pandas.DataFrame(rows)
 
 
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
 def _markdown(text: str) -> str:
-    return re.sub(r"([\\`*\[\]<>|$&~]|^[#+]|(?<!\w)_|_(?!\w))", r"\\\1", _one_line(text))
+    return re.sub(r"([\\`*\[\]<>|$&~]|^[#+]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(text))
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+    return "".join(_LATEX.get(character, character) for character in one_line(text))
 
 
 def _html(text: str) -> str:
-    return html.escape(_one_line(text))
+    return html.escape(one_line(text))

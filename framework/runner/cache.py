@@ -25,19 +25,19 @@ class Cache:
         self._reuse = reuse
         self._writable = True
 
-    def get(self, job: Job, reading: Reading) -> Any:
+    def get(self, job: Job, key: str) -> Any:
         if not self._reuse or not _cacheable(job):
             return None
-        path = self._path(job, reading)
+        path = self._path(job, key)
         try:
             return orjson.loads(path.read_bytes()) if not isinstance(job, Run) else read_outcome(path)[0]
         except storage.DAMAGED:
             return None
 
-    def put(self, job: Job, reading: Reading, result: Any) -> None:
+    def put(self, job: Job, key: str, result: Any) -> None:
         if not self._writable or not _cacheable(job):
             return
-        path = self._path(job, reading)
+        path = self._path(job, key)
         try:
             if not isinstance(job, Run):
                 storage.write_file(path, orjson.dumps(result))
@@ -55,10 +55,8 @@ class Cache:
         settings |= {"method": job.method and [job.method.name, job.method.version], "task": job.task.digest}
         return storage.digest(settings, reading.key, package_digest("tdtlab"), library_versions())[:32]
 
-    def _path(self, job: Job, reading: Reading) -> Path:
-        return (
-            storage.home() / "cache" / "runs" / f"{self.key(job, reading)}.{'npz' if isinstance(job, Run) else 'json'}"
-        )
+    def _path(self, job: Job, key: str) -> Path:
+        return storage.home() / "cache" / "runs" / f"{key}.{'npz' if isinstance(job, Run) else 'json'}"
 
 
 def _cacheable(job: Job) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from tdtlab.errors import InputError, unknown
-from tdtlab.parameters import Options, SettingError, spelled
+from tdtlab.parameters import Options, SettingError, agrees, spelled
 
 if TYPE_CHECKING:
     from tdtlab.report.results import Results
@@ -38,9 +38,7 @@ class Expectation(Options):
         return expectation
 
     def _covers(self, system: str, condition: dict[str, Any]) -> bool:
-        return system == self.system and all(
-            spelled(condition[key]) == spelled(value) for key, value in self.condition.items()
-        )
+        return system == self.system and agrees(condition, self.condition)
 
     def misses(self, results: "Results") -> list[str]:
         wanted = []

@@ -95,7 +95,8 @@ class Search(Job):
             variant = self._with_best_threshold(variant, outcome)
             outcome = outcome.accepting(variant.threshold)  # type: ignore[attr-defined]
         figure = MEASURES[self.objective].figure(outcome, self.costs)
-        actual = MEASURES[self.objective.replace("min-", "")].figure(outcome, self.costs)
+        of_decisions = self.objective.replace("min-", "")
+        actual = figure if of_decisions == self.objective else MEASURES[of_decisions].figure(outcome, self.costs)
         by_topic = {"by_topic": list(actual.by_topic.values())} if self.by_topic else {}
         return {"parameters": variant.parameters, "value": figure.value, "actual": actual.value} | by_topic
 

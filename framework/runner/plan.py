@@ -20,7 +20,7 @@ from tdtlab.runner.expectations import Expectation
 from tdtlab.runner.grid import Grid, grid_of
 from tdtlab.runner.schema import DEFAULT_MEASURES, Experiment, TrackingConditions
 from tdtlab.scoring.cost import Costs
-from tdtlab.scoring.measures import MEASURES
+from tdtlab.scoring.measures import MEASURES, measures_of
 
 MAX_CELLS = 5_000
 
@@ -128,7 +128,7 @@ class Plan:
             self.locate(str(name))
 
     def _check_measure(self, name: str, parameters: Collection[str] = ()) -> None:
-        allowed = [measure.name for measure in MEASURES.values() if self.experiment.task in measure.tasks]
+        allowed = measures_of(self.experiment.task)
         if name not in allowed and name not in parameters:
             raise InputError(unknown(f"{self.experiment.task} measure", name, allowed))
 

@@ -15,12 +15,14 @@ def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]
     """Each job's result, from the cache or the workers. Each is kept as soon as it is whole."""
     keys = [cache.key(*each) or str(position) for position, each in enumerate(work)]
     distinct = dict(zip(keys, work, strict=True))
-    results = dict(zip(distinct, _perform_distinct(list(distinct.values()), workers, cache, doing), strict=True))
+    results = dict(
+        zip(distinct, _perform_distinct(list(distinct), list(distinct.values()), workers, cache, doing), strict=True)
+    )
     return [results[key] for key in keys]
 
 
-def _perform_distinct(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
-    results = [cache.get(*each) for each in work]
+def _perform_distinct(keys: list[str], work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
+    results = [cache.get(job, key) for (job, _), key in zip(work, keys, strict=True)]
     waiting = [position for position, result in enumerate(results) if result is None]
     if work:
         kept = len(work) - len(waiting)
@@ -40,7 +42,7 @@ def _perform_distinct(work: Work, workers: Workers, cache: Cache, doing: str) ->
         if len(finished[position]) == needed[position]:
             results[position] = _joined([part for _, part in sorted(finished.pop(position).items())])
             if not isinstance(results[position], Failure):
-                cache.put(*work[position], results[position])
+                cache.put(work[position][0], keys[position], results[position])
     return results
 
 

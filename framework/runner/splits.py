@@ -68,8 +68,7 @@ class Splits:
         if name in {"default", "none"}:
             return split.background if name == "default" else None
         background, stream = self.corpus(name), split.stream
-        if (background.counts is None) != (stream.counts is None):
-            raise InputError(f"{background.name} and {stream.name} share no terms: one is text and the other counts")
+        background.check_shares_terms(stream)
         if shared := shared_stories(background, stream):
             raise InputError(
                 f"{background.name} holds stories of the stream ({some(shared, 3)}), so methods would see them early. "

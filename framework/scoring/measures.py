@@ -56,16 +56,19 @@ def defined(value: Any) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
+def actual_shares(outcome: Outcome, costs: Costs, averaging: Averaging) -> Floats:
+    """`Errors.shares` of the system's own decisions."""
+    return outcome.errors(costs).shares(averaging, isinstance(outcome, Trials) and outcome.one_sided)
+
+
 def _cost(costs: Costs, shares: Floats) -> Any:
     return costs.of(*rates(shares))
 
 
 def _actual(averaging: Averaging, own: Costs | None, rate: int | None, outcome: Outcome, costs: Costs) -> Figure:
-    errors = outcome.errors(own or costs)
-    shares = errors.shares(averaging, isinstance(outcome, Trials) and outcome.one_sided)
     return Figure(
-        errors.topics,
-        shares,
+        outcome.topics,
+        actual_shares(outcome, own or costs, averaging),
         partial(_cost, own or costs) if rate is None else lambda sums: rates(sums)[rate],
     )
 
@@ -174,6 +177,10 @@ def _measures() -> Iterator[Measure]:
 
 
 MEASURES = {measure.name: measure for measure in _measures()}
+
+
+def measures_of(task: str) -> list[str]:
+    return [name for name, measure in MEASURES.items() if task in measure.tasks]
 
 
 def measure_named(name: str) -> Measure:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtlab.arrays import Floats, Ints
 from tdtlab.text.block import Block
-from tdtlab.text.weighting import sum_by_term, unit_tfidf
+from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
 from tdtlab.text.words import stems_of, stop_words, words_and_breaks
 
 _STORIES_READ = 40
@@ -18,8 +18,7 @@ _PASSAGE = re.compile(r".{1,1000}\S*", re.DOTALL)
 
 def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[tuple[str, float]]:
     """The terms of largest positive weight, as words of the stories. A term may be listed more than once."""
-    distinct, which = np.unique(terms, return_inverse=True)
-    totals = np.bincount(which, weights, len(distinct))
+    distinct, totals = sum_entries(terms, weights)
     best = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
     spelled = _spelled(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
     return list(zip(spelled, totals[best].tolist(), strict=True))

@@ -68,8 +68,13 @@ def inverse_probability(stories: Block) -> Floats:
 
 def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
     """The distinct terms of a block in rising order, and the sum of each one's entries."""
-    terms, which = np.unique(stories.terms, return_inverse=True)
-    return terms.astype(np.int64), np.bincount(which, values, len(terms)).astype(np.float64)
+    return sum_entries(stories.terms, values)
+
+
+def sum_entries(terms: Ints, values: np.ndarray) -> tuple[Ints, Floats]:
+    """A sparse vector from entries in which a term may come more than once."""
+    distinct, which = np.unique(terms, return_inverse=True)
+    return distinct.astype(np.int64), np.bincount(which, values, len(distinct)).astype(np.float64)
 
 
 @kernel

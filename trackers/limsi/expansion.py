@@ -14,7 +14,7 @@ import numpy as np
 from tdtlab.arrays import Floats, Ints
 from tdtlab.parameters import Options, Parameter
 from tdtlab.text.block import Block
-from tdtlab.text.weighting import sum_by_term
+from tdtlab.text.weighting import sum_by_term, sum_entries
 
 
 class Expansion(Options):
@@ -48,8 +48,7 @@ def expanded(terms: Ints, counts: Floats, past: Block, settings: Expansion) -> t
     best = np.argsort(-offer, kind="stable")[: min(settings.terms, np.count_nonzero(offer > 0))]
     added = settings.fraction * counts.sum() * offer[best] / offer[best].sum()
 
-    merged, which = np.unique(np.concatenate([terms, candidates[best]]), return_inverse=True)
-    return merged, np.bincount(which, np.concatenate([counts, added])).astype(float)
+    return sum_entries(np.concatenate([terms, candidates[best]]), np.concatenate([counts, added]))
 
 
 def relevance_weight(r: Any, retrieved: int, n: Ints, past: int) -> Floats:
