@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tdtlab
+from tdtlab import plugins, registry
 from tdtlab.cli.main import main
 
 from helpers import CORPORA, Finished
@@ -40,6 +41,14 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def new_home(tmp_path, monkeypatch):
     monkeypatch.setenv("TDTLAB_HOME", str(tmp_path / "home"))
     return Path(tmp_path / "home")
+
+
+@pytest.fixture
+def own_plugins(monkeypatch):
+    """What a test registers is forgotten after it."""
+    monkeypatch.setattr(plugins, "_loaded", {})
+    for each in registry.ALL:
+        monkeypatch.setattr(each, "_added", {})
 
 
 @pytest.fixture(scope="session")
