@@ -38,11 +38,11 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
     wanted = [DATASETS[name] for name in (DATASETS.names() if "all" in names else names)]
     companions = [DATASETS[name] for dataset in wanted for name in dataset.companions if name not in names]
     for dataset in wanted:
-        if local_copy or not dataset.present:
+        if local_copy or not dataset.intact:
             dataset.get(local_copy)
         say(f"{dataset.name}: {len(dataset.load()):,} stories, verified")
     for dataset in companions:
-        if not dataset.present:
+        if not dataset.intact:
             try:
                 dataset.get(local_copy.parent if local_copy and local_copy.is_file() else local_copy)
             except InputError:

@@ -4,22 +4,30 @@ Installed packages, tdtlab among them, register through entry points. A user's o
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from importlib.metadata import EntryPoint, distribution, entry_points
-from typing import Any, TypeVar
+from types import FrameType
+from typing import Any, NamedTuple, TypeVar
 
 from tdtlab.errors import InputError, unknown
 
 _Plugin = TypeVar("_Plugin")
 
 
+class _Added(NamedTuple):
+    plugin: Any
+    module: str
+
+
 class Registry:
     """The plugins of one kind. An installed one is imported only when it is asked for."""
 
-    def __init__(self, kind: str, group: str) -> None:
+    def __init__(self, kind: str, group: str, reserved: tuple[str, ...] = ()) -> None:
         self.kind = kind
         self._group = group
-        self._added: dict[str, Any] = {}
+        self._reserved = reserved
+        self._added: dict[str, _Added] = {}
 
     @functools.cached_property
     def _installed(self) -> dict[str, dict[str, EntryPoint]]:
@@ -36,7 +44,7 @@ class Registry:
 
     def __getitem__(self, name: str) -> Any:
         if name in self._added:
-            return self._added[name]
+            return self._added[name].plugin
         if name not in self._installed:
             raise InputError(unknown(self.kind, name, self.names()))
         first, *others = self._installed[name].values()
@@ -46,9 +54,23 @@ class Registry:
 
     def add(self, name: str, plugin: Any) -> None:
         """A name can be taken again only from the same module, as when a notebook cell is run again."""
-        if name in self and _origin(self[name]) != _origin(plugin):
-            raise InputError(f"the {self.kind} name {name!r} is already taken by {_origin(self[name])}")
-        self._added[name] = plugin
+        module = plugin.__module__ if isinstance(plugin, type) else _running_module()
+        if owner := self._other_owner(name, module):
+            raise InputError(f"the {self.kind} name {name!r} is already taken by {owner}. Choose another name")
+        self._added[name] = _Added(plugin, module)
+
+    def _other_owner(self, name: str, module: str) -> str | None:
+        if name in self._reserved:
+            return "tdtlab"
+        if name in self._added and self._added[name].module != module:
+            return self._added[name].module
+        for point in self._installed.get(name, {}).values():
+            # A package may both declare a name and register it. It is then half imported, so it cannot be loaded.
+            if point.module.partition(".")[0] != module.partition(".")[0]:
+                return point.module
+            if point.module.startswith("tdtlab.") and point.module != module:
+                return point.module
+        return None
 
     def name_of(self, point: EntryPoint) -> str:
         return next(name for name, by_value in self._installed.items() if point.value in by_value)
@@ -62,16 +84,20 @@ class Registry:
 
     def forget(self, module: str) -> None:
         """Drop what a module registered."""
-        self._added = {name: plugin for name, plugin in self._added.items() if _origin(plugin) != module}
+        self._added = {name: added for name, added in self._added.items() if added.module != module}
 
 
-def _origin(plugin: Any) -> str:
-    return plugin.__module__
+def _running_module() -> str:
+    """The file or notebook whose top level is running. Unlike a class, an instance does not say where it is from."""
+    frame: FrameType = sys._getframe()
+    while frame.f_code.co_name != "<module>" and frame.f_back:
+        frame = frame.f_back
+    return frame.f_globals.get("__name__", "__main__")
 
 
 TRACKERS = Registry("tracker", "tdtlab.trackers")
 DETECTORS = Registry("detector", "tdtlab.detectors")
-DATASETS = Registry("data set", "tdtlab.datasets")
+DATASETS = Registry("data set", "tdtlab.datasets", reserved=("all", "demo"))
 LEARNERS = Registry("learner", "tdtlab.learners")
 METHODS = (TRACKERS, DETECTORS, LEARNERS)
 ALL = (*METHODS, DATASETS)

@@ -6,15 +6,16 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import tdtlab
-from tdtlab.cli.options import Columns, Dates, Encoding, layout_options
+from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, layout_options, load_plugins
 from tdtlab.cli.output import show
 
 app = Typer(help="List, fetch and check data sets.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_sets() -> None:
+def list_sets(plugins: Plugins = None) -> None:
     """Show the named data sets, with their credit, terms and limits."""
+    load_plugins(plugins)
     show(tdtlab.data.list())
 
 
@@ -22,8 +23,10 @@ def list_sets() -> None:
 def get(
     names: Annotated[list[str], Argument(help="Data sets, or all.")],
     source: Annotated[Path | None, Option("--from", metavar="FILE_OR_FOLDER", help="Take a local copy.")] = None,
+    plugins: Plugins = None,
 ) -> None:
     """Download data sets and verify them."""
+    load_plugins(plugins)
     tdtlab.data.get(*names, source=source)
 
 
@@ -34,6 +37,8 @@ def check(
     columns: Columns = None,
     dates: Dates = None,
     encoding: Encoding = None,
+    plugins: Plugins = None,
 ) -> None:
     """Count a corpus's stories by source, period and topic."""
+    load_plugins(plugins)
     show(tdtlab.data.check(corpus, most=most, **layout_options(columns, dates, encoding)))

@@ -6,18 +6,17 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from tdtlab.errors import InputError
-from tdtlab.messages import say
+from tdtlab.errors import InputError, some
 
 Files = dict[str, bytes]
 """The contents of a data set's files, by their paths in its repository."""
 
-_TIMEOUT_SECONDS = 30
+_UNREADABLE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -33,44 +32,50 @@ class Source:
     members: str | None = None
 
     def download(self) -> Files:
-        import pooch
-        import requests
+        from tdtlab.corpus.datasets.downloading import download
 
-        pooch.get_logger().setLevel("WARNING")
-        say(f"Downloading {self.url}")
-        with tempfile.TemporaryDirectory() as folder, _ProgressBar(self.filename) as bar:
-            downloader = pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS, chunk_size=1 << 16)
-            try:
-                path = Path(folder, self.filename)
-                downloader(self.url, str(path), None)
-            except requests.RequestException as error:
-                raise InputError(f"the download of {self.url} failed: {_cause(error)}") from None
-            return self._verified(self._read(path), f"the download from {self.url}")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, self.filename)
+            download(self.url, path)
+            return self._verified([path], f"the download from {self.url}")
 
     def copy(self, path: Path) -> Files:
         """Read the file, or a folder that holds it or its unpacked members."""
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        if path.is_dir() and (found := next(iter(sorted(path.rglob(self.filename))), None)):
-            path = found
-        return self._verified(self._read(path), str(path))
+        namesakes = sorted(file for file in path.rglob(self.filename) if file.is_file())
+        return self._verified([*namesakes, path], str(path))
 
-    def _read(self, path: Path) -> Files:
-        try:
-            if self.members is None:
-                return {self.filename: path.read_bytes()} if path.is_file() else {}
-            wanted = re.compile(f"(?:^|/)(?P<path>{self.members})$")
-            return {match["path"]: read() for name, read in _entries(path) if (match := wanted.search(name))}
-        except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"cannot read {path.name}; it may be cut short: {str(error).splitlines()[0]}") from None
+    def _verified(self, places: list[Path], origin: str) -> Files:
+        """The first copy that has the right digest. A name proves nothing: a repository may hold a namesake."""
+        problems = []
+        for place in places:
+            where = origin if place == places[-1] else str(place)
+            try:
+                copies = self._copies(place)
+            except _UNREADABLE as error:
+                problems.append(f"cannot read {where}: {_why_unreadable(error)}")
+                continue
+            for files in copies:
+                if (found := self.digest_of(files)) == self.sha256:
+                    return files
+                # Git for Windows changes line endings as it checks out.
+                restored = {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}
+                if self.digest_of(restored) == self.sha256:
+                    return restored
+                problems.append(f"{where} is not the expected data: its SHA-256 is {found}, not {self.sha256}")
+        raise InputError(some(problems, 3) or f"{origin} holds neither {self.filename} nor the files from it")
 
-    def _verified(self, files: Files, origin: str) -> Files:
-        if not files:
-            raise InputError(f"{origin} holds neither {self.filename} nor the files from it")
-        found = self.digest_of(files)
-        if found != self.sha256:
-            raise InputError(f"{origin} is not the expected data: its SHA-256 is {found}, not {self.sha256}")
-        return files
+    def _copies(self, path: Path) -> list[Files]:
+        """What could be the data, in a file or folder. Members under different roots are different copies."""
+        if self.members is None:
+            return [{self.filename: path.read_bytes()}] if path.is_file() else []
+        wanted = re.compile(f"(?:^|/)(?P<path>{self.members})$")
+        by_root: dict[str, Files] = defaultdict(dict)
+        for name, read in _entries(path):
+            if match := wanted.search(name):
+                by_root[name[: match.start()]][match["path"]] = read()
+        return [by_root[root] for root in sorted(by_root)]
 
     def digest_of(self, files: Files) -> str:
         if self.members is None:
@@ -87,60 +92,24 @@ def github_folder(repository: str, commit: str, members: str, filename: str, sha
     return Source(f"https://github.com/{repository}/archive/{commit}.tar.gz", filename, sha256, members)
 
 
-def _entries(path: Path) -> Iterator[tuple[str, Any]]:
+def _entries(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """The name of each file in a folder or archive, and a function that reads it. Nothing is unpacked to disk."""
     if path.is_dir():
-        yield from ((file.absolute().as_posix(), file.read_bytes) for file in path.rglob("*") if file.is_file())
+        yield from ((file.as_posix(), file.read_bytes) for file in path.resolve().rglob("*") if file.is_file())
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as zipped:
             yield from ((name, zipfile.Path(zipped, name).read_bytes) for name in zipped.namelist())
-    else:
+    elif tarfile.is_tarfile(path):
         with tarfile.open(path) as archive:
             for member in archive:
                 if member.isfile() and (file := archive.extractfile(member)):
                     yield member.name, file.read
+    else:
+        with path.open("rb") as start:
+            raise tarfile.ReadError(f"it is not a whole zip or tar archive, and starts with {start.read(20)!r}")
 
 
-def _cause(error: Exception) -> str:
-    import requests
-
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the transfer was cut short"
-    return "the server did not answer in time" if isinstance(error, requests.Timeout) else "there is no connection"
-
-
-class _ProgressBar:
-    """A Rich progress bar with the few members of tqdm's that Pooch calls."""
-
-    total = 0
-
-    def __init__(self, name: str) -> None:
-        from rich import progress
-        from rich.console import Console
-
-        columns = (
-            "{task.description}",
-            progress.BarColumn(),
-            progress.DownloadColumn(),
-            progress.TransferSpeedColumn(),
-        )
-        self._progress = progress.Progress(*columns, console=Console(stderr=True), transient=True)
-        self._task = self._progress.add_task(name, total=None)
-
-    def __enter__(self) -> "_ProgressBar":
-        self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._progress.stop()
-
-    def update(self, size: int) -> None:
-        self._progress.update(self._task, advance=size, total=self.total or None)
-
-    def reset(self) -> None:
-        self._progress.reset(self._task)
-
-    def close(self) -> None:
-        pass
+def _why_unreadable(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return f"{error}. It may be damaged or cut short"
