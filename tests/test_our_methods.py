@@ -1,5 +1,6 @@
 """`contrast` and `nearest-event` against dense NumPy versions of their formulas, and on streams unlike our dev sets."""
 
+import gc
 import os
 import random
 from datetime import timedelta
@@ -21,7 +22,7 @@ from tdtlab.trackers.normalised_lr import NormalisedLikelihoodRatio
 from tdtlab.trackers.rocchio import Rocchio
 
 import reference
-from helpers import DEMO_NEWS, START, corpus, random_texts, read, tracked
+from helpers import DEMO_NEWS, START, corpus, random_texts, read, tracked, write
 
 
 def with_names(seed, count):
@@ -194,3 +195,57 @@ def test_the_encoder_finds_a_paraphrase_and_caches_it(encoder, monkeypatch):
 def test_a_folder_that_is_no_encoder_is_refused(encoder, tmp_path):
     with pytest.raises(tdtlab.InputError, match=r"cannot find tokenizer\.json"):
         tdtlab.detect(DEMO_NEWS, set={"encoder": tmp_path})
+
+
+TEXTS = [f"Story number {number}" for number in range(12)]
+
+
+def embedded_afresh():
+    """As by a new process, which ends."""
+    from tdtlab.text.encoder import DEFAULT_ENCODER, load_encoder
+
+    vectors = load_encoder.__wrapped__(DEFAULT_ENCODER).embed(TEXTS)
+    gc.collect()  # closing the cache moves its log into the one file
+    return vectors.tobytes()
+
+
+@pytest.mark.parametrize("damage", ["header", "page", "cut", "vector"])
+def test_a_damaged_cache_of_embeddings_rebuilds_itself(encoder, new_home, monkeypatch, damage):
+    right = embedded_afresh()
+    (path,) = (new_home / "cache" / "embeddings").iterdir()
+    whole = path.read_bytes()
+    path.write_bytes(
+        {
+            "header": bytes(100) + whole[100:],
+            "page": whole[:4096] + bytes(4096) + whole[8192:],
+            "cut": whole[:10_000],
+            "vector": whole.replace(right[:64], bytes(64)),
+        }[damage]
+    )
+    assert embedded_afresh() == right
+    embedded_afresh()  # for texts that were found before the damage was
+    monkeypatch.setattr(encoder, "_embed_one", None)
+    assert encoder.embed(TEXTS).tobytes() == right
+
+
+def test_the_encoder_runs_with_no_writable_home(encoder, new_home, capsys):
+    write(new_home, "a file, so that no folder can be made here")
+    assert encoder.embed(TEXTS).shape == (12, 384)
+    assert capsys.readouterr().err.count("embeddings are not kept") == 1
+
+
+def test_a_failed_download_gives_its_cause_and_never_another_model(encoder, monkeypatch):
+    import huggingface_hub
+
+    from tdtlab.text.encoder import DEFAULT_ENCODER, load_encoder
+
+    real = huggingface_hub.hf_hub_download
+
+    def download(_, filename, local_files_only=False):
+        if filename == "onnx/model_quantized.onnx" or local_files_only:
+            raise OSError("No space left on device")
+        return real(DEFAULT_ENCODER, filename.replace("model.", "model_quantized."), local_files_only=True)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with pytest.raises(tdtlab.InputError, match=r"model_quantized\.onnx.*No space left"):
+        load_encoder("invented/encoder")

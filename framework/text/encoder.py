@@ -5,6 +5,8 @@ import functools
 import hashlib
 import os
 import sqlite3
+import threading
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,42 +17,70 @@ import numpy as np
 from tdtlab import storage
 from tdtlab.arrays import Floats
 from tdtlab.errors import InputError
-from tdtlab.messages import progress
+from tdtlab.messages import one_line, progress, warn
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENS = 256
 _CHARACTERS = 2000  # more than that many tokens take
+_INSTALL = 'In a clone of tdtlab, run: pip install ".[dense]"'
 
 
 @functools.cache
 def load_encoder(name: str) -> "Encoder":
     """By its name on Hugging Face, or from a folder with tokenizer.json and an ONNX model."""
     try:
-        import huggingface_hub.errors
+        import huggingface_hub  # noqa: F401
         import onnxruntime  # noqa: F401
-        import tokenizers  # noqa: F401
+        import tokenizers
     except ImportError:
+        raise InputError(f"an encoder needs the dense extra. {_INSTALL}") from None
+    if not tokenizers.__version__.startswith("0."):  # pip leaves it in place unless the extra is named
         raise InputError(
-            'an encoder needs the dense extra. In a clone of tdtlab, run: pip install ".[dense]"'
-        ) from None
-
-    def find(candidates: Sequence[str]) -> Path:
-        folder = Path(name).expanduser()
-        for offline in (True, False):
-            for candidate in candidates:
-                if folder.is_dir():
-                    if (folder / candidate).is_file():
-                        return folder / candidate
-                    continue
-                with contextlib.suppress(OSError, ValueError, huggingface_hub.errors.EntryNotFoundError):
-                    return Path(huggingface_hub.hf_hub_download(name, candidate, local_files_only=offline))
-        raise InputError(
-            f"cannot find {' or '.join(candidates)} for the encoder {name}, on Hugging Face or as a folder. "
-            "Offline, give the path of a folder that has the model's files"
+            f"an encoder needs tokenizers below 1.0, but {tokenizers.__version__} is installed. {_INSTALL}"
         )
+    return Encoder(_find(name, ["tokenizer.json"]), _find(name, _MODEL_FILES))
 
-    return Encoder(find(["tokenizer.json"]), find(_MODEL_FILES))
+
+def _find(name: str, candidates: Sequence[str]) -> Path:
+    """The first of the files that the model has."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        found = next((folder / each for each in candidates if (folder / each).is_file()), None)
+    else:
+        found = _from_hub(name, candidates)
+    if found is None:
+        raise InputError(f"cannot find {' or '.join(candidates)} for the encoder {name}")
+    return found
+
+
+def _from_hub(name: str, candidates: Sequence[str]) -> Path | None:
+    """Each file gives other embeddings, so a failed download is no reason to fetch the next."""
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    known: dict[str, Any] = {}  # a path, a mark that the model has no such file, or None
+    for candidate in candidates:
+        with contextlib.suppress(OSError, ValueError):
+            known[candidate] = try_to_load_from_cache(name, candidate)
+    for candidate in candidates:
+        if isinstance(known.get(candidate), str):
+            return Path(known[candidate])
+        if known.get(candidate) is not None:
+            continue
+        try:
+            return Path(hf_hub_download(name, candidate))
+        except Exception as error:  # its HTTP library's errors come through too, and it changes that library
+            if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
+                continue
+            cause = one_line(str(error.__cause__ or error)).rstrip(".")
+            problem = f"cannot find {candidate} for the encoder {name}, as a folder or on Hugging Face: {cause}"
+            if at_hand := next((path for path in known.values() if isinstance(path, str)), None):
+                warn(f"Using {at_hand}, because tdtlab {problem}.")
+                return Path(at_hand)
+            raise InputError(
+                f"{problem}. Offline, give the path of a folder that has the model's files. HF_HOME moves downloads"
+            ) from None
+    return None
 
 
 class Encoder:
@@ -60,35 +90,34 @@ class Encoder:
         import onnxruntime
         import tokenizers
 
-        self.digest = storage.digest(tokenizer.read_bytes(), model.read_bytes(), _TOKENS)[:16]
+        self.digest = storage.digest(tokenizer.read_bytes().replace(b"\r\n", b"\n"), model.read_bytes(), _TOKENS)[:16]
+        code = Path(__file__).read_text(encoding="utf-8")
+        self._cache_name = storage.digest(self.digest, code, onnxruntime.__version__)[:16]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
-            settings: Any = tokenizers.Tokenizer.from_file(str(tokenizer))
-            settings.padding, settings.truncation = None, tokenizers.Truncation(max_length=_TOKENS)
-            self._tokenizer = settings.compile()
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_TOKENS)
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             self._size = len(self._embed_one("news"))
         except Exception as error:  # both libraries raise the bare class
             raise InputError(f"cannot use {model.parent} as a sentence encoder: {error}") from None
-        self._caches: dict[Path, sqlite3.Connection] = {}
+        self._caches: dict[Path, _Cache] = {}
 
     def embed(self, texts: Sequence[str]) -> Floats:
         starts = [text[:_CHARACTERS].encode("utf-8", "replace").decode() for text in texts]
         keys = [hashlib.blake2b(start.encode(), digest_size=16).digest() for start in starts]
-        cache, found = self._cache(), {}
-        for key in keys:
-            if row := cache.execute("SELECT vector FROM embeddings WHERE key = ?", [key]).fetchone():
-                found[key] = row[0]
+        cache = self._cache()
+        found = {key: vector for key in keys if (vector := cache.get(key))}
         missing = {key: start for key, start in zip(keys, starts, strict=True) if key not in found}
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             made = threads.map(self._embed_one, missing.values())
+            shown = progress(made, len(missing), "Embedding") if len(missing) > 200 else made
             try:
-                for key, vector in zip(
-                    missing, progress(made, len(missing) * (len(missing) > 200), "Embedding"), strict=True
-                ):
-                    found[key] = vector.tobytes()
-                    cache.execute("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", [key, found[key]])
+                for key, embedding in zip(missing, shown, strict=True):
+                    found[key] = embedding.tobytes()
+                    cache.put(key, found[key])
             finally:
                 threads.shutdown(cancel_futures=True)
         return np.frombuffer(b"".join(found[key] for key in keys), np.float32).reshape(len(keys), self._size)
@@ -101,14 +130,67 @@ class Encoder:
         vector = np.atleast_2d(output).mean(axis=0)
         return (vector / np.linalg.norm(vector)).astype(np.float32)
 
-    def _cache(self) -> sqlite3.Connection:
-        path = storage.home() / "cache" / "embeddings" / f"{self.digest}.sqlite"
+    def _cache(self) -> "_Cache":
+        path = storage.home() / "cache" / "embeddings" / f"{self._cache_name}.sqlite"
         if path not in self._caches:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._caches[path] = cache = sqlite3.connect(
-                path, timeout=60, isolation_level=None, check_same_thread=False
-            )
-            cache.execute("PRAGMA journal_mode = WAL")
-            cache.execute("PRAGMA synchronous = NORMAL")
-            cache.execute("CREATE TABLE IF NOT EXISTS embeddings (key BLOB PRIMARY KEY, vector BLOB)")
+            self._caches[path] = _Cache(path)
         return self._caches[path]
+
+
+class _Cache:
+    """Vectors by key. A damaged file is started afresh, and one that cannot be written gives way to a temporary one."""
+
+    def __init__(self, path: Path) -> None:
+        self._path: Path | None = path
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.Lock()  # a Dask worker runs jobs in threads
+
+    def get(self, key: bytes) -> bytes | None:
+        # SQLite does not notice damage inside a value.
+        row = self._execute("SELECT CAST(vector AS BLOB), checksum FROM embeddings WHERE key = ?", key)
+        return row[0] if row and row[0] and row[1] == zlib.crc32(key + row[0]) else None
+
+    def put(self, key: bytes, vector: bytes) -> None:
+        self._execute("INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", key, vector, zlib.crc32(key + vector))
+
+    def _execute(self, statement: str, *values: Any) -> Any:
+        with self._lock:
+            for first_try in (True, False, False):
+                try:
+                    self._connection = self._connection or self._connect()
+                    return self._connection.execute(statement, values).fetchone()
+                except (OSError, sqlite3.Error) as error:
+                    self._recover(error, first_try)
+        return None
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._path:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(self._path or "", timeout=60, isolation_level=None, check_same_thread=False)
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(
+                "CREATE TABLE IF NOT EXISTS embeddings (key BLOB PRIMARY KEY, vector BLOB, checksum INT)"
+            )
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _recover(self, error: Exception, first_try: bool) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+        if self._path is None:
+            return
+        code = getattr(error, "sqlite_errorname", "")
+        if first_try and code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            warn(f"The cache of embeddings {self._path} is damaged, so it is started afresh.")
+            with contextlib.suppress(OSError):
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        elif not (first_try and code.startswith("SQLITE_BUSY")):  # two processes that create the file can collide
+            reason = getattr(error, "strerror", None) or error
+            warn(f"Cannot write to the cache in {self._path.parent} ({reason}), so embeddings are not kept.")
+            self._path = None
