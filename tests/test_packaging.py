@@ -1,3 +1,5 @@
+import ast
+import configparser
 import os
 import re
 import shutil
@@ -6,9 +8,14 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import tdtlab
 
 from helpers import ROOT
 
@@ -80,3 +87,67 @@ def test_imports_run_as_the_architecture_page_says():
         for path in folder.rglob("*.py"):
             imported = set(re.findall(r"(?:from|import) tdtlab\.(\w+)", path.read_text(encoding="utf-8")))
             assert imported & allowed.keys() <= below, path
+
+
+SETUP = configparser.ConfigParser()
+SETUP.read(ROOT / "setup.cfg", encoding="utf-8")
+EXTRAS = SETUP["options.extras_require"]
+
+
+def requirements(*extras):
+    """What an install with some extras asks for, by name."""
+    listed = [SETUP["options"]["install_requires"], *(EXTRAS[extra] for extra in extras)]
+    parsed = [Requirement(line) for lines in listed for line in lines.splitlines() if line]
+    return {canonicalize_name(each.name): each.specifier for each in parsed}
+
+
+def imported(statements):
+    for node in statements:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_imported_package_is_declared():
+    """A user's extra will do only for an import that is not made as the module loads."""
+    required, optional = requirements(), requirements(*set(EXTRAS) - {"test", "lint"})
+    providers, undeclared = packages_distributions(), set()
+    for path in (path for folder in PACKAGES for path in (ROOT / folder).rglob("*.py")):
+        tree = ast.parse(path.read_bytes())
+        for statements, declared in ((tree.body, required), (ast.walk(tree), optional)):
+            for module in set(imported(statements)) - {"tdtlab", *sys.stdlib_module_names}:
+                if not declared.keys() & map(canonicalize_name, providers.get(module, [module])):
+                    undeclared.add(f"{module} in {path.relative_to(ROOT)}")
+    assert not undeclared
+
+
+@pytest.mark.parametrize("extra", ["dense", "test"])
+def test_our_tokenizers_is_one_that_transformers_accepts(extra):
+    assert "0.23.2" in requirements(extra)["tokenizers"]
+
+
+def test_without_pandas_a_frame_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        tdtlab.data.list().to_frame()
+
+
+def test_a_windows_checkout_has_the_same_bytes():
+    files = {"code.py": b"a\nb\n", "words.txt": b"a\nb\n", "tests/released/rows.csv": b"a\r\nb\n"}
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
+    shutil.copy(ROOT / ".gitattributes", ".")
+    for step in (["init"], ["add", "."], ["checkout-index", "--all", "--prefix=checkout/"]):
+        call("git", "-c", "core.autocrlf=true", "-c", "core.safecrlf=false", *step)
+    assert {name: Path("checkout", name).read_bytes() for name in files} == files
+
+
+def test_the_readmes_commands_suit_cmd_and_ci_runs_its_tests():
+    lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+    assert not [line for line in lines if re.match(r"(\$ )?tdtlab \w+ .*'", line) and not line.endswith(".")]
+    demo, tests = (line for line in lines if line.startswith("python3 -m venv"))
+    assert tests in (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
+    for command in (demo, tests):
+        assert command.replace("python3", "py").replace(".venv/bin/", ".venv\\Scripts\\") in lines
