@@ -21,6 +21,7 @@ from numba.core import caching, compiler, serialize
 from tdtlab import storage
 from tdtlab.messages import say
 
+_CONFIG: Any = numba.config  # its names are made at run time
 _LIBRARIES = {"builtins", "math", "numba", "numpy"}
 """What comes from these is known by its name, since their versions are part of every key."""
 
@@ -72,7 +73,7 @@ class _Cache(caching.NullCache):
             arguments = _describe(signature, (), ())
         except _Indescribable:
             return None
-        tools = [sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK]
+        tools = [sys.version, numba.__version__, np.__version__, _CONFIG.BOUNDSCHECK]
         key = storage.digest(version, arguments, tools, context.codegen().magic_tuple())
         return f"{self._compiled.py_func.__name__}_{key[:24]}"
 
@@ -145,7 +146,8 @@ def _describe(value: Any, attributes: tuple[str, ...], within: tuple[Any, ...]) 
             members = {name: getattr(value, name) for name in attributes if hasattr(value, name)}
             return _describe(members, attributes, (*within, value))
         case _ if numba.extending.is_jitted(value):
-            return sorted({_version(value, within), *getattr(value._cache, "versions", ())})
+            cache = getattr(value, "_cache", None)
+            return sorted({_version(value, within), *(cache.versions if isinstance(cache, _Cache) else ())})
         case object(__module__=str(module), __name__=name) if module.partition(".")[0] in _LIBRARIES:
             return [module, name]
     raise _Indescribable
@@ -154,8 +156,8 @@ def _describe(value: Any, attributes: tuple[str, ...], within: tuple[Any, ...]) 
 def _folders() -> Iterator[Path]:
     """Where machine code may be kept, best first. Each user has a folder of their own."""
     name = f"kernels-{os.geteuid()}" if os.name == "posix" else "kernels"
-    if numba.config.CACHE_DIR:
-        yield Path(numba.config.CACHE_DIR, name)
+    if _CONFIG.CACHE_DIR:
+        yield Path(_CONFIG.CACHE_DIR, name)
     yield Path(__file__).with_name("__pycache__") / name
     with contextlib.suppress(RuntimeError):  # an account with no home folder
         yield Path(platformdirs.user_cache_dir("tdtlab")).expanduser() / name
