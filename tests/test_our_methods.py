@@ -166,6 +166,7 @@ def test_defaults_hold_on_unlike_streams(name):
 
 @pytest.fixture
 def encoder(isolated, monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     pytest.importorskip("onnxruntime")
     from tdtlab.text.encoder import DEFAULT_ENCODER, load_encoder
 
@@ -195,6 +196,13 @@ def test_the_encoder_finds_a_paraphrase_and_caches_it(encoder, monkeypatch):
 def test_a_folder_that_is_no_encoder_is_refused(encoder, tmp_path):
     with pytest.raises(tdtlab.InputError, match=r"cannot find tokenizer\.json"):
         tdtlab.detect(DEMO_NEWS, set={"encoder": tmp_path})
+
+
+def test_loading_an_encoder_turns_telemetry_off(encoder, monkeypatch, tmp_path):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    with pytest.raises(tdtlab.InputError):
+        tdtlab.detect(DEMO_NEWS, set={"encoder": tmp_path})
+    assert os.environ.get("ORT_DISABLE_TELEMETRY") == "1"
 
 
 TEXTS = [f"Story number {number}" for number in range(12)]

@@ -29,6 +29,8 @@ _INSTALL = 'In a clone of tdtlab, run: pip install ".[dense]"'
 @functools.cache
 def load_encoder(name: str) -> "Encoder":
     """By its name on Hugging Face, or from a folder with tokenizer.json and an ONNX model."""
+    # Read as it is imported. Otherwise ONNX Runtime stores an id in the home folder and reports to Microsoft.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import huggingface_hub  # noqa: F401
         import onnxruntime  # noqa: F401
@@ -70,10 +72,12 @@ def _from_hub(name: str, candidates: Sequence[str]) -> Path | None:
         try:
             return Path(hf_hub_download(name, candidate))
         except Exception as error:  # its HTTP library's errors come through too, and it changes that library
-            if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
+            cause = error.__cause__ or error
+            status = getattr(getattr(cause, "response", None), "status_code", None)
+            if status == 404 and not isinstance(error, errors.RepositoryNotFoundError):
                 continue
-            cause = one_line(str(error.__cause__ or error)).rstrip(".")
-            problem = f"cannot find {candidate} for the encoder {name}, as a folder or on Hugging Face: {cause}"
+            reason = one_line(str(cause)).rstrip(".")
+            problem = f"cannot find {candidate} for the encoder {name}, as a folder or on Hugging Face: {reason}"
             if at_hand := next((path for path in known.values() if isinstance(path, str)), None):
                 warn(f"Using {at_hand}, because tdtlab {problem}.")
                 return Path(at_hand)
