@@ -105,6 +105,16 @@ def write_release(root, files, layout="later", compress=False):
     return Path(root)
 
 
+def listed_path(file, *, speech=False, native=False):
+    """A source file as an index of the later layout names it."""
+    extension = "tkn"
+    if speech and file.broadcast:
+        extension = "mtas0" if file.translated else "as1"
+    elif file.translated and not native:
+        extension = "mttkn"
+    return f"{extension}/{file.id}.{extension}"
+
+
 def _tokens(file, words, heard):
     yield f"<DOCSET  type={'ASRTEXT' if heard else 'NEWSWIRE'} fileid={file.id}>"
     for number, word in enumerate(words, 1):

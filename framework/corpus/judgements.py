@@ -7,19 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tdtlab.corpus.fields import FIELD_NAMES, folded
 from tdtlab.corpus.files import read_text
-from tdtlab.corpus.formats import sgml, tables
+from tdtlab.corpus.formats import json, sgml, tables
+from tdtlab.corpus.judgement_tables import Rows, judged_cells, judgement_columns, level_of
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
 
-_LEVELS = {"yes": "YES", "true": "YES", "target": "YES", "brief": "BRIEF", "no": "NO", "false": "NO", "nontarget": "NO"}
-_COLUMNS = {
-    "story": (*FIELD_NAMES["id"], "story"),
-    "topic": (*FIELD_NAMES["topics"], "topicid", "qid", "queryid"),
-    "level": ("level", "relevance", "rel", "relevant", "judgement", "judgment", "truth"),
-}
+_EXPECTED = "the columns topic and id"
 
 
 class Judgement(NamedTuple):
@@ -29,56 +24,74 @@ class Judgement(NamedTuple):
     level: str
 
 
-def read_judgements(path: Path) -> Iterator[Judgement]:
-    text = read_text(path)
-    start = [line for line in text[:5000].splitlines() if not line.startswith("#")]
-    if "<ONTOPIC" in text[:100_000].upper():
-        for line, given in sgml.tagged_lines(text, "ONTOPIC"):
-            yield _judgement(
-                f"{path}, line {line}", given.get("topicid", ""), given.get("docno", ""), given.get("level", "")
+def read_judgements(path: Path, encoding: str | None = None) -> list[Judgement]:
+    judgements = []
+    for line, topic, story, given in _cells(path, read_text(path, encoding)):
+        where, level = f"{path}, line {line}", level_of(given)
+        if level is None or not topic.strip() or not story.strip():
+            raise InputError(
+                f"{where}: found topic {quoted(topic)}, story {quoted(story)} and level {quoted(given)}. "
+                "Both names are needed, and the level is YES, BRIEF, NO or a number"
             )
-    elif any(_columns(re.split(separator, line)) for line in start for separator in ("[\t,;|]", " ")):
-        table = tables.delimited(
-            text, path, lambda cells: len(_columns(cells)), "the columns topic and id", spaces=True
+        judgements.append(Judgement(where, topic.strip(), story.strip(), level))
+    if not judgements:
+        warn(f"{path} holds no judgements")
+    return judgements
+
+
+def _cells(path: Path, text: str) -> Iterable[tuple[int, str, str, str]]:
+    """The line, topic, story and level of each judgement."""
+    if re.search("<(ONTOPIC|TOPICSET)", text[:100_000], re.IGNORECASE):
+        return (
+            (line, given.get("topicid", ""), given.get("docno", ""), given.get("level", ""))
+            for line, given in sgml.tagged_lines(text, "ONTOPIC")
         )
-        at = _columns(table.header)
-        for line, cells in table.rows:
-            level = cells[at["level"]] if "level" in at else "yes"
-            yield _judgement(f"{path}, line {line}", cells[at["topic"]], cells[at["story"]], level)
-    else:
-        for line, fields in enumerate(map(str.split, text.splitlines()), 1):
-            if fields and not fields[0].startswith("#"):
-                if len(fields) < 4:
-                    raise InputError(
-                        f"{path}, line {line}: found {quoted(' '.join(fields))}, but expected TREC's "
-                        "`topic 0 id relevance`, or a header with the columns topic and id"
-                    )
-                story = fields[1] if fields[1].startswith("TDT") else fields[2]  # the pilot corpus, or TREC
-                yield _judgement(f"{path}, line {line}", fields[0], story, fields[3])
+    if text.lstrip().startswith("{"):
+        return judged_cells(path, *_json_table(path, text))
+    start = [line for line in text[:5000].splitlines() if not line.startswith("#")]
+    punctuated = any(judgement_columns(re.split("[\t,;|]", line)) for line in start)
+    if punctuated or any(judgement_columns(line.split()) for line in start):
+        table = tables.delimited(text, path, _known_columns, _EXPECTED, spaces=not punctuated)
+        return judged_cells(path, table.header, list(table.rows))
+    return _qrels(path, text)
 
 
-def _columns(header: Sequence[str]) -> dict[str, int]:
-    names = [folded(cell) for cell in header]
-    found = {
-        column: at[0]
-        for column, usual in _COLUMNS.items()
-        if (at := [names.index(name) for name in usual if name in names])
-    }
-    return found if {"story", "topic"} <= found.keys() else {}
+def _known_columns(cells: Sequence[str]) -> int:
+    return len(judgement_columns(cells))
 
 
-def _judgement(where: str, topic: str, story: str, level: str) -> Judgement:
-    word = level.strip().casefold()
-    if word.removeprefix("-").replace(".", "", 1).isdecimal():
-        word = "yes" if float(word) > 0 else "no"
-    if word not in _LEVELS or not topic.strip() or not story.strip():
-        found = f"topic {quoted(topic)}, story {quoted(story)} and level {quoted(level)}"
-        raise InputError(f"{where}: found {found}. Both names are needed, and the level is YES, BRIEF, NO or a number")
-    return Judgement(where, topic.strip(), story.strip(), _LEVELS[word])
+def _json_table(path: Path, text: str) -> tuple[list[str], Rows]:
+    records = list(json.json_lines(text.encode().split(b"\n"), path))
+    header = list(dict.fromkeys(key for _, record in records for key in record))
+    if not judgement_columns(header):
+        raise InputError(f"{path}: found the keys {some(map(quoted, header), 12)}, but expected {_EXPECTED}")
+
+    def cell(value: object) -> str:
+        return ";".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+    return header, [(line, [cell(record.get(key)) for key in header]) for line, record in records]
+
+
+def _qrels(path: Path, text: str) -> Iterator[tuple[int, str, str, str]]:
+    for line, fields in enumerate(map(str.split, text.splitlines()), 1):
+        if not fields or fields[0].startswith("#"):
+            continue
+        # A run's ranks stand where the levels do, and would make every story that it returned relevant.
+        is_run = len(fields) == 6 and fields[1].upper() in {"Q0", "0"} and level_of(fields[4])
+        if len(fields) < 4 or is_run:
+            raise InputError(
+                f"{path}, line {line}: found {quoted(' '.join(fields))}{', as in a TREC run' if is_run else ''}, but "
+                f"expected TREC's `topic 0 id relevance`, or a header with {_EXPECTED}"
+            )
+        story = fields[1] if fields[1].startswith("TDT") else fields[2]  # the pilot corpus, or TREC
+        yield line, fields[0], story, fields[3]
 
 
 def with_judgements(corpus: Corpus, judgements: Iterable[Judgement], *, all_present: bool = True) -> Corpus:
-    """The corpus with these labels added. An explicit NO is the same as no judgement."""
+    """The corpus with these labels added. An explicit NO is the same as no judgement.
+
+    Without `all_present` it may be any part of what was judged, as a period of a release is.
+    """
     by_story: dict[str, dict[str, Judgement]] = defaultdict(dict)
     for judgement in judgements:
         earlier = by_story[judgement.story].setdefault(judgement.topic, judgement)
@@ -87,10 +100,11 @@ def with_judgements(corpus: Corpus, judgements: Iterable[Judgement], *, all_pres
                 f"{judgement.where}: story {judgement.story} is {judgement.level} for topic {judgement.topic}, but "
                 f"{earlier.where} says {earlier.level}"
             )
-    if all_present and (absent := sorted(by_story.keys() - {story.id for story in corpus.stories})):
+    absent = sorted(by_story.keys() - {story.id for story in corpus.stories})
+    if absent and (all_present or len(absent) == len(by_story)):
         problem = f"{len(absent):,} of the {len(by_story):,} judged stories are not in {corpus.name}"
         problem += f": {some(map(quoted, absent), 3)}"
-        if len(absent) == len(by_story):
+        if all_present and len(absent) == len(by_story):
             raise InputError(f"{problem}. Its ids look like {quoted(corpus.stories[0].id)}")
         warn(problem)
 

@@ -1,9 +1,8 @@
 """Finding a corpus by its name or its path, and reading it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from tdtlab.corpus.formats.choosing import records_at
 from tdtlab.corpus.judgements import read_judgements, with_judgements
 from tdtlab.corpus.ldc.release import Release
+from tdtlab.corpus.ldc.relevance import is_table, relevance_tables
 from tdtlab.corpus.ldc.streams import read_release
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.corpus.records import Located, corpus_from_records
@@ -18,6 +18,7 @@ from tdtlab.corpus.segmentation import join_segmentations
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
 from tdtlab.corpus.times import read_period
 from tdtlab.errors import InputError, quoted, some, unknown
+from tdtlab.messages import say, warn
 from tdtlab.registry import DATASETS
 
 
@@ -75,13 +76,22 @@ def given_records(stories: Any, name: str) -> Iterator[Located]:
         yield Located(f"{name}, item", number, {str(key): value for key, value in record.items()})
 
 
-def read_corpus(spec: CorpusSpec, condition: Condition | None = None) -> Corpus:
-    """`condition` picks among an LDC corpus's streams. Other corpora have only one."""
+def read_corpus(
+    spec: CorpusSpec, condition: Condition | None = None, versions: Mapping[str, str] | None = None
+) -> Corpus:
+    """`condition` picks among an LDC corpus's streams, and `versions` among single files. Others have only one."""
     period = read_period(spec.start, spec.before)
-    parts = [_read_part(path, spec, condition or Condition(), period) for path in spec.path]
+    release, others = _release_among(spec.path)
+    if spec.index and not release:
+        raise InputError(f"the index {spec.index} lists LDC's source files, but {some(spec.path)} holds none")
+    parts = [read_release(release, spec, condition or Condition(), period, versions or {})] if release else []
+    parts += [_read_part(name, spec) for name in others]
     corpus = parts[0] if len(parts) == 1 else _joined(parts)
-    if spec.judgements:
-        judgements = (each for path in spec.judgements for each in read_judgements(Path(path).expanduser()))
+    tables = [table for name in spec.judgements for table in _judgement_files(Path(name).expanduser())]
+    if release and not tables:
+        tables = relevance_tables(release.named_like_tables)
+    if tables:
+        judgements = (each for table in tables for each in read_judgements(table, spec.encoding))
         corpus = with_judgements(corpus, judgements, all_present=not corpus.nist_rules)
     everything = corpus
     if any(period):
@@ -99,14 +109,39 @@ def read_corpus(spec: CorpusSpec, condition: Condition | None = None) -> Corpus:
     return corpus
 
 
-def _read_part(
-    name: str, spec: CorpusSpec, condition: Condition, period: tuple[datetime | None, datetime | None]
-) -> Corpus:
+def _release_among(names: Sequence[str]) -> tuple[Release | None, list[str]]:
+    """LDC's folders as one release, and the other names. Its topics may be a package of their own, as TDT5's are."""
+    found = {name: Release.found_in(located_file(name)) for name in names if name not in DATASETS}
+    with_text = [name for name in names if name in found and found[name].has_text]
+    topics = [name for name, part in found.items() if not part.has_text and any(map(is_table, part.named_like_tables))]
+    if not with_text:
+        for name in topics:
+            warn(
+                f"{name} holds LDC's relevance tables but none of its source files, so they are not used. Give the "
+                "folder of the text as the corpus, and this one as its `judgements`"
+            )
+        return None, list(names)
+    for name in topics:
+        say(f"Taking only the relevance tables from {name}")
+    taken = with_text + topics
+    return Release.joined([found[name] for name in taken]), [name for name in names if name not in taken]
+
+
+def _judgement_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if tables := relevance_tables(Release.found_in(path).named_like_tables):
+        return tables
+    raise InputError(
+        f"the folder {path} holds none of LDC's relevance tables, which have topic_rel in their names. "
+        "Name any other file of judgements itself"
+    )
+
+
+def _read_part(name: str, spec: CorpusSpec) -> Corpus:
     if name in DATASETS:
         return DATASETS[name].load()
     path = located_file(name)
-    if release := Release.at(path):
-        return read_release(release, spec, condition, period)
     return corpus_from_records(path.name, records_at(path, spec), spec)
 
 
@@ -121,7 +156,8 @@ def _joined(parts: list[Corpus]) -> Corpus:
         raise InputError(f"cannot join {name}: they have story ids in common")
     flags: dict[str, Any] = {flag: any(getattr(part, flag) for part in parts) for flag in ("licensed", "nist_rules")}
     caveat = "; ".join(part.caveat for part in parts if part.caveat)
-    joined = Corpus(name, stories, caveat=caveat, segments=join_segmentations(parts), **flags)
+    listing = next((part.listing for part in parts if part.listing), None)
+    joined = Corpus(name, stories, caveat=caveat, segments=join_segmentations(parts), listing=listing, **flags)
     if joined.dated and not joined.segments:
         return replace(joined, stories=sorted(stories, key=lambda story: story.time or 0))
     return joined

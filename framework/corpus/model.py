@@ -42,6 +42,17 @@ class ListedTopic(NamedTuple):
     off_topic: list[str]
     test_files: dict[str, int]
     """Each file's id, with the first token that is tested."""
+    variable_nt: bool = False
+    """NIST's Nt=V, under which the list of training stories is used whole."""
+
+
+class Listing(NamedTuple):
+    """What a NIST index or control file asks of a system."""
+
+    pointer_type: str
+    files: Sequence[str]
+    """The ids of the source files of a detection or first-story index."""
+    topics: Mapping[str, ListedTopic]
 
 
 class Story(NamedTuple):
@@ -89,7 +100,7 @@ class Corpus:
     simulated: bool = False
     segments: Segmentation | None = None
     """Where boundaries are automatic: the units that methods are shown in place of the stories."""
-    listed_topics: Mapping[str, ListedTopic] | None = None
+    listing: Listing | None = None
 
     def __len__(self) -> int:
         return len(self.stories)
@@ -100,6 +111,10 @@ class Corpus:
     @property
     def dated(self) -> bool:
         return bool(self.stories) and self.stories[0].time is not None
+
+    @property
+    def listed_topics(self) -> Mapping[str, ListedTopic]:
+        return self.listing.topics if self.listing else {}
 
     @cached_property
     def days(self) -> Floats | None:

@@ -21,7 +21,7 @@ class CorpusSpec(Layout):
     path: Annotated[OneOrMore[str], Field(min_length=1)] = Parameter(
         ..., "Files, folders or data sets, which are joined."
     )
-    judgements: OneOrMore[str] = Parameter([], "Files of labels: a table, TREC qrels or LDC's relevance tables.")
+    judgements: OneOrMore[str] = Parameter([], "Labels: tables, TREC qrels, or LDC's relevance tables or their folder.")
     start: Any = Field(default=None, alias="from", description="Keep the stories from this time on.")
     before: Any = Parameter(None, "Keep the stories before this time.")
     sources: OneOrMore[str] = Parameter([], "Keep only the stories of these sources.")

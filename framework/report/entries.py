@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from tdtlab.corpus.model import Corpus
+import numpy as np
+
+from tdtlab.corpus.model import Corpus, Listing
 from tdtlab.parameters import spelled
 from tdtlab.scoring.measures import Outcome
 
@@ -18,6 +20,29 @@ MARKS = {
 
 
 @dataclass(frozen=True)
+class Indexed:
+    """What NIST's scorer will ask of the output of a run on an LDC corpus. With no index, nothing is listed."""
+
+    pointer_type: str = "RECID"
+    files: list[str] = field(default_factory=list)
+    tested: dict[str, list[list[int]]] = field(default_factory=dict)
+    """For each topic, or "" in a detection index, the starts and ends of ranges of `files`. Lists would be huge."""
+
+    @classmethod
+    def of(cls, listing: Listing) -> "Indexed":
+        lists = {name: set(topic.test_files) for name, topic in listing.topics.items()} or {"": set(listing.files)}
+        files = sorted(set().union(*lists.values()))
+        edges = {name: np.diff([id in own for id in files], prepend=0, append=0) for name, own in lists.items()}
+        tested = {name: np.flatnonzero(each).reshape(-1, 2).tolist() for name, each in edges.items()}
+        return cls(listing.pointer_type, files, tested)
+
+    def listed(self, topic: str) -> list[str] | None:
+        if topic not in self.tested:
+            return None
+        return [id for start, end in self.tested[topic] for id in self.files[start:end]]
+
+
+@dataclass(frozen=True)
 class Stream:
     """The stories that were scored, without their text."""
 
@@ -28,13 +53,18 @@ class Stream:
     sources: list[str]
     places: list[Any] | None = None
     """In an LDC corpus, where each story lies in its source file."""
+    indexed: Indexed | None = None
+    """None in other corpora, and in a run folder that did not keep it."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Stream":
         days = None if corpus.days is None else corpus.days.tolist()
         ids, sources = [story.id for story in corpus.stories], [story.source for story in corpus.stories]
         places = [list(story.place) for story in corpus.stories if story.place]
-        return cls(corpus.name, corpus.digest, ids, days, sources, places if len(places) == len(ids) else None)
+        if len(places) < len(ids):
+            return cls(corpus.name, corpus.digest, ids, days, sources)
+        indexed = Indexed.of(corpus.listing) if corpus.listing else Indexed()
+        return cls(corpus.name, corpus.digest, ids, days, sources, places, indexed)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from tdtlab.corpus.loading import load_corpus
+from tdtlab.corpus.loading import read_corpus
 from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.spec import CorpusSpec
 from tdtlab.errors import InputError, unknown
 from tdtlab.report.scorecard import Scorecard
 from tdtlab.scoring.cost import TDT2, TDT3, Costs
@@ -12,7 +13,7 @@ from tdtlab.scoring.files import read_scored
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.stored import read_outcome
 from tdtlab.storage import DAMAGED
-from tdtlab.tasks.nist_output import SystemOutput, score_outputs
+from tdtlab.tasks.nist_scoring import SystemOutput, named_versions, score_outputs
 
 PathLike = str | os.PathLike[str]
 NAMED_COSTS = {"tdt3": TDT3, "tdt2": TDT2._replace(normalised=True)}
@@ -22,7 +23,7 @@ def score(
     path: PathLike,
     costs: str | tuple[float, float, float] = "tdt3",
     *,
-    corpus: PathLike | None = None,
+    corpus: PathLike | Corpus | None = None,
     index: PathLike | None = None,
 ) -> Scorecard:
     """Score a table of trials or of clusters, a file of a run folder's scores, or NIST system output.
@@ -46,7 +47,7 @@ def score(
         raise InputError(f"{file} is not a file of scores from a run folder: {error}") from None
 
 
-def _nist_outcome(path: Path, corpus: PathLike | None, index: PathLike | None) -> Outcome | None:
+def _nist_outcome(path: Path, corpus: PathLike | Corpus | None, index: PathLike | None) -> Outcome | None:
     paths = sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
     outputs = [output for each in paths if (output := SystemOutput.read(each))]
     if not outputs:
@@ -55,13 +56,7 @@ def _nist_outcome(path: Path, corpus: PathLike | None, index: PathLike | None) -
         return None
     if corpus is None:
         raise InputError(f"{path} is NIST system output, which holds no labels. Name the LDC corpus with --corpus")
-
-    def corpus_for(extensions: set[str]) -> Corpus:
-        speech = any("as" in extension or extension == "mta" for extension in extensions)
-        options = {
-            "transcripts": "asr" if speech else "manual",
-            "recogniser": "as0" if "as0" in extensions and "as1" not in extensions else "as1",
-        }
-        return load_corpus(corpus, index=index, **options)
-
-    return score_outputs(outputs, corpus_for)
+    if not isinstance(corpus, Corpus):
+        spec = CorpusSpec.checked({"path": os.fspath(corpus), "index": index and os.fspath(index)})
+        corpus = read_corpus(spec, versions=None if index else named_versions(outputs))
+    return score_outputs(outputs, corpus)

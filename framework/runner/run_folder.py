@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import orjson
@@ -12,7 +13,7 @@ from tdtlab import storage
 from tdtlab.errors import InputError
 from tdtlab.messages import say
 from tdtlab.report import sheets
-from tdtlab.report.entries import Details, Entry, Stream, Tuning
+from tdtlab.report.entries import Details, Entry, Indexed, Stream, Tuning
 from tdtlab.report.results import Results
 from tdtlab.runner.folder import replacing_files
 from tdtlab.scoring.cost import Costs
@@ -41,7 +42,8 @@ def save_run(results: Results, folder: Path) -> None:
             resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
             storage.write_file(staging / "experiment.yaml", resolved)
         for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
-            storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stream))
+            stories = {key: value for key, value in vars(stream).items() if key != "indexed"}
+            storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stories))
         entries = []
         for number, (entry, details) in enumerate(zip(results.entries, results.details(), strict=True), 1):
             scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
@@ -57,6 +59,8 @@ def save_run(results: Results, folder: Path) -> None:
             entries.append(described | stored | {"tuning": entry.tuning and asdict(entry.tuning)})
         about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
         about |= {"costs": results.costs._asdict(), "entries": entries}
+        if any(entry.stream.indexed for entry in results.entries):
+            about["indexes"] = [_save_index(entry.stream.indexed, staging) for entry in results.entries]
         storage.write_file(staging / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
     say(f"Wrote {folder}" + (f". Open {folder / 'report.html'} to look into it." if results.entries else ""))
 
@@ -73,14 +77,14 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
         digests = {entry["stream"] for entry in about["entries"]}
         streams = {digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests}
         entries = []
-        for entry in about["entries"]:
+        for entry, index in zip_longest(about["entries"], about.get("indexes", ())):
+            stream = streams[entry["stream"]]
+            if index:
+                stream = replace(stream, indexed=Indexed(**orjson.loads((path / index).read_bytes())))
             scores = path / entry.pop("scores")
             if storage.file_digest(scores) != entry.pop("sha256"):
                 raise ValueError(f"{scores.name} is not the file that run.json describes")
-            entry |= {
-                "stream": streams[entry["stream"]],
-                "tuning": entry["tuning"] and Tuning(**entry["tuning"]),
-            }
+            entry |= {"stream": stream, "tuning": entry["tuning"] and Tuning(**entry["tuning"])}
             outcome, details = read_outcome(scores)
             entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details)))
         return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
@@ -88,6 +92,16 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
         raise
     except (*storage.DAMAGED, TypeError) as error:
         raise InputError(f"the run folder {path} is damaged: {error}. Run its experiment again") from None
+
+
+def _save_index(indexed: Indexed | None, folder: Path) -> str | None:
+    """Kept apart from the stories, because two indexes may select the same ones."""
+    if indexed is None:
+        return None
+    content = orjson.dumps(indexed)
+    name = f"stories/index-{storage.digest(content)[:12]}.json"
+    storage.write_file(folder / name, content)
+    return name
 
 
 def _stream_file(digest: str) -> str:

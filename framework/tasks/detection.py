@@ -20,6 +20,8 @@ from tdtlab.storage import digest
 from tdtlab.tasks.base import Inputs
 
 _STORIES_AT_ONCE = 2_000_000  # summed over the detectors that run together
+# NIST's first-story output answers for the whole stream, so on LDC's corpora these facts have a value for each story.
+EVERY_NOVELTY, EVERY_DECISION = "every-novelty", "every-decision"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class _WholeStream:
     notes: list[str]
     segmentation: Segmentation | None
     tokenless: Ints
+    nist_rules: bool
 
     @property
     def topic_names(self) -> list[str]:
@@ -80,7 +83,7 @@ class Detection(_WholeStream):
         _require(blank.topics, split.stream, "")
         left_out = np.count_nonzero(labels == UNSCORED)
         notes = [f"as at NIST, {left_out:,} stories on several topics, brief on one, or not news are not scored"]
-        return cls(blank, notes if left_out else [], *_mapping(split.stream))
+        return cls(blank, notes if left_out else [], *_of_stream(split.stream))
 
     @property
     def digest(self) -> str:
@@ -111,12 +114,15 @@ class FirstStory(_WholeStream):
             for topic in story.cluster_topics:
                 # NIST discards a story that is the first of one topic and late for another.
                 trials.setdefault(topic, []).extend([(row, True in first)] if len(first) == 1 else [])
-        topics = [
+        in_split = [
             topic
             for topic in sorted(trials.keys() - old)
-            if len(trials[topic]) >= 2 and (split.clustered_topics is None or topic in split.clustered_topics)
+            if trials[topic] and (split.clustered_topics is None or topic in split.clustered_topics)
         ]
-        _require(topics, split.stream, " that the background lacks")
+        repeated = [topic for topic in in_split if len(trials[topic]) >= 2]
+        _require(repeated, split.stream, " that the background lacks")
+        # A topic of one story has no cost of its own, but NIST counts it in the story-weighted rates.
+        topics = in_split if split.stream.nist_rules else repeated
         rows, targets = np.array([trial for topic in topics for trial in trials[topic]], np.int32).T
         indptr = offsets([len(trials[topic]) for topic in topics])
         blank = Trials(topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool))
@@ -124,7 +130,7 @@ class FirstStory(_WholeStream):
         return cls(
             blank,
             [f"{known:,} topics that began in the background are not scored"] if known else [],
-            *_mapping(split.stream),
+            *_of_stream(split.stream),
         )
 
     @property
@@ -134,11 +140,12 @@ class FirstStory(_WholeStream):
     def outcome(self, found: Detections, new: Bools | None = None) -> Trials:
         rows = self.blank.stories
         new = contract.opens_cluster(found.clusters) if new is None else new
-        return replace(self.blank, scores=found.novelty[rows], accepted=new[rows])
+        facts: dict[str, Any] = {EVERY_NOVELTY: found.novelty, EVERY_DECISION: new} if self.nist_rules else {}
+        return replace(self.blank, scores=found.novelty[rows], accepted=new[rows], facts=facts)
 
 
-def _mapping(stream: Corpus) -> tuple[Segmentation | None, Ints]:
-    return stream.segments and replace(stream.segments, units=None), stream.tokenless
+def _of_stream(stream: Corpus) -> tuple[Segmentation | None, Ints, bool]:
+    return stream.segments and replace(stream.segments, units=None), stream.tokenless, stream.nist_rules
 
 
 def _require(topics: Sequence[str], stream: Corpus, which: str) -> None:

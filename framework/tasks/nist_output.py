@@ -1,209 +1,151 @@
-"""NIST's system output files for tracking, detection and first-story detection: writing and scoring them."""
+"""Writing NIST's system output files, as TDT3eval 2.6 reads them."""
 
-from __future__ import annotations
-
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, Ints, offsets
-from tdtlab.corpus.files import read_text
 from tdtlab.corpus.ldc.indexes import judged_topic
-from tdtlab.corpus.ldc.release import file_id
-from tdtlab.corpus.ldc.streams import on_one_line, token_spans
-from tdtlab.corpus.model import Corpus, Place, Split
-from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
-from tdtlab.errors import InputError, quoted, some
-from tdtlab.interfaces import Detections
-from tdtlab.scoring.files import numbered
-from tdtlab.scoring.measures import Outcome
-from tdtlab.scoring.trials import Trials, join_trials
-from tdtlab.tasks.detection import Detection, FirstStory
-from tdtlab.tasks.tracking import scorable
+from tdtlab.corpus.ldc.names import file_id, is_sgml, scorer_name, source_of
+from tdtlab.corpus.model import Place
+from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.errors import Unsupported, quoted, some
+from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.trials import Trials
+from tdtlab.tasks.detection import EVERY_DECISION, EVERY_NOVELTY
+from tdtlab.tasks.tracking import TEST_START
 
-_POINTERS = ("RECID", "TIME", "DOCNO")
-_BEFORE_FIRST_RECORD = -1e99
+_DEFERRAL = 1  # the least that the scorer knows: a detector here does not even read to the end of the file
+
+Files = Iterator[tuple[str, str]]
+"""Each file's name and text."""
 
 
-def output_files(
-    system: str, task: str, nt: int, given_boundaries: bool, places: Sequence[Place], outcome: Outcome
-) -> Iterator[tuple[str, str]]:
-    """Each file's name and text. There is a record for each scored story, pointing at its first token."""
-    header = f"{system} {'YES' if given_boundaries else 'NO'}"
-    if not isinstance(outcome, Trials):
-        records = {
-            row: (f"{max(cluster, -1) + 1} ", cluster >= 0, -novelty)
-            for row, (cluster, novelty) in enumerate(
-                zip(outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True)
-            )
+class _Answer(NamedTuple):
+    accepted: bool = False
+    score: float = NO_OUTPUT
+    cluster: int = 0
+
+
+class OutputWriter:
+    """Each method raises `Unsupported`, before it gives any file, if the scorer could not accept the output."""
+
+    def __init__(
+        self,
+        system: str,
+        given_boundaries: bool,
+        ids: Sequence[str],
+        places: Sequence[Place],
+        pointer_type: str,
+        listed: Callable[[str], list[str] | None],
+    ) -> None:
+        """`listed` gives the source files that the index tests for a topic, or for "" if it is a detection index."""
+        self._header = f"{system} {'YES' if given_boundaries else 'NO'}"
+        self._ids, self._places, self._pointer_type, self._listed = ids, places, pointer_type, listed
+        self._rows: dict[str, list[int]] = defaultdict(list)
+        for row, place in enumerate(places):
+            self._rows[file_id(place.file)].append(row)
+
+    def detection(self, outcome: Clustering) -> Files:
+        pairs = zip(outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True)
+        answers = {
+            row: _Answer(True, -novelty, cluster + 1) for row, (cluster, novelty) in enumerate(pairs) if cluster >= 0
         }
-        yield "detection.out", _file_text(f"{header} 1 RECID", places, 0, records, "0 ")
-        return
-    by_topic = [
-        {
-            row: ("", yes, score)
-            for row, _, yes, score in zip(*(each.tolist() for each in outcome.columns(topic)), strict=True)
-        }
-        for topic in range(len(outcome.topics))
-    ]
-    if task == "first-story":
-        yield (
-            "first-story.out",
-            _file_text(
-                f"{header} 1 RECID", places, 0, {row: each for records in by_topic for row, each in records.items()}, ""
-            ),
-        )
-        return
-    for topic, records in zip(outcome.topics, by_topic, strict=True):
-        yield (
-            f"{topic}.trk",
-            _file_text(f"{header} {nt} {topic} RECID", places, min(records, default=len(places)), records, ""),
-        )
+        yield "detection.out", self._whole_stream(answers, clustered=True)
 
+    def first_story(self, trials: Trials) -> Files:
+        """The scorer may count topics that the run did not, so every story has its own answer if the run kept it."""
+        if EVERY_NOVELTY in trials.facts:
+            answers = _answers(np.arange(len(self._places)), trials.facts[EVERY_DECISION], trials.facts[EVERY_NOVELTY])
+        else:
+            answers = _answers(trials.stories, trials.accepted, trials.scores)
+        yield "first-story.out", self._whole_stream(answers, clustered=False)
 
-def _file_text(
-    header: str, places: Sequence[Place], start: int, records: dict[int, tuple[str, bool, float]], blank: str
-) -> str:
-    lines = ["# Written by tdtlab", header]
-    for file, rows in groupby(range(start, len(places)), lambda row: places[row].file):
-        own = [(places[row].first, *records[row]) for row in rows if row in records and places[row].last]
-        # NIST's scorer stops if a source file has no record at all.
-        for first, cluster, yes, score in own or [(1, blank, False, NO_OUTPUT)]:
-            lines.append(f"{cluster}{file} {first} {'YES' if yes else 'NO'} {score!r}")
-    return "\n".join([*lines, ""])
-
-
-class _Record(NamedTuple):
-    cluster: str
-    file: str
-    pointer: str
-    accepted: bool
-    score: float
-
-
-@dataclass(frozen=True)
-class SystemOutput:
-    path: Path
-    task: str
-    topic: str
-    pointer_type: str
-    records: list[_Record]
-
-    @classmethod
-    def read(cls, path: Path) -> SystemOutput | None:
-        """None if the file does not start as NIST's do."""
-        lines = (
-            (number, fields)
-            for number, line in enumerate(read_text(path).splitlines(), 1)
-            if (fields := line.split()) and fields[0][0] != "#"
-        )
-        _, header = next(lines, (0, []))
-        if len(header) not in {4, 5} or header[-1].upper() not in _POINTERS:
-            return None
-        pointer_type, rows = header[-1].upper(), list(lines)
-        task = "tracking" if len(header) == 5 else "detection" if rows and len(rows[0][1]) == 5 else "first-story"
-        records = []
-        for number, fields in rows:
-            try:
-                cluster, file, pointer, decision, score = fields if task == "detection" else ["", *fields]
-                if (
-                    decision.upper() not in {"YES", "NO"}
-                    or not np.isfinite([float(score), 0 if pointer_type == "DOCNO" else float(pointer)]).all()
-                ):
-                    raise ValueError
-            except ValueError:
-                expected = f"{'Cluster ' * (task == 'detection')}File Pointer YES|NO Score"
-                raise InputError(
-                    f"{path}, line {number}: found {quoted(' '.join(fields))}, but expected {expected}"
-                ) from None
-            records.append(_Record(cluster, file, pointer, decision.upper() == "YES", float(score)))
-        return cls(path, task, header[3] if task == "tracking" else "", pointer_type, records)
-
-    @property
-    def extensions(self) -> set[str]:
-        return {file.rpartition(".")[2] for file in {record.file for record in self.records}}
-
-    def mapped(self, corpus: Corpus) -> tuple[Bools, Segmentation, list[_Record]]:
-        """Which stories are in the output's source files, and how its records lie over the stories."""
-        files = {file_id(story.place.file): story.place.file for story in corpus.stories if story.place}
-        runs = [(file, list(records)) for file, records in groupby(self.records, lambda record: file_id(record.file))]
-        if unknown := [file for file, _ in runs if file not in files]:
-            raise InputError(f"{self.path} names source files that {corpus.name} lacks: {some(unknown)}")
-        numbers = {files[file]: number for number, (file, _) in enumerate(runs)}
-        if len(numbers) < len(runs):
-            raise InputError(f"{self.path}: the records of each source file should stand together")
-        present = np.array([bool(story.place and story.place.file in numbers) for story in corpus.stories])
-        if self.pointer_type == "DOCNO":
-            position = {record.pointer: place for place, record in enumerate(self.records)}
-            found = [position.get(story.id) for story in corpus.stories]
-            units = np.array([each for each in found if each is not None], int)
-            return (
-                present,
-                Segmentation(None, offsets([each is not None for each in found]), units, np.ones(len(units))),
-                self.records,
+    def tracking(self, trials: Trials, nt: int, medium: str) -> Files:
+        if names := [topic for topic in trials.topics if not (topic.isascii() and topic.isdecimal())]:
+            raise Unsupported(f"NIST's scorer takes only topics that are numbers, not {some(map(quoted, names))}")
+        if medium != "all" and any(map(self._listed, trials.topics)):
+            raise Unsupported(
+                f"the run kept only the {medium} scores, but NIST's scorer needs every file that the index lists. "
+                "Run it with `medium: all`"
             )
-        records = []
-        edges: list[tuple[float, float]] = []
-        for number, (file, own) in enumerate(runs):
-            pointers = [float(record.pointer) for record in own]
-            if pointers != sorted(set(pointers)):
-                raise InputError(f"{self.path}: the pointers in {file} should rise")
-            records += [_Record("", file, "", False, _BEFORE_FIRST_RECORD), *own]
-            line = [on_one_line(number, pointer) for pointer in (0, *pointers, np.inf)]
-            edges += pairwise(line)
-        spans = token_spans(corpus.stories, numbers, seconds=self.pointer_type == "TIME")
-        return present, Segmentation.of(None, spans, np.array(edges).reshape(-1, 2)), records
+        sources = {source_of(id) for id in self._rows}
+        if medium != "all":
+            sources = {source_of(file_id(self._places[row].file)) for row in np.unique(trials.stories).tolist()}
+        tested = [
+            self._listed_files(name) or [id for id in self._from_start(trials, topic) if source_of(id) in sources]
+            for topic, name in enumerate(trials.topics)
+        ]
+        pointer_type = "DOCNO" if self._without_pointers() else self._pointer_type
+        for topic, (name, files) in enumerate(zip(trials.topics, tested, strict=True)):
+            rows, _, accepted, scores = trials.columns(topic)
+            # The scorer finds a seven-digit topic's index only if the last two digits are given as Nt.
+            header = f"{nt if judged_topic(name) == name else int(name[5:])} {name}"
+            if files:
+                yield f"{name}.trk", self._text(header, pointer_type, files, _answers(rows, accepted, scores))
+
+    def _whole_stream(self, answers: dict[int, _Answer], *, clustered: bool) -> str:
+        if lacking := self._without_pointers():
+            needed = "times" if self._pointer_type == "TIME" else "token numbers"
+            raise Unsupported(
+                f"NIST's scorer needs {needed} for this task, and {len(lacking):,} source files have none "
+                f"({some(lacking, 2)}). Run on the release's token streams and boundary tables, such as tkn/ and "
+                "tkn_bnd/, with no index or one of RECID"
+            )
+        files = self._listed_files("") or list(self._rows)
+        return self._text(str(_DEFERRAL), self._pointer_type, files, answers, clustered=clustered)
+
+    def _without_pointers(self) -> list[str]:
+        timed = self._pointer_type == "TIME"
+        lacking = (place.file for place in self._places if is_sgml(place.file) or (timed and place.end_second is None))
+        return list(dict.fromkeys(lacking))
+
+    def _listed_files(self, topic: str) -> list[str] | None:
+        """The scorer stops at a file that is listed and has no record, and at one that has and is not."""
+        listed = self._listed(topic)
+        if missing := [id for id in listed or () if id not in self._rows]:
+            raise Unsupported(
+                f"NIST's scorer needs every source file that the index lists, but the run left out {len(missing):,} "
+                f"({some(missing, 2)}). Run it with no period, `sources` or `translated: false`, or shorten the index"
+            )
+        return listed
+
+    def _from_start(self, trials: Trials, topic: int) -> list[str]:
+        """The files after the training stories, as NIST's index builder lists them. Some may hold no trial."""
+        if TEST_START in trials.facts:
+            start = trials.facts[TEST_START][topic]
+        else:
+            start = trials.stories[trials.of(topic)].min(initial=len(self._places))
+        return [id for id, rows in self._rows.items() if rows[-1] >= start]
+
+    def _text(
+        self, header: str, pointer_type: str, files: list[str], answers: dict[int, _Answer], *, clustered: bool = False
+    ) -> str:
+        """A record holds until the next, so a story with no answer gets a NO rather than its neighbour's."""
+        lines, rejected = ["# Written by tdtlab", f"{self._header} {header} {pointer_type}"], _Answer()
+        for id in files:
+            name = scorer_name(self._places[self._rows[id][0]].file)
+            records = [
+                (pointer, answers.get(row, rejected))
+                for row in self._rows[id]
+                if (pointer := self._pointer(row, pointer_type))
+            ]
+            for pointer, (accepted, score, cluster) in records or [("1", rejected)]:
+                record = f"{name} {pointer} {'YES' if accepted else 'NO'} {score!r}"
+                lines.append(f"{cluster} {record}" if clustered else record)
+        return "\n".join([*lines, ""])
+
+    def _pointer(self, row: int, pointer_type: str) -> str | None:
+        """None for a story that takes up no tokens or no time."""
+        place = self._places[row]
+        if pointer_type == "DOCNO":
+            return self._ids[row]
+        if pointer_type == "TIME":
+            start = place.start_second or 0
+            return str(start) if start < (place.end_second or 0) else None
+        return str(place.first) if place.last else None
 
 
-def _columns(records: list[_Record]) -> tuple[Ints, Floats, Bools]:
-    clusters = numbered([record.cluster for record in records])[1]
-    return (
-        clusters,
-        np.array([record.score for record in records]),
-        np.array([record.accepted for record in records], bool),
-    )
-
-
-def score_outputs(outputs: Sequence[SystemOutput], corpus_for: Callable[[set[str]], Corpus]) -> Outcome:
-    """Map the records onto the reference stories by majority, and label them."""
-    first = outputs[0]
-    if len(outputs) > 1 and (
-        any(output.task != "tracking" for output in outputs) or len({output.topic for output in outputs}) < len(outputs)
-    ):
-        raise InputError(
-            f"{first.path.parent} should hold one system's output: one file, or one for each tracked topic"
-        )
-    corpus = corpus_for(set().union(*(output.extensions for output in outputs)))
-    if first.task == "tracking":
-        return join_trials([_tracked(output, corpus) for output in sorted(outputs, key=lambda output: output.topic)])
-    present, segmentation, records = first.mapped(corpus)
-    clusters, scores, accepted = _columns(records)
-    split = Split(corpus.take(np.flatnonzero(present).tolist()))
-    story_scores, story_accepted = segmentation.decisions(scores, accepted)
-    story_scores, story_accepted = story_scores[present], story_accepted[present]
-    if first.task == "detection":
-        return Detection.of(split).outcome(
-            Detections(segmentation.clusters(clusters, scores, accepted)[present], story_scores)
-        )
-    return FirstStory.of(split).outcome(Detections(np.empty(0, int), story_scores), story_accepted)
-
-
-def _tracked(output: SystemOutput, corpus: Corpus) -> Trials:
-    present, segmentation, records = output.mapped(corpus)
-    topic = judged_topic(output.topic)
-    if topic not in corpus.topic_rows:
-        raise InputError(
-            f"{output.path} tracks topic {topic}, which is not judged in {corpus.name}: {some(corpus.topic_rows)}"
-        )
-    if corpus.listed_topics and output.topic in corpus.listed_topics:
-        listed = corpus.listed_topics[output.topic].test_files
-        if missing := sorted(listed.keys() - {file_id(record.file) for record in output.records}):
-            raise InputError(f"{output.path} has no record for source files that the index lists: {some(missing)}")
-    rows = np.flatnonzero(present & scorable(corpus, output.topic)).astype(np.int32)
-    scores, accepted = segmentation.decisions(*_columns(records)[1:])
-    targets = np.isin(rows, corpus.topic_rows[topic])
-    return Trials([output.topic], offsets([len(rows)]), rows, targets, scores[rows], accepted[rows], one_sided=True)
+def _answers(rows: np.ndarray, accepted: np.ndarray, scores: np.ndarray) -> dict[int, _Answer]:
+    return dict(zip(rows.tolist(), map(_Answer, accepted.tolist(), scores.tolist()), strict=True))

@@ -17,8 +17,8 @@ import numpy as np
 from tdtlab import contract
 from tdtlab.arrays import Bools, Floats, Ints, offsets
 from tdtlab.corpus.ldc.indexes import judged_topic
-from tdtlab.corpus.ldc.release import file_id
-from tdtlab.corpus.model import MEDIA, Corpus, ListedTopic, Split
+from tdtlab.corpus.ldc.names import file_id, is_english
+from tdtlab.corpus.model import MEDIA, Corpus, ListedTopic, Split, Story
 from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
 from tdtlab.errors import InputError, Unsupported, some
 from tdtlab.interfaces import Tracker, Training
@@ -28,6 +28,8 @@ from tdtlab.storage import digest
 from tdtlab.tasks.base import Inputs
 
 _TARGETS_NEEDED = 2
+TEST_START = "test-start"
+"""Under NIST's rules, the fact that holds the position at which each topic's test starts."""
 
 
 class Topic(NamedTuple):
@@ -41,11 +43,16 @@ class Topic(NamedTuple):
     unscored: Ints
 
 
+def _judged(corpus: Corpus, topic: str) -> str:
+    """Only an index gives a topic a longer name than its judgements do."""
+    return judged_topic(topic) if topic in corpus.listed_topics else topic
+
+
 def scorable(corpus: Corpus, topic: str) -> Bools:
     """NIST scores only news, not a brief mention of the topic, and under an index only the files that it lists."""
     scored = corpus.news.copy()
-    scored[corpus.brief_rows.get(judged_topic(topic), [])] = False
-    if corpus.listed_topics and topic in corpus.listed_topics:
+    scored[corpus.brief_rows.get(_judged(corpus, topic), [])] = False
+    if topic in corpus.listed_topics:
         files = corpus.listed_topics[topic].test_files
         places = (story.place for story in corpus.stories)
         scored &= [
@@ -74,7 +81,7 @@ class Tracking:
         names = [
             name
             for name in stream.listed_topics or stream.topic_rows
-            if split.tracked_topics is None or judged_topic(name) in split.tracked_topics
+            if split.tracked_topics is None or _judged(stream, name) in split.tracked_topics
         ]
         if stream.listed_topics:
             made = [_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names]
@@ -94,11 +101,14 @@ class Tracking:
                 else "no labels: give stories a `topics` field"
             )
             raise Unsupported(f"tracking with Nt {nt} needs a topic of {needed}, but {stream.name} has {found}")
+        notes = [f"not tracked, having under {needed}: {some(small)}"] if small else []
+        if any(listed.variable_nt for listed in stream.listed_topics.values()):
+            notes.append("Nt is V, so each topic trains on all the stories that its index lists, whatever `nt` is")
         units = (stream.segments.units if stream.segments else None) or stream
         return cls(
             [topic for topic in made if topic],
             len(stream),
-            [f"not tracked, having under {needed}: {some(small)}"] if small else [],
+            notes,
             stream.nist_rules,
             stream.tokenless,
             stream.segments and replace(stream.segments, units=None),
@@ -152,7 +162,8 @@ class Tracking:
                 else np.nan
             )
 
-        facts = self._shares(starts) | {
+        facts = blank.facts | self._shares(starts)
+        facts |= {
             "separated": np.array([fit.separated if fit else np.nan for fit in fits], float),
             "threshold-bias": np.array(
                 [bias(topic, fit.threshold) if fit else np.nan for topic, fit in enumerate(fits)]
@@ -176,7 +187,8 @@ class Tracking:
             own = np.delete(np.arange(topic.start, self.size), topic.unscored - topic.start)
             stories[first : first + len(own)], targets[first + np.searchsorted(own, topic.targets)] = own, True
         nothing = np.zeros(len(stories)), np.zeros(len(stories), bool)
-        return Trials(self.topic_names, indptr, stories, targets, *nothing, one_sided=self.nist_rules)
+        facts = {TEST_START: np.array([topic.start for topic in self.topics], float)} if self.nist_rules else {}
+        return Trials(self.topic_names, indptr, stories, targets, *nothing, facts, one_sided=self.nist_rules)
 
     def _shares(self, starts: list[int]) -> dict[str, Floats]:
         """For each medium, its share of the units that each topic is tested on."""
@@ -186,9 +198,13 @@ class Tracking:
         return {f"share-{medium.replace(' ', '-')}": shares[:, place].copy() for place, medium in enumerate(MEDIA)}
 
 
+def _from_english_source(story: Story) -> bool:
+    return not story.medium.startswith("translated") and (not story.place or is_english(file_id(story.place.file)))
+
+
 def _first_stories(stream: Corpus, name: str, nt: int, off_topic: int, candidates: int) -> Topic | None:
     rows = stream.topic_rows[name]
-    usable = [row for row in rows.tolist() if not stream.stories[row].medium.startswith("translated")][:candidates]
+    usable = [row for row in rows.tolist() if _from_english_source(stream.stories[row])][:candidates]
     if len(usable) < candidates or (len(rows) < candidates + _TARGETS_NEEDED and not stream.nist_rules):
         return None
     start, place = usable[-1] + 1, stream.stories[usable[-1]].place
@@ -201,21 +217,21 @@ def _first_stories(stream: Corpus, name: str, nt: int, off_topic: int, candidate
 
 
 def _listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> Topic | None:
-    if len(listed.on_topic) < nt:
+    on_topic = listed.on_topic if listed.variable_nt else listed.on_topic[-nt:]
+    if len(on_topic) < (1 if listed.variable_nt else nt):
         return None
     row_of = {story.id: row for row, story in enumerate(stream.stories)}
     if missing := [id for id in listed.on_topic + listed.off_topic if id not in row_of]:
         raise InputError(f"the index of topic {name} lists training stories that {stream.name} lacks: {some(missing)}")
-    on, off = (
-        np.array(sorted(row_of[id] for id in ids), int) for ids in (listed.on_topic[-nt:], listed.off_topic[:off_topic])
-    )
+    last_off_topic = listed.off_topic[max(0, len(listed.off_topic) - off_topic) :]
+    on, off = (np.array(sorted(row_of[id] for id in ids), int) for ids in (on_topic, last_off_topic))
     in_test = (bool(story.place and file_id(story.place.file) in listed.test_files) for story in stream.stories)
     return _topic(stream, name, on, off, next((row for row, tested in enumerate(in_test) if tested), len(stream)))
 
 
 def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: int) -> Topic | None:
     scored = scorable(stream, name)
-    rows = stream.topic_rows.get(judged_topic(name), np.empty(0, int))
+    rows = stream.topic_rows.get(_judged(stream, name), np.empty(0, int))
     unscored = start + np.flatnonzero(~scored[start:])
     return (
         Topic(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)

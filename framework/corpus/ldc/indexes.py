@@ -1,58 +1,85 @@
 """NIST's index and control files, which name the source files of an evaluation and its training stories."""
 
+import math
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tdtlab.corpus.files import read_text
-from tdtlab.corpus.ldc.release import file_id
-from tdtlab.corpus.model import ListedTopic
+from tdtlab.corpus.ldc.names import file_id, version_of
+from tdtlab.corpus.model import ListedTopic, Listing
 from tdtlab.errors import InputError, quoted
 
 _TASKS = ("DETECTION", "FIRST_STORY", "TRACKING")
+_POSITION = re.compile(r"-?\d{1,12}(\.\d*)?")
 
 
 @dataclass
 class Index:
-    extensions: dict[str, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
     """The version of each source file that is to be read."""
     topics: dict[str, ListedTopic] = field(default_factory=dict)
+    pointer_type: str = "RECID"
 
     @classmethod
     def read(cls, path: Path) -> "Index":
         index = cls()
         header, lines = _lines(path)
         if header[0] in _TASKS:
-            index._add(path)
+            index._add(path, None)
         elif len(header) == 4:  # a control file: source condition, two languages and Nt
             for _, fields in lines:
                 if fields[0] != "#":
-                    index._add(_listed(path, fields[0]))
+                    index._add(_listed(path, fields[0]), header[3])
         else:
             raise InputError(
                 f"{path}, line 1: found {quoted(' '.join(header))}, but expected {', '.join(_TASKS)} "
                 "or a control file's four fields"
             )
+        if not index.versions:
+            raise InputError(f"{path} lists no source files")
         return index
 
-    def _add(self, path: Path) -> None:
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.pointer_type, [] if self.topics else sorted(self.versions), self.topics)
+
+    def _add(self, path: Path, nt: str | None) -> None:
+        """`nt` is that of the control file which lists this index, if one does."""
         header, lines = _lines(path)
+        if nt and header[0] != "TRACKING":
+            raise InputError(f"{path}, line 1: found {quoted(header[0])}, but a control file lists TRACKING indexes")
+        if "TIME" in map(str.upper, header):
+            self.pointer_type = "TIME"
         topic = ListedTopic([], [], {})
+        training = {"Topic_training_story": topic.on_topic, "Off_topic_training_story": topic.off_topic}
         for number, fields in lines:
-            training = {"Topic_training_story": topic.on_topic, "Off_topic_training_story": topic.off_topic}
-            # Comments quote these keywords too, so one counts only in its place and with its four fields.
-            if fields[0] == "#" and len(fields) == 6 and fields[1] in training and fields[5].lstrip("-").isdecimal():
+            # Comments quote these keywords too, so one counts only in its place and with a source file. The token
+            # numbers may be missing: NIST's builder leaves them blank for a story with no words.
+            if fields[0] == "#" and len(fields) >= 4 and fields[1] in training and version_of(fields[3]):
                 training[fields[1]].append(fields[2])
-                self.extensions.setdefault(file_id(fields[3]), fields[3].rpartition(".")[2])
+                self._take(fields[3], path, number)
             elif fields[0] != "#":
-                if fields[1:] and not fields[1].startswith("#") and not fields[1].isdecimal():
-                    raise InputError(f"{path}, line {number}: found {quoted(fields[1])}, but expected a token number")
-                self.extensions[file_id(fields[0])] = fields[0].rpartition(".")[2]
-                topic.test_files[file_id(fields[0])] = int(fields[1]) if fields[1:] and fields[1].isdecimal() else 1
+                start = fields[1] if fields[1:] and not fields[1].startswith("#") else "1"
+                if not _POSITION.fullmatch(start):
+                    raise InputError(f"{path}, line {number}: found {quoted(start)}, but expected a token number")
+                self._take(fields[0], path, number)
+                # The scorer sets this against token numbers even in an index of times.
+                topic.test_files[file_id(fields[0])] = math.ceil(float(start))
         if header[0] == "TRACKING":
-            named = [word.partition("=")[2] for word in header if word.upper().startswith("TOPIC=")]
-            if not named:
+            name = next((word.partition("=")[2] for word in header if word.upper().startswith("TOPIC=")), "")
+            if not name:
                 raise InputError(f"{path}, line 1: a tracking index should name its topic, as in TOPIC=20001")
-            self.topics[named[0]] = topic
+            variable_nt = nt.upper() == "V" if nt else judged_topic(name) != name
+            self.topics[name] = topic._replace(variable_nt=variable_nt)
+
+    def _take(self, name: str, path: Path, line: int) -> None:
+        earlier = self.versions.setdefault(file_id(name), version_of(name))
+        if earlier != version_of(name):
+            raise InputError(
+                f"{path}, line {line}: found {name}, but that file was listed before as .{earlier}. "
+                "An evaluation reads one version of each"
+            )
 
 
 def judged_topic(listed: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tdtlab.corpus.files import read_bytes
-from tdtlab.corpus.formats.sgml import attributes, tagged_lines, unescaped
+from tdtlab.corpus.formats.sgml import tagged_lines, unescaped
 from tdtlab.corpus.model import Place
 from tdtlab.errors import InputError, quoted
 
@@ -19,22 +19,27 @@ class Unit(NamedTuple):
     place: Place
 
 
-def ldc_text(path: Path) -> str:
-    """The files are ASCII but for untranslated words, whose bytes are in no one encoding."""
-    return read_bytes(path).decode("utf-8", "replace")
+def ldc_text(path: Path, encoding: str = "utf-8") -> str:
+    """Line noise on the newswires left bytes that are in no encoding. They become U+FFFD."""
+    try:
+        return read_bytes(path).decode(encoding, "replace")
+    except LookupError:
+        raise InputError(f"cannot read {path}: {quoted(encoding)} is no text encoding. Try gb18030 or utf-8") from None
 
 
 class Tokens:
-    def __init__(self, path: Path) -> None:
-        text = ldc_text(path)
+    def __init__(self, path: Path, text: str) -> None:
         found = _TOKEN.findall(text)
-        self.path, self.header = path, attributes(text.lstrip().partition("\n")[0])
+        self.path = path
         self._words = [word for _, word in found]
         if found and int(found[-1][0]) != len(found):
             gap = next(place for place, (number, _) in enumerate(found, 1) if int(number) != place)
             raise InputError(
                 f"{path}: token {gap} has recid {found[gap - 1][0]}, but recids should run from 1 with no gaps"
             )
+
+    def __len__(self) -> int:
+        return len(self._words)
 
     def text(self, unit: Unit) -> str:
         if unit.place.last > len(self._words):
