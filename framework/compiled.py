@@ -161,8 +161,7 @@ def _folders() -> Iterator[Path]:
     yield Path(__file__).with_name("__pycache__") / name
     with contextlib.suppress(RuntimeError):  # an account with no home folder
         yield Path(platformdirs.user_cache_dir("tdtlab")).expanduser() / name
-    with contextlib.suppress(RuntimeError):
-        yield storage.home() / "cache" / name
+    yield storage.home() / "cache" / name
 
 
 def _is_own(status: os.stat_result) -> bool:

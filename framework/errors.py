@@ -1,7 +1,7 @@
 """The errors that users see, and the wording that they share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class InputError(ValueError):
@@ -14,6 +14,15 @@ class Unsupported(InputError):
 
 class PluginError(RuntimeError):
     """A method broke the contract of its interface."""
+
+
+Report = Callable[[InputError], None]
+"""Is told of a damaged line. If it returns, the reader goes on to the next."""
+
+
+def refuse(error: InputError) -> None:
+    """The `Report` for a file, which can be mended and read again."""
+    raise error from None
 
 
 def unknown(kind: str, found: object, allowed: Iterable[str]) -> str:

@@ -165,6 +165,14 @@ class Tracker(Method):
         """The terms of a block of one story, not yet scored, and what each would add to its score."""
         return None
 
+    def take_over(self, earlier: Self, rejected: Block) -> bool:
+        """After feedback or a new seed, keep what the topic's `earlier` tracker learned from the stream, if it can.
+
+        It is called after `train`. `rejected` are the earlier tracker's matches that a user has now rejected. A
+        tracker that returns False is shown the topic's matches again, in order, to learn from.
+        """
+        return False
+
     def training_fit(self) -> TrainingFit | None:
         return None
 

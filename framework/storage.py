@@ -1,9 +1,11 @@
 """Where tdtlab keeps things, and how it writes them: whole or not at all, and with no pickles."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import secrets
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,23 +16,48 @@ import numpy as np
 import orjson
 import platformdirs
 
+from tdtlab.stopping import on_stop
+
 
 def home() -> Path:
     """The folder for data sets and caches, which `TDTLAB_HOME` moves."""
-    return Path(os.environ.get("TDTLAB_HOME") or platformdirs.user_data_dir("tdtlab")).expanduser()
+    try:
+        return Path(os.environ.get("TDTLAB_HOME") or platformdirs.user_data_dir("tdtlab")).expanduser()
+    except RuntimeError:  # an account with no home folder gets one in which nothing can be kept
+        return Path(os.devnull, "tdtlab")
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that takes the place of `path` only once it is completely written."""
+    """Open a file that takes the place of `path` only once it is completely written.
+
+    The result is as if it had been written in place: a link is followed, and permissions and ownership are kept.
+    """
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        with partial.open("xb") as file:
+    old = path.stat() if path.exists() else None
+    if old and not stat.S_ISREG(old.st_mode):  # a named pipe or a device
+        with path.open("wb") as file:
             yield file
+        return
+    if old and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with on_stop(partial.unlink), open(partial, "xb", opener=open_private if old else None) as file:
+            yield file
+        if old:
+            with contextlib.suppress(OSError, AttributeError):  # few may give a file away, and Windows cannot
+                os.chown(partial, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+            partial.chmod(stat.S_IMODE(old.st_mode))
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    """An `opener` under which a new file can be read by its owner alone."""
+    return os.open(path, flags, 0o600)
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -77,6 +104,11 @@ def file_digest(path: Path) -> str:
 
 
 def code_digest(*folders: Path) -> str:
-    """A digest of the code and word lists under some folders, for the keys of caches."""
-    files = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in {".py", ".txt"}]
-    return digest(*(path.read_bytes() for path in files))
+    """A digest of the code and word lists under some folders, whatever their line endings."""
+    files = [
+        path
+        for folder in folders
+        for path in sorted(folder.rglob("*"), key=Path.as_posix)
+        if path.suffix in {".py", ".txt"}
+    ]
+    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in files))

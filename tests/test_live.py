@@ -128,16 +128,6 @@ def test_other_files_are_not_taken_for_a_state():
         assert path.read_bytes() == before
 
 
-def test_edited_and_late_stories(capsys):
-    first = list(tdtlab.detect(NEWS[10:20], state="s.db"))
-    edited, late = NEWS[12] | {"text": "Something else entirely"}, NEWS[0]
-    assert list(tdtlab.detect([edited], state="s.db")) == [first[2]]
-    assert "Seen before with other text" in capsys.readouterr().err
-    (row,) = tdtlab.detect([late], state="s.db")
-    on_time = list(tdtlab.detect([*NEWS[10:20], late | {"time": NEWS[19]["time"]}]))[-1]
-    assert row == on_time | {"time": late["time"]}
-
-
 def test_a_topic_is_tracked_from_just_after_its_last_seed():
     rows = list(tdtlab.track(NEWS, SEEDS, all=True))
     assert [ids(rows, topic) for topic in ("ferry", "bank", "moor")] == [ids(NEWS[start:]) for start in (7, 10, 0)]

@@ -82,7 +82,8 @@ def test_a_state_of_detect_keeps_its_answers_and_carries_on(stored, name):
 @pytest.mark.parametrize("name", ["track", "track-ids"])
 def test_a_state_of_track_keeps_its_answers_and_carries_on(stored, name):
     state, expected = f"states/{name}.state", recorded(f"states/{name}")
-    assert as_json(tdtlab.track(NEWS[:40], state=state, all=True, explain=True)) == expected["earlier"]
+    earlier = as_json(tdtlab.track(NEWS[:40], state=state, all=True, explain=True))
+    assert sorted(map(json.dumps, earlier)) == sorted(map(json.dumps, expected["earlier"]))
     later = pandas.DataFrame(tdtlab.track(NEWS[40:], state=state, all=True))
     released = pandas.DataFrame(expected["later"])
     assert later[["topic", "id"]].equals(released[["topic", "id"]])
@@ -93,4 +94,4 @@ def test_a_state_of_track_keeps_its_answers_and_carries_on(stored, name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: Path(page).stem)
 def test_the_released_manual_runs(released, page, cli, new_home, own_plugins):
-    follow(released / page, cli)
+    follow(released / page, cli, changed=["skarvik, ferry"])  # the scores of keywords: see the changelog

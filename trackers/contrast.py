@@ -1,6 +1,6 @@
 """tdtlab's own tracker. docs/our-methods.md gives the reason for each part."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -60,18 +60,40 @@ class Contrast(SalientMethod, Tracker):
         self._dense = np.zeros((2, examples[0].embeddings.shape[1]), np.float32)
         _fit_ridge(*examples, self._share, self._terms[:, _PROFILE], self._dense[_PROFILE])
         self._evidence = np.zeros(REACH + 1, np.float32)
-        self._learned = np.zeros(2)  # stories scored, and the centroid's weight
+        self._learned = np.zeros(2)  # the number of the next story, and the centroid's weight
         self._seeded_at = float(training.on_topic.clock.max())
 
     def score(self, stories: Block) -> Floats:
         self._terms = grown(self._terms, stories.term_limit, slack=1.25)
-        nearby = stories.context("ordinariness"), stories.context("ages"), stories.context("cosines")
+        nearby = stories.numbers, stories.context("ordinariness"), stories.context("ages"), stories.context("cosines")
         weights = self._share, self.ordinariness, self.adaptation, self.neighbours
         sums = _follow(
             self._stories(stories), *nearby, self._terms, self._dense, self._evidence, self._learned, *weights
         )
         since = np.maximum(stories.clock - self._seeded_at, 0) / self.recency_scale(stories)
         return sums + self.recency * np.minimum(np.maximum(sums, 0), _RECENCY_CAP) / (1 + since)
+
+    def take_over(self, earlier: Self, rejected: Block) -> bool:
+        self._terms = grown(self._terms, max(len(earlier._terms), rejected.term_limit), slack=1)
+        centroid = self._terms[:, _CENTROID]
+        centroid[: len(earlier._terms)], self._dense[_CENTROID] = (
+            earlier._terms[:, _CENTROID],
+            earlier._dense[_CENTROID],
+        )
+        self._evidence, self._learned = earlier._evidence, earlier._learned
+
+        stories, profile = self._stories(rejected), grown(earlier._terms, len(centroid))[:, _PROFILE]
+        for story, (number, ordinariness) in enumerate(
+            zip(rejected.numbers, rejected.context("ordinariness"), strict=True)
+        ):
+            base = sum(_dots(stories, story, profile, earlier._dense[_PROFILE])) - self.ordinariness * ordinariness
+            weight = min(_learning_weight(base), self._learned[1])
+            _add(stories, story, -weight, centroid, self._dense[_CENTROID])
+            self._learned[1] -= weight
+            if self._learned[0] - number <= REACH:
+                self._evidence[number % (REACH + 1)] = 0
+        np.maximum(centroid, 0, out=centroid)  # an old story is weighted by today's statistics, not as it was added
+        return True
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         vectors, (row,) = story.shared(self.salience)
@@ -129,7 +151,10 @@ def _fit_ridge(on_topic: _Stories, off_topic: _Stories, share: float, profile: F
         residual -= size * product
         squares, previous = (residual * residual).sum(), squares
         direction = residual + squares / previous * direction
-    length = np.sqrt((1 - share) * (summed * summed).sum() + share * (dense_summed * dense_summed).sum())
+    squares = 0.0  # in 64 bits, so that how the terms happen to be numbered is lost in the rounding of the profile
+    for weight in summed:
+        squares += np.float64(weight) ** 2
+    length = np.sqrt((1 - share) * squares + share * (dense_summed * dense_summed).sum())
     if length > 0:
         for term in range(len(profile)):
             profile[term] = (1 - share) * summed[term] / length
@@ -140,6 +165,7 @@ def _fit_ridge(on_topic: _Stories, off_topic: _Stories, share: float, profile: F
 @kernel
 def _follow(
     stories: _Stories,
+    numbers: Ints,
     ordinariness: Floats,
     ages: Ints,
     cosines: Floats,
@@ -152,11 +178,14 @@ def _follow(
     adaptation: float,
     neighbours: float,
 ) -> Floats:
-    """`evidence` is a ring of the latest stories' evidence. A story from before tracking began has none."""
+    """`evidence` is a ring of the latest stories' evidence, by their numbers. One that was not shown has none."""
     sums = np.empty(len(ordinariness))
     (indptr, story_terms, weights, _), rows, embeddings = stories
-    seen, mass = int(learned[0]), learned[1]
+    expected, mass = int(learned[0]), learned[1]
     for story in range(len(sums)):
+        number = numbers[story]
+        for skipped in range(max(expected, number - REACH), number):
+            evidence[skipped % (REACH + 1)] = 0
         by_profile, by_centroid = _both_dots(story_terms, weights, indptr[rows[story]], indptr[rows[story] + 1], terms)
         by_centroid *= 1 - share
         if share:
@@ -168,19 +197,23 @@ def _follow(
         vouched, closeness = 0.0, _NEIGHBOUR_PRIOR
         for k in range(ages.shape[1]):
             closeness += cosines[story, k]
-            if ages[story, k] <= seen:
-                vouched += cosines[story, k] * evidence[(seen - ages[story, k]) % (REACH + 1)]
+            vouched += cosines[story, k] * evidence[(number - ages[story, k]) % (REACH + 1)]
         sums[story] = base + adaptation * adapted + neighbours * vouched / closeness
-        evidence[seen % (REACH + 1)] = min(_NEIGHBOUR_CAP, (by_profile + vouched / closeness) / 2)
-        seen += 1
+        evidence[number % (REACH + 1)] = min(_NEIGHBOUR_CAP, (by_profile + vouched / closeness) / 2)
+        expected = number + 1
 
         # Only the fixed profile decides what is learned, so the centroid cannot drift by feeding on itself.
-        if base > _LEARNS_FROM:
-            weight = min(1.0, (base - _LEARNS_FROM) / (_LEARNS_FULLY - _LEARNS_FROM))
+        weight = _learning_weight(base)
+        if weight:
             _add(stories, story, weight, terms[:, _CENTROID], dense[_CENTROID])
             mass += weight
-    learned[0], learned[1] = seen, mass
+    learned[0], learned[1] = expected, mass
     return sums
+
+
+@kernel
+def _learning_weight(base: float) -> float:
+    return min(1.0, max(0.0, base - _LEARNS_FROM) / (_LEARNS_FULLY - _LEARNS_FROM))
 
 
 @kernel

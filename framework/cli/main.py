@@ -13,6 +13,7 @@ import tdtlab
 from tdtlab.cli import data, experiments, news
 from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
+from tdtlab.stopping import on_stop, stopping_on_interrupt
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -46,6 +47,12 @@ def _options(
     """Topic detection and tracking: follow news events, cluster a stream, and compare methods."""
 
 
+def _leave_terminal_in_order() -> None:
+    """A progress bar hides the cursor."""
+    if sys.stderr.isatty():
+        os.write(sys.stderr.fileno(), b"\x1b[?25h\n")
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -53,7 +60,8 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        app(arguments, prog_name="tdtlab")
+        with stopping_on_interrupt(), on_stop(_leave_terminal_in_order):
+            app(arguments, prog_name="tdtlab")
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -1,8 +1,8 @@
 """Commands for users' own news: detect, track and feedback."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Generator
+from contextlib import closing, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +13,7 @@ import tdtlab
 from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options, load_plugins
 from tdtlab.cli.output import show
 from tdtlab.errors import InputError, unknown
-from tdtlab.messages import say
+from tdtlab.messages import say, warn
 
 if TYPE_CHECKING:
     from tdtlab.live.output import Output
@@ -61,9 +61,11 @@ def detect(
     plugins: Plugins = None,
 ) -> None:
     """Group news stories into events."""
-    _check_outputs(stories, {"--out": out, "--events": events, "--report": report}, [background, state], top, form)
+    outputs, layout = {"--out": out, "--events": events, "--report": report}, layout_options(columns, dates, encoding)
+    _check_options(stories, outputs, top, form)
+    _protect_inputs(stories, [background, state, *(plugins or ())], outputs, layout)
     load_plugins(plugins)
-    options = _method_options(method, settings, language, background, state) | layout_options(columns, dates, encoding)
+    options = _method_options(method, settings, language, background, state) | layout
     if stories == "-":
         return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)
     found = tdtlab.detect(stories, top=top or 15, **options)
@@ -102,14 +104,16 @@ def track(
     plugins: Plugins = None,
 ) -> None:
     """Follow topics through news stories, from example stories or keywords."""
-    _check_outputs(stories, {"--out": out, "--report": report}, [seeds, background, state], top, form)
+    outputs, layout = {"--out": out, "--report": report}, layout_options(columns, dates, encoding)
+    _check_options(stories, outputs, top, form)
+    _protect_inputs(stories, [seeds, background, state, *(plugins or ())], outputs, layout)
     load_plugins(plugins)
     words: dict[str, str] = {}
     for topic, equals, given in (each.partition("=") for each in keywords or ()):
         if not topic.strip() or (equals and not given.strip()):
             raise InputError(f"--keywords is '{topic}{equals}{given}', but should be WORDS or TOPIC=WORDS")
         words[topic.strip()] = f"{words.get(topic.strip(), '')} {given or topic}"
-    options = _method_options(method, settings, language, background, state) | layout_options(columns, dates, encoding)
+    options = _method_options(method, settings, language, background, state) | layout
     options |= {"keywords": words, "retire": retire or (), "retire_seeds": retire_seed or ()}
     options |= {"all": everything, "strictness": strictness, "explain": explain}
     if stories == "-":
@@ -135,28 +139,36 @@ def _method_options(
     return {"method": method, "set": settings or (), "language": language, "background": background, "state": state}
 
 
-def _check_outputs(
-    stories: str, outputs: dict[str, Path | None], inputs: list[Any], top: int | None, form: str | None
-) -> None:
+def _check_options(stories: str, outputs: dict[str, Path | None], top: int | None, form: str | None) -> None:
     from tdtlab.live.rows import FORMATS, format_of
 
     if form not in {None, "table", *FORMATS}:
         raise InputError(unknown("--format", form, ["table", *FORMATS]))
-    given = {option: path for option, path in outputs.items() if path}
-    whole_batch = [*(given.keys() - {"--out"}), *["--top"] * bool(top), *["--format table"] * (form == "table")]
-    if stories == "-" and whole_batch:
-        raise InputError(
-            f"{whole_batch[0]} needs all the stories, but standard input is answered as it arrives. Give a file"
-        )
-    taken = [Path(each).resolve() for each in (stories, *inputs) if each]
-    for option, path in given.items():
-        if path.resolve() in taken:
-            raise InputError(f"{option} {path} would replace a file that this command also uses")
-        taken.append(path.resolve())
-        if option != "--report":
+    for option, given in (outputs | {"--out": None, "--top": top, "--format table": form == "table"}).items():
+        if given and stories == "-":
+            raise InputError(
+                f"{option} needs all the stories, but standard input is answered as it arrives. Give a file"
+            )
+    for option, path in outputs.items():
+        if path and option != "--report":
             format_of(path)
-        elif path.suffix.lower() != ".html":
+        elif path and path.suffix.lower() != ".html":
             raise InputError(f"--report {path}: the page's name should end in .html")
+
+
+def _protect_inputs(stories: str, others: list[Any], outputs: dict[str, Path | None], layout: dict[str, Any]) -> None:
+    from tdtlab.corpus.spec import Layout
+    from tdtlab.live import destinations
+
+    taken = destinations.paths_among(None if stories == "-" else stories, *others)
+    destinations.refuse_redirection(sys.stdout, [*taken, *([sys.stdin] if stories == "-" else [])], "standard output")
+    for option, path in outputs.items():
+        if path:
+            destinations.refuse_replacing(path, taken, f"{option} {path}")
+            taken.append(path)
+        if path and stories == "-":
+            destinations.refuse_redirection(sys.stdin, [path], "standard input")
+            destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
 
 
 def _finish(found: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
@@ -173,15 +185,24 @@ def _finish(found: "Output", out: Path | None, report: Path | None, form: str | 
         sys.stdout.buffer.flush()
 
 
-def _stream(rows: Iterator[dict[str, Any]], out: Path | None, form: str | None) -> None:
+def _stream(rows: Generator[dict[str, Any], None, None], out: Path | None, form: str | None) -> None:
     """A file is opened only once there is a row for it, so that a refused command leaves an old one alone."""
     from tdtlab.live.rows import RowWriter, byte_order_mark, format_of
 
-    first = list(islice(rows, 1))
-    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
-        kind = format_of(out) if out else form or "jsonl"
-        file.write(byte_order_mark(kind) if out else b"")
-        writer = RowWriter(file, kind)
-        for row in chain(first, rows):
-            writer.write([row])
-            file.flush()
+    with closing(rows):
+        first, unwritten = list(islice(rows, 1)), 0
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
+        with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
+            kind = format_of(out) if out else form or "jsonl"
+            file.write(byte_order_mark(kind) if out else b"")
+            writer = RowWriter(file, kind)
+            for row in chain(first, rows):
+                try:
+                    writer.write([row])
+                except InputError as error:
+                    warn(f"Skipped: {error}")
+                    unwritten += 1
+                file.flush()
+    if unwritten:
+        raise InputError(f"{unwritten:,} of the rows could not be written")

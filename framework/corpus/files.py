@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from tdtlab.errors import InputError, some
+from tdtlab.errors import InputError, Report, refuse, some
 
 MAX_STORY_BYTES = 32 << 20
 MAX_TEXT_BYTES = 1 << 30
@@ -77,10 +77,15 @@ class _Guarded(io.RawIOBase):
         return size
 
 
-def lines_of(file: IO[bytes], path: Path) -> Iterator[bytes]:
+def lines_of(file: IO[bytes], name: object, report: Report = refuse) -> Iterator[bytes]:
     for number, line in enumerate(iter(functools.partial(file.readline, MAX_STORY_BYTES + 1), b""), 1):
         if len(line) > MAX_STORY_BYTES:
-            raise InputError(f"{path}, line {number}: the line is longer than the limit of {MAX_STORY_BYTES >> 20} MiB")
+            report(
+                InputError(f"{name}, line {number}: the line is longer than the limit of {MAX_STORY_BYTES >> 20} MiB")
+            )
+            while line and not line.endswith(b"\n"):
+                line = file.readline(1 << 20)
+            line = b"\n"
         yield line
 
 

@@ -17,7 +17,7 @@ from tdtlab.corpus.records import Located, corpus_from_records
 from tdtlab.corpus.segmentation import join_segmentations
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
 from tdtlab.corpus.times import read_period
-from tdtlab.errors import InputError, quoted, some, unknown
+from tdtlab.errors import InputError, Report, quoted, refuse, some, unknown
 from tdtlab.messages import say, warn
 from tdtlab.registry import DATASETS
 
@@ -56,7 +56,7 @@ def load_corpus(stories: Any, **options: Any) -> Corpus:
     return corpus_from_records("stories", given_records(stories, "stories"), Layout.checked(options))
 
 
-def given_records(stories: Any, name: str) -> Iterator[Located]:
+def given_records(stories: Any, name: str, report: Report = refuse) -> Iterator[Located]:
     """The records of a pandas or Polars frame, or of a list of dicts, stories or texts."""
     if hasattr(stories, "to_dicts"):
         stories = stories.to_dicts()
@@ -71,9 +71,10 @@ def given_records(stories: Any, name: str) -> Iterator[Located]:
             }
         elif isinstance(record, str):
             record = {"text": record}
-        if not isinstance(record, Mapping):
-            raise InputError(f"{name}, item {number}: found {quoted(record)}, but each item should be a dict")
-        yield Located(f"{name}, item", number, {str(key): value for key, value in record.items()})
+        if isinstance(record, Mapping):
+            yield Located(f"{name}, item", number, {str(key): value for key, value in record.items()})
+        else:
+            report(InputError(f"{name}, item {number}: found {quoted(record)}, but each item should be a dict"))
 
 
 def read_corpus(

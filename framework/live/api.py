@@ -11,13 +11,16 @@ import numpy as np
 from tdtlab.corpus.spec import Layout
 from tdtlab.document import Overrides
 from tdtlab.errors import InputError
+from tdtlab.live.destinations import paths_among, refuse_replacing
 from tdtlab.live.detection_session import DetectionSession
 from tdtlab.live.events import Events
 from tdtlab.live.matches import Matches, Selection
 from tdtlab.live.seeds import Seed, read_seeds
+from tdtlab.live.session import Session
 from tdtlab.live.settings import Asked
 from tdtlab.live.sources import Batch, background_corpus
 from tdtlab.live.tracking_session import TrackingSession
+from tdtlab.messages import warn
 from tdtlab.text.keywords import heaviest, shared_terms
 
 PathLike = str | os.PathLike[str]
@@ -42,14 +45,15 @@ def detect(
     """
     reading = Layout.checked(layout)
     asked = Asked("detect", method, set, language, background_corpus(background, reading))
-    with DetectionSession(asked, state_path(state)) as session:
-        batch = _batch(stories, reading, asked)
+    with DetectionSession(asked, state_path(state, stories, background)) as session:
+        batch = _batch(stories, reading, asked, session)
         pieces = [session.process(piece) for piece in batch.pieces()]
         totals = None
         if session.store:
             touched = np.unique(np.concatenate([piece.clusters for piece in pieces] or [[]])).astype(int).tolist()
             totals = {cluster: session.store.cluster_totals(cluster) for cluster in touched}
-    return Events(batch, pieces, session.engine.reader.read_aside, totals, top)
+    inputs = paths_among(stories, background, state)
+    return Events(batch, inputs, pieces, session.engine.reader.read_aside, totals, top)
 
 
 def track(
@@ -79,27 +83,18 @@ def track(
     reading = Layout.checked(layout)
     asked = Asked("track", method, set, language, background_corpus(background, reading))
     given = all_seeds(seeds, keywords, reading)
-    with TrackingSession(asked, state_path(state)) as session:
+    with TrackingSession(asked, state_path(state, stories, seeds, background)) as session:
         selection = start_selecting(session, all, strictness, top, explain)
-        batch = _batch(stories, reading, asked)
-        session.set_topics(
-            given, dict.fromkeys(story.id for story in batch.corpus.stories), names(retire), names(retire_seeds)
-        )
-        engine = session.engine
+        batch = _batch(stories, reading, asked, session)
+        session.set_topics(given, batch, names(retire), names(retire_seeds))
 
         def shared(name: str, row: int) -> str:
-            story, topic = engine.reader.read_aside(batch.take([row])), engine.topics[name]
-            weighed = (
-                heaviest(story, *shared_terms(story, engine.on_topic(topic)), 4)
-                if any(topic.seeds.values()) or topic.outside
-                else []
-            )
+            story, topic = session.engine.reader.read_aside(batch.take([row])), session.engine.topics[name]
+            weighed = heaviest(story, *shared_terms(story, topic.on_topic), 4) if topic.examples else []
             return ", ".join(word for word, _ in weighed)
 
-        matches, done = (
-            Matches(batch, [name for name, topic in engine.topics.items() if not topic.retired], selection, shared),
-            0,
-        )
+        tracked = [name for name, topic in session.engine.topics.items() if not topic.retired]
+        matches, done = Matches(batch, paths_among(stories, seeds, background, state), tracked, selection, shared), 0
         for piece in batch.pieces():
             matches.add(session.process(piece), done)
             done += len(piece)
@@ -117,8 +112,12 @@ def feedback(state: PathLike, topic: str, *, confirm: Sequence[str] = (), reject
         session.feedback(str(topic), names(confirm), names(reject))
 
 
-def state_path(state: PathLike | None) -> Path | None:
-    return None if state is None else Path(state).expanduser()
+def state_path(state: PathLike | None, *inputs: Any) -> Path | None:
+    if state is None:
+        return None
+    files = [path for path in paths_among(*inputs) if not path.is_dir()]
+    refuse_replacing(Path(state).expanduser(), files, f"the state {state}")
+    return Path(state).expanduser()
 
 
 def names(given: Sequence[Any] | str | int) -> list[str]:
@@ -143,8 +142,11 @@ def start_selecting(
     )
 
 
-def _batch(stories: Any, layout: Layout, asked: Asked) -> Batch:
+def _batch(stories: Any, layout: Layout, asked: Asked, session: Session) -> Batch:
     batch = Batch(stories, layout)
     if asked.background:
         asked.background.check_shares_terms(batch.corpus)
+    if not batch.corpus:
+        warn(f"There are no stories in {batch.corpus.name}.")
+    session.check_dates(batch.corpus)
     return batch

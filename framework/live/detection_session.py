@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
-from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.model import Corpus, Story
 from tdtlab.interfaces import UNCLUSTERED
 from tdtlab.live.detecting import Detecting
 from tdtlab.live.session import Session
-from tdtlab.live.store import Logged, Store
+from tdtlab.live.store import Store
 
 _ANSWER = struct.Struct("<q?d?")
 
@@ -37,7 +37,7 @@ class DetectionSession(Session):
                 clusters[row], new[row] = names.public(own)
         return Assigned(clusters, new, novelty, np.zeros(len(corpus), bool), sketches)
 
-    def _log(self, store: Store, corpus: Corpus, digests: Sequence[bytes], answers: Assigned) -> list[bytes]:
+    def _log(self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: Assigned) -> list[bytes]:
         assert answers.sketches is not None
         stored = []
         columns = (answers.clusters, answers.new, answers.novelty, answers.sketches)
@@ -45,15 +45,15 @@ class DetectionSession(Session):
             clustered = cluster != UNCLUSTERED
             answers.copies[row] = copy = bool(clustered and store.path and store.is_copy(cluster, sketch))
             stored.append(_ANSWER.pack(cluster, new, novelty, copy))
-            store.log_story(corpus.stories[row], digests[row], stored[-1], cluster if clustered else None, copy)
+            store.log_story(stories[row], digests[row], stored[-1], cluster if clustered else None, copy)
         return stored
 
     def _from_stored(self, answers: Sequence[bytes]) -> Assigned:
         clusters, new, novelty, copies = map(np.array, zip(*map(_ANSWER.unpack, answers), strict=True))
         return Assigned(clusters, new, novelty, copies)
 
-    def _replay(self, entries: Sequence[Logged]) -> None:
-        """Another version of the detector may cluster differently. Its clusters take over the ids that were given."""
-        placed = self.engine.process(Corpus("state", [entry.content for entry in entries]))
-        for own, entry in zip(placed.clusters.tolist(), entries, strict=True):
-            self.engine.names.adopt(own, _ANSWER.unpack(entry.answer)[0])
+    def _replay_stories(self, engine: Detecting, stories: Sequence[Story], answers: Sequence[bytes]) -> None:
+        """The detector may cluster differently this time. Its clusters take over the ids that were given."""
+        placed = engine.process(Corpus("state", stories))
+        for own, answer in zip(placed.clusters.tolist(), answers, strict=True):
+            engine.names.adopt(own, _ANSWER.unpack(answer)[0])

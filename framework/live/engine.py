@@ -1,4 +1,4 @@
-"""What live tracking and detection share: a method, a reader, and the rules of time."""
+"""What live tracking and detection share: a method, and a reader for its stream."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -7,7 +7,6 @@ from typing import Any
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method
-from tdtlab.messages import warn
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.block import Block
 from tdtlab.text.reader import StreamReader, analyser_settings, statistics_of
@@ -27,18 +26,13 @@ class Engine:
         self.latest: datetime | None = None
 
     def read(self, corpus: Corpus) -> Block:
-        """A late story is taken as arriving at the latest time so far, so that the clock never runs back."""
-        if not self.reader.stories_read and not corpus.dated and "times" in self.method.needs():
-            setting = self.method.needs()["times"]
-            warn(f"The stories have no times, so all count as being of one day. That switches off {setting}.")
+        """Whatever it is given, a method sees times that never run back, or none at all."""
         stories = list(corpus.stories)
+        if stories and not self.reader.stories_read:
+            self.latest = stories[0].time
         for row, story in enumerate(stories):
-            if (self.reader.stories_read or row) and (story.time is None) != (self.latest is None):
-                has, earlier = ("has a time", "had none") if story.time else ("has no time", "had one")
-                raise InputError(
-                    f"the story {story.id} {has}, but earlier ones {earlier}. See --column time=NAME or none"
-                )
-            if story.time and self.latest and story.time < self.latest:
+            if self.latest and story.time and story.time >= self.latest:
+                self.latest = story.time
+            elif story.time != self.latest:
                 stories[row] = story._replace(time=self.latest)
-            self.latest = stories[row].time
         return self.reader.read(replace(corpus, stories=stories))

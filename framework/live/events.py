@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Ints, evenly
+from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.corpus.model import Corpus
+from tdtlab.live.destinations import refuse_replacing
 from tdtlab.live.detection_session import Assigned
 from tdtlab.live.output import Output, counted, day_in_words, headline
-from tdtlab.live.rows import DETECT_COLUMNS, Row, detect_row, write_rows
+from tdtlab.live.rows import Row, detect_row, write_rows
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import Table
 from tdtlab.text.block import Block
@@ -45,6 +47,7 @@ class Events(Output):
     def __init__(
         self,
         batch: Batch,
+        inputs: Sequence[Path],
         pieces: Sequence[Assigned],
         analyse: Callable[[Corpus], Block],
         totals: Totals | None,
@@ -52,6 +55,7 @@ class Events(Output):
     ) -> None:
         """`totals` are those of a state, which knows the stories before this batch."""
         self.batch, self._pieces, self._analyse, self._totals, self._top = batch, pieces, analyse, totals, top
+        self.inputs = inputs
         self.clusters, self.new, self.novelty = (self._joined(name) for name in ("clusters", "new", "novelty"))
 
     def _joined(self, name: str) -> np.ndarray:
@@ -109,6 +113,7 @@ class Events(Output):
         return Event(cluster, status, distinct, len(rows) - copies, all_copies, *described)
 
     def write_events(self, path: str | os.PathLike[str]) -> None:
+        refuse_replacing(Path(path), self.inputs, f"writing {path}")
         write_rows(Path(path), (event._asdict() for event in self.events()), Event._fields)
 
     @property

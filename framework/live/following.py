@@ -1,23 +1,25 @@
 """Tracking as stories arrive: topics that wait for their seeds, start, learn from feedback and are retired."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtlab import contract
 from tdtlab.arrays import Bools, Floats
-from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, unknown
 from tdtlab.interfaces import Tracker, Training
+from tdtlab.live.clock import LARGEST_STEP, Time
 from tdtlab.live.engine import Engine
+from tdtlab.live.history import History, Past, Recent
 from tdtlab.live.seeds import Seed
+from tdtlab.live.topics import Edit, Example, Topic
 from tdtlab.text.block import Block
 from tdtlab.text.keywords import heaviest, shared_terms
 
-OFF_TOPIC = 1000
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
 _EXPLAINED_TERMS = 5
@@ -33,129 +35,142 @@ class Scored(NamedTuple):
     terms: dict[int, str]
 
 
-@dataclass
-class Topic:
-    seeds: dict[str, Block | None] = field(default_factory=dict)
-    """By story id. None waits for its story."""
-    outside: dict[str, Story] = field(default_factory=dict)
-    rejected: dict[str, Block] = field(default_factory=dict)
-    dropped: set[str] = field(default_factory=set)
-    tracker: Tracker | None = None
-    retired: bool = False
-    accepted: list[int] = field(default_factory=list)
-    """The numbers of its recent matches, which must not be trained on as off-topic."""
-
-    @property
-    def waiting(self) -> list[str]:
-        return [id for id, block in self.seeds.items() if block is None]
-
-
 class Following(Engine):
+    """Topics share the stream's analysis, and nothing else: no topic's answers depend on which others there are."""
+
     def __init__(self, method: Tracker, background: Corpus | None) -> None:
         super().__init__(method, background)
         self.topics: dict[str, Topic] = {}
-        self._recent: list[Block] = []
+        self._recent = Recent()
         self._wanted: dict[str, list[str]] = {}
-        self._counted: set[str] = set()
-
-    def knows(self, seed: Seed) -> bool:
-        topic = self.topics.get(seed.topic)
-        return bool(topic and (seed.id in topic.seeds or seed.id in topic.outside or seed.id in topic.dropped))
-
-    def add_seeds(self, seeds: Sequence[Seed], earlier: Callable[[str], Story | None]) -> None:
-        """`earlier` finds a story that has already arrived. A new seed also brings a retired topic back."""
-        changed = {}
-        for seed in seeds:
-            changed[seed.topic] = topic = self.topics.setdefault(seed.topic, Topic())
-            topic.retired = False
-            topic.rejected.pop(seed.id, None)
-            if story := earlier(seed.id):
-                topic.seeds[seed.id] = self._aside([story])
-            elif seed.whole:
-                topic.outside[seed.id] = seed.story
-                if seed.id not in self._counted:
-                    self._counted.add(seed.id)
-                    self.reader.count_in(Corpus("seeds", [seed.story]))
-            else:
-                topic.seeds[seed.id] = None
-                self._wanted.setdefault(seed.id, []).append(seed.topic)
-        for topic in changed.values():
-            self._train(topic)
-
-    def retire(self, names: Iterable[str]) -> None:
-        for name in names:
-            topic = self.topic(name)
-            topic.retired, topic.tracker = True, None
-
-    def drop_seeds(self, ids: Iterable[str]) -> None:
-        for id in ids:
-            holders = [
-                topic
-                for topic in self.topics.values()
-                if id in topic.seeds or id in topic.outside or id in topic.dropped
-            ]
-            if not holders:
-                raise InputError(
-                    unknown(
-                        "seed", id, [each for topic in self.topics.values() for each in (*topic.seeds, *topic.outside)]
-                    )
-                )
-            for topic in holders:
-                if self._drop(topic, id):
-                    self._train(topic)
-
-    def reject(self, name: str, stories: Sequence[Story]) -> None:
-        topic = self.topic(name)
-        for story in stories:
-            topic.rejected[story.id] = self._aside([story])
-        if [story for story in stories if self._drop(topic, story.id)] or self.method.learns_from_off_topic:
-            self._train(topic)
+        """For each awaited id, the topics that have asked for it."""
 
     def topic(self, name: str) -> Topic:
         if name not in self.topics:
             raise InputError(unknown("topic", name, self.topics))
         return self.topics[name]
 
-    def process(self, corpus: Corpus, explain: bool = False) -> list[Scored]:
+    def edit(self, edit: Edit, past: Past) -> None:
+        """Change the topics, and train those that changed. A new seed also brings a retired topic back."""
+        history = self._history(past)
+        before = {name: (dict(topic.examples), set(topic.rejected)) for name, topic in self.topics.items()}
+        for seed in edit.seeds:
+            self._add_seed(seed, history)
+        for name, id in edit.replaced:
+            del self.topics[name].examples[id]
+        for name, id in edit.unnamed:
+            self.topics[name].awaited[id] = False
+        for name, id, number in edit.rejected:
+            topic = self.topics[name]
+            topic.examples.pop(number, None)
+            topic.dropped.add(id)
+            topic.rejected[number] = history.story(number)
+        for id in edit.dropped:
+            self._drop_seed(id)
+        for name in edit.retired:
+            self.topic(name).retired, self.topic(name).tracker = True, None
+
+        if self.reader.stories_read:  # or else topics are trained when the stream begins
+            for name, topic in self.topics.items():
+                self._train_if_changed(topic, *before.get(name, ({}, set())), history)
+
+    def _train_if_changed(
+        self, topic: Topic, examples: dict[int | str, Example], rejected: set[int], history: History
+    ) -> None:
+        """`examples` and `rejected` are the topic's before an edit."""
+        kept = sum(key in topic.examples and topic.examples[key].story is old.story for key, old in examples.items())
+        if not kept:
+            topic.off_topic = None
+        refused = topic.rejected.keys() - rejected
+        mistakes = sorted(refused.intersection(topic.matches))
+        same_seeds = kept == len(examples) == len(topic.examples)
+        if not topic.tracker or not same_seeds or mistakes or (refused and self.method.learns_from_off_topic):
+            self._train(topic, history, mistakes, seeds_kept=kept == len(examples))
+
+    def _add_seed(self, seed: Seed, history: History) -> None:
+        topic = self.topics.setdefault(seed.topic, Topic())
+        topic.retired = False
+        if seed.whole:
+            old = topic.examples.get(seed.id)
+            if old and old.seed.story == seed.story:  # it is now called keywords, or no longer
+                topic.examples[seed.id] = old._replace(seed=seed)
+            else:
+                topic.examples[seed.id] = self._outside(seed, self.reader.stories_read - 1, self.latest)
+        elif seed.number is None:
+            topic.awaited[seed.id] = True
+            self._wanted.setdefault(seed.id, []).append(seed.topic)
+        elif seed.number not in topic.examples:
+            topic.rejected.pop(seed.number, None)
+            topic.examples[seed.number] = Example(seed, history.story(seed.number))
+
+    def _drop_seed(self, id: str) -> None:
+        holders = [topic for topic in self.topics.values() if id in topic.seed_ids or id in topic.dropped]
+        if not holders:
+            raise InputError(unknown("seed", id, [each for topic in self.topics.values() for each in topic.seed_ids]))
+        for topic in holders:
+            topic.drop(id)
+
+    def process(self, corpus: Corpus, past: Past, explain: bool = False) -> list[Scored]:
         """The answers of each topic that is being tracked, in the order of the topics."""
         found: dict[str, list[Scored]] = {name: [] for name in self.topics}
-        warming = [topic for topic in self.topics.values() if topic.outside and self.reader.background is None]
-        done = self.reader.stories_read
-        if not done and corpus.dated:  # seeds from outside count as being of the stream's first moment
-            self.latest = corpus.stories[0].time
-            for topic in self.topics.values():
-                self._train(topic)
-        cuts = [size - done for size in _WARM_UP if warming and done < size <= done + len(corpus)]
-        for start, end in zip([0, *cuts], [*cuts, len(corpus)], strict=True):
-            piece = corpus.take(range(start, end)) if cuts else corpus
-            if start < end:
-                for scored in self._process(piece, explain):
-                    found[scored.topic].append(scored._replace(first=start + scored.first))
-            if start < end and end in cuts:
-                for topic in warming:
-                    self._train(topic)
+        cuts = self._cuts(corpus)
+        for start, end in pairwise(cuts):
+            piece = corpus.take(range(start, end)) if len(cuts) > 2 else corpus
+            self._begin(piece.stories[0].time, past)
+            for scored in self._process(piece, past, explain):
+                found[scored.topic].append(scored._replace(first=start + scored.first))
+            if self.reader.stories_read in _WARM_UP and self.reader.background is None:
+                self._warm_up(past)
         return [scored for own in found.values() for scored in own]
 
-    def _process(self, corpus: Corpus, explain: bool) -> list[Scored]:
+    def _cuts(self, corpus: Corpus) -> list[int]:
+        """Where to stop for training that reads stories again, which must not see the statistics of later ones."""
+        done, cuts = self.reader.stories_read, {0, len(corpus)}
+        if done < _WARM_UP[-1] and any(topic.outside for topic in self.topics.values()):
+            cuts |= {size - done for size in (1, *_WARM_UP) if done < size < done + len(corpus)}
+        for row, story in enumerate(corpus.stories if self._wanted else ()):
+            topics = (self.topics[name] for name in self._wanted.get(story.id, ()))
+            if any(topic.off_topic is not None or topic.matches or not topic.awaited.get(story.id) for topic in topics):
+                cuts.add(row + 1)
+        return sorted(cuts)
+
+    def _begin(self, time: Time, past: Past) -> None:
+        """Seeds given before the stream have the time of its first story, or of the second if the first is stray."""
+        done = self.reader.stories_read
+        if done == 0 or (done == 1 and time and self.latest and time - self.latest > LARGEST_STEP):
+            self.latest = time
+            for topic in self.topics.values():
+                if topic.outside:
+                    self._read_outside_again(topic, time)
+                    self._train(topic, self._history(past))
+
+    def _warm_up(self, past: Past) -> None:
+        """The first statistics say little about which of a seed's words are rare, and there was little to contrast."""
+        for topic in self.topics.values():
+            if topic.outside:
+                self._read_outside_again(topic)
+                topic.off_topic = None
+                self._train(topic, self._history(past))
+
+    def _process(self, corpus: Corpus, past: Past, explain: bool) -> list[Scored]:
         stories, starts = self.read(corpus), {}
         for row, story in enumerate(corpus.stories if self._wanted else ()):
             for name in self._wanted.pop(story.id, ()):
-                if story.id in (topic := self.topics[name]).seeds:
-                    topic.seeds[story.id] = Block(stories[row : row + 1].detached())
+                if self.topics[name].awaited.pop(story.id, None) is not None:
+                    number = int(stories.numbers[row])
+                    seed = Seed(name, story.id, number=number)
+                    self.topics[name].examples[number] = Example(seed, Block(stories[row : row + 1].detached()))
                     starts[name] = row + 1
         found = []
         for name, topic in self.topics.items():
-            start = starts[name] if name in starts and not topic.waiting else 0
+            start = starts.get(name, 0)
             if start and topic.tracker:  # it was being tracked while a new seed was awaited
                 found.append(self._score(name, stories[:start], 0, explain))
-            if start:
-                self._train(topic, stories[:start])
+            if start and (topic.tracker or not topic.waiting):
+                self._train(topic, self._history(past, stories[:start]))
             if topic.tracker and start < len(stories):
                 found.append(self._score(name, stories[start:] if start else stories, start, explain))
-        self._recent.append(stories)
-        spare = sum(map(len, self._recent)) - OFF_TOPIC
-        while len(self._recent[0]) <= spare:
-            spare -= len(self._recent.pop(0))
+        self._recent.add(stories)
         return found
 
     def _score(self, name: str, stories: Block, first: int, explain: bool) -> Scored:
@@ -164,54 +179,46 @@ class Following(Engine):
         before = copy.deepcopy(topic.tracker) if explain else None
         scores, accepted = contract.track(topic.tracker, stories)
         if accepted.any():
-            topic.accepted = [*topic.accepted, *stories.numbers[accepted].tolist()][-OFF_TOPIC:]
+            topic.add_matches(stories.numbers[accepted].tolist())
         terms, done = {}, 0
         for row in np.flatnonzero(accepted).tolist() if before else ():
             assert before
             contract.raw_scores(before, stories[done:row])  # a tracker that adapts must be asked as it then was
             story, done = stories[row : row + 1], row
-            weighed = before.explain(story) or shared_terms(story, self.on_topic(topic))
+            weighed = before.explain(story) or shared_terms(story, topic.on_topic)
             terms[row] = ", ".join(word for word, _ in heaviest(story, *weighed, _EXPLAINED_TERMS))
         return Scored(name, first, scores, accepted, terms)
 
-    def on_topic(self, topic: Topic) -> Block:
-        outside = [self._aside(list(topic.outside.values()))] if topic.outside else []
-        return Block.join([*outside, *sorted(filter(None, topic.seeds.values()), key=lambda block: block.numbers[0])])
+    def _train(self, topic: Topic, history: History, mistakes: Sequence[int] = (), *, seeds_kept: bool = True) -> None:
+        """Give the topic a new tracker, which differs from the last only by its seeds and rejections.
 
-    def _train(self, topic: Topic, unrecorded: Block | None = None) -> None:
-        """Off-topic training stories are the latest that are not seeds or matches, and those that were rejected."""
-        if topic.retired or topic.waiting:
+        It is set against the same off-topic stories, and it keeps or learns again what the stream had taught.
+        `mistakes` are the matches that have just been rejected.
+        """
+        earlier, topic.tracker = topic.tracker, None
+        if topic.retired or not topic.examples or (topic.waiting and not earlier):
             return
-        if not topic.seeds and not topic.outside:
-            topic.tracker = None
-            return
-        on_topic, background = self.on_topic(topic), self.reader.background
-        earlier = [*self._recent, *filter(None, [unrecorded])]
-        if unrecorded and len(unrecorded) >= OFF_TOPIC + len(topic.seeds):
-            earlier = [unrecorded]
-        own = [block.numbers[0] for block in topic.seeds.values() if block]
-        recent = Block.join([_last(block, OFF_TOPIC) for block in earlier] or [on_topic[:0]])
-        recent = _last(recent, OFF_TOPIC)
-        off_topic = [recent[~np.isin(recent.numbers, own + topic.accepted)], *topic.rejected.values()]
-        if not earlier and background:
-            off_topic.insert(
-                0, self._aside([Story(each.id, each.text, each.title) for each in _last(background, OFF_TOPIC)])
-            )
+        if topic.off_topic is None:
+            topic.off_topic = np.setdiff1d(history.latest_numbers, topic.matches).astype(np.int32)
+        judged = [*(key for key in topic.examples if isinstance(key, int)), *topic.rejected]
+        on_topic, background = topic.on_topic, self.reader.background
+        unjudged = history.stories(np.setdiff1d(topic.off_topic, judged))
+        off_topic = Block.join([on_topic[:0], *unjudged, *topic.rejected.values()])
         topic.tracker = self.method.fresh()
-        topic.tracker.train(Training(on_topic, Block.join(off_topic), background, background))
+        topic.tracker.train(Training(on_topic, off_topic, background, background))
 
-    def _aside(self, stories: Sequence[Story]) -> Block:
-        return self.reader.read_aside(
-            Corpus("seeds", [story._replace(time=self.latest) for story in stories]), with_context=True
-        )
+        rejected = Block.join([on_topic[:0], *(topic.rejected[number] for number in mistakes)])
+        if not (earlier and seeds_kept and topic.tracker.take_over(earlier, rejected)):
+            for stories in history.stories(np.setdiff1d(topic.matches, judged)):
+                contract.raw_scores(topic.tracker, stories)
 
-    def _drop(self, topic: Topic, id: str) -> bool:
-        held = id in topic.seeds or id in topic.outside
-        topic.seeds.pop(id, None)
-        topic.outside.pop(id, None)
-        topic.dropped.add(id)
-        return held
+    def _history(self, past: Past, newer: Block | None = None) -> History:
+        return History(self._recent.up_to(newer), past, self.reader, self.latest)
 
+    def _outside(self, seed: Seed, number: int, time: Time) -> Example:
+        return Example(seed, self.reader.read_outside(seed.story._replace(time=time), number), time)
 
-def _last(stories: Block, count: int) -> Block:
-    return stories[len(stories) - count :] if len(stories) > count else stories
+    def _read_outside_again(self, topic: Topic, time: Time = None) -> None:
+        for seed in topic.outside:
+            old = topic.examples[seed.id]
+            topic.examples[seed.id] = self._outside(seed, int(old.story.numbers[0]), time or old.time)

@@ -1,14 +1,16 @@
 """The result of `track`: a row for each match, and a summary of each topic."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints, evenly
+from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
 from tdtlab.live.following import Scored
 from tdtlab.live.output import Output, counted, headline
-from tdtlab.live.rows import TRACK_COLUMNS, Row, track_row
+from tdtlab.live.rows import Row, track_row
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import Field, Table
 
@@ -46,10 +48,15 @@ class Selection(NamedTuple):
 
 class Matches(Output):
     def __init__(
-        self, batch: Batch, topics: Sequence[str], selection: Selection, shared: Callable[[str, int], str]
+        self,
+        batch: Batch,
+        inputs: Sequence[Path],
+        topics: Sequence[str],
+        selection: Selection,
+        shared: Callable[[str, int], str],
     ) -> None:
         """`shared` gives the terms that a story has in common with a topic's seeds."""
-        self.batch, self._selection, self._shared = batch, selection, shared
+        self.batch, self.inputs, self._selection, self._shared = batch, inputs, selection, shared
         self._pieces: dict[str, list[Kept]] = {topic: [] for topic in topics}
         self._terms: dict[tuple[str, int], str] = {}
 
@@ -62,9 +69,12 @@ class Matches(Output):
     def own_columns(self) -> Sequence[str]:
         return (*TRACK_COLUMNS, *["terms"] * self._selection.explain)
 
-    def of(self, topic: str) -> Kept:
+    def _before_top(self, topic: str) -> Kept:
         pieces = self._pieces[topic] or [Kept(np.zeros(0, np.int32), np.zeros(0), np.zeros(0, bool))]
-        kept = Kept._make(map(np.concatenate, zip(*pieces, strict=True)))
+        return Kept._make(map(np.concatenate, zip(*pieces, strict=True)))
+
+    def of(self, topic: str) -> Kept:
+        kept = self._before_top(topic)
         if self._selection.top is None:
             return kept
         best = np.sort(np.argsort(-kept.scores, kind="stable")[: self._selection.top])
@@ -95,7 +105,7 @@ class Matches(Output):
             yield row, float(scores[at]), self._terms.get((topic, row)) or self._shared(topic, row)
 
     def _counts(self) -> dict[str, int]:
-        return {topic: int(self.of(topic).accepted.sum()) for topic in self._pieces}
+        return {topic: int(self._before_top(topic).accepted.sum()) for topic in self._pieces}
 
     @property
     def title(self) -> str:
@@ -122,7 +132,7 @@ class Matches(Output):
     def page_data(self) -> dict[str, Any]:
         lanes = []
         for topic in list(self._pieces)[:_LANES]:
-            rows, _, accepted = self.of(topic)
+            rows, _, accepted = self._before_top(topic)
             best = list(self._best(topic, 30))
             top = headline(self.batch.whole(best[0][0])) if best else ""
             lanes.append(

@@ -9,6 +9,7 @@ from typing import Any
 
 from tdtlab import storage
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
+from tdtlab.live.destinations import refuse_replacing
 from tdtlab.live.rows import Row, other_columns, write_rows
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import ShownAsTable, data_frame
@@ -19,6 +20,8 @@ class Output(ShownAsTable):
     """Iterate over it for the rows. Print it, or show it in a notebook, for a summary."""
 
     batch: Batch
+    inputs: Sequence[Path]
+    """The files and folders that it came from, which it must not be written over."""
 
     @property
     @abstractmethod
@@ -48,6 +51,7 @@ class Output(ShownAsTable):
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the rows (.jsonl, .csv, .tsv) or the timeline page (.html)."""
+        refuse_replacing(Path(path), self.inputs, f"writing {path}")
         if Path(path).suffix.lower() != ".html":
             return write_rows(Path(path), self, self.columns)
         from tdtlab.report.det import COLOURS

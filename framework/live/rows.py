@@ -11,15 +11,14 @@ from typing import IO, Any
 import orjson
 
 from tdtlab import storage
+from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.corpus.model import Story
 from tdtlab.errors import InputError, quoted, unknown
-from tdtlab.messages import warn
+from tdtlab.messages import printable, printable_json, warn
 from tdtlab.report.sheets import cell
 
 Row = dict[str, Any]
 FORMATS = ("jsonl", "csv", "tsv")
-DETECT_COLUMNS = ("id", "cluster", "new", "novelty")
-TRACK_COLUMNS = ("topic", "id", "score", "decision")
 
 
 def other_columns(story: Story, taken: Sequence[str]) -> Row:
@@ -50,10 +49,11 @@ def format_of(path: Path) -> str:
 
 
 class RowWriter:
-    """Writes UTF-8. For CSV the columns are `header`, or else those of the first row."""
+    """Writes UTF-8, and to a terminal no control codes. CSV has the columns `header`, or else the first row's."""
 
     def __init__(self, file: IO[bytes], kind: str, header: Sequence[str] | None = None) -> None:
         self._file, self._kind, self._header = file, kind, header
+        self._terminal = file.isatty()
         self._text = io.StringIO()
         self._csv = csv.writer(self._text, "excel-tab" if kind == "tsv" else "excel")
         self._lost: set[str] = set()
@@ -63,7 +63,8 @@ class RowWriter:
     def write(self, rows: Iterable[Row]) -> None:
         for row in rows:
             if self._kind == "jsonl":
-                self._file.write(_json(row, orjson.OPT_APPEND_NEWLINE))
+                line = _json(row, orjson.OPT_APPEND_NEWLINE)
+                self._file.write(printable_json(line.decode()).encode() if self._terminal else line)
                 continue
             if self._header is None:
                 self._header = list(row)
@@ -74,7 +75,10 @@ class RowWriter:
             self._line([row.get(key) for key in self._header])
 
     def _line(self, values: Sequence[Any]) -> None:
-        self._csv.writerow(map(_csv_cell, values))
+        cells = map(_csv_cell, values)
+        self._csv.writerow(
+            (printable(each) if isinstance(each, str) else each for each in cells) if self._terminal else cells
+        )
         self._file.write(self._text.getvalue().encode("utf-8", "replace"))
         self._text.seek(0)
         self._text.truncate()

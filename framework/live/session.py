@@ -2,19 +2,24 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from tdtlab import storage
 from tdtlab.corpus.model import Corpus, Story
-from tdtlab.errors import InputError, some
+from tdtlab.errors import InputError
+from tdtlab.live.notices import REUSED_ID, Notices
 from tdtlab.live.settings import Asked
 from tdtlab.live.snapshot import Unsaveable
 from tdtlab.live.store import Logged, Store
+from tdtlab.live.timeline import Timeline
 from tdtlab.messages import say, warn
 from tdtlab.plugins import code_version, loaded_plugins, package_digest
+from tdtlab.stopping import on_stop
 
 _REPLAYED_AT_ONCE = 2048
 _SNAPSHOT_EVERY = 20_000
@@ -26,14 +31,20 @@ class Session(ABC):
     _said_seen = False
 
     def __init__(self, asked: Asked, state: Path | None, *, remember: bool = False) -> None:
-        """Without a `state`, ids are remembered only if asked: one file has no repeats."""
-        self._state = state
-        self.store = Store(state) if state or remember else None
-        try:
+        """Without a `state`, stories are remembered only if asked: one file has no repeats, and is in order."""
+        self._state, self._notices = state, Notices()
+        self.store: Store | None = None
+        with ExitStack() as opened:
+            if state or remember:
+                self.store = opened.enter_context(closing(Store(state)))
+            if self.store and state:
+                opened.enter_context(on_stop(self.store.close))
             self._start(asked)
-        except BaseException:
-            self._close_store()
-            raise
+            self._opened = opened.pop_all()
+
+    @property
+    def engine(self) -> Any:
+        return self._timeline.engine
 
     def _start(self, asked: Asked) -> None:
         store = self.store
@@ -48,33 +59,52 @@ class Session(ABC):
         if store and stored:
             self._resume(store)
             return
-        self.engine = self.engine_class(self.method, asked.background)
+        self._timeline = Timeline(self.engine_class(self.method, asked.background), self._replay)
         if store:
             with store.transaction():
                 store.start(settings)
                 past = asked.background.stories if asked.background and self._state else ()
-                store.log_change("background", [story[:3] for story in past])
+                store.log_change("background", [(story.id, story.text, story.title) for story in past])
 
     def _resume(self, store: Store) -> None:
-        self.engine, self._saved_at = store.load_snapshot(self._version, self._modules) or (None, 0)
-        if self.engine is None and store.position > 1:
-            say(f"Replaying the {store.position:,} entries of {self._state}, which has no snapshot by this version.")
-        for kind, entries in groupby(store.log_after(self._saved_at), lambda entry: entry.kind):
-            while piece := list(islice(entries, _REPLAYED_AT_ONCE if kind == "story" else 1)):
-                if kind == "story":
-                    self._replay(piece)
-                elif kind == "background":
-                    past = [Story(*story) for story in piece[0].content]
-                    self.engine = self.engine_class(self.method, Corpus("background", past) if past else None)
-                else:
-                    self._apply(kind, piece[0].content)
+        engine, self._saved_at = store.load_snapshot(self._version, self._modules) or (None, 0)
+        entries = store.log_after(self._saved_at)
+        if engine is None:
+            if store.position > 1:
+                say(
+                    f"Replaying the {store.position:,} entries of {self._state}, which has no snapshot by this version."
+                )
+            past = [Story(*story) for story in next(entries).content]
+            engine = self.engine_class(self.method, Corpus("background", past) if past else None)
+        self._timeline = Timeline(engine, self._replay)
+        for piece in _pieces(entries):
+            if piece[0].kind == "story":
+                self._arrive_again(piece)
+            else:
+                self._replay(self.engine, piece)
+                self._timeline.changed(piece[0])
+
+    def _arrive_again(self, entries: Sequence[Logged]) -> None:
+        def answer(rows: range, timed: list[Story]) -> list[bytes]:
+            answers = [entries[row].answer for row in rows]
+            self._replay_stories(self.engine, timed, answers)
+            return answers
+
+        self._timeline.arrive([entry.content for entry in entries], answer)
+
+    def _replay(self, engine: Any, entries: Sequence[Logged]) -> None:
+        for piece in _pieces(entries):
+            if piece[0].kind == "story":
+                self._replay_stories(engine, [entry.content for entry in piece], [entry.answer for entry in piece])
+            else:
+                self._apply(engine, piece[0].content)
 
     @abstractmethod
     def _answer(self, corpus: Corpus) -> Any:
         """Process stories that are new."""
 
     @abstractmethod
-    def _log(self, store: Store, corpus: Corpus, digests: Sequence[bytes], answers: Any) -> list[bytes]:
+    def _log(self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: Any) -> list[bytes]:
         """Record what `_answer` gave, and return each story's answer in its stored form."""
 
     @abstractmethod
@@ -82,77 +112,98 @@ class Session(ABC):
         """Stored answers in the form that `_answer` gives."""
 
     @abstractmethod
-    def _replay(self, entries: Sequence[Logged]) -> None: ...
+    def _replay_stories(self, engine: Any, stories: Sequence[Story], answers: Sequence[bytes]) -> None: ...
 
-    def _apply(self, kind: str, content: Any) -> None:
+    def _apply(self, engine: Any, change: Any) -> None:
         raise NotImplementedError
 
-    def change(self, kind: str, content: Any) -> None:
+    def change(self, change: Any) -> None:
         """Make a change to the engine, and log it."""
-        self._apply(kind, content)
+        self._apply(self.engine, change)
+        self._timeline.changed(Logged("edit", change, None))
         if self.store:
             with self.store.transaction():
-                self.store.log_change(kind, content)
+                self.store.log_change("edit", change)
+
+    def check_dates(self, batch: Corpus) -> None:
+        """Refuse a batch that is dated where the stream is not, or the reverse: a column was probably misread."""
+        dated = self.engine.latest is not None
+        if len(batch) > 1 and self.engine.reader.stories_read > 1 and batch.dated != dated:
+            these, earlier = ("times", "none") if batch.dated else ("no times", "them")
+            raise InputError(
+                f"the stories of {batch.name} have {these}, but those in {self._state} have {earlier}. "
+                "See --column time=NAME or none"
+            )
 
     def process(self, corpus: Corpus) -> Any:
         """The answers for some stories. They are safely stored before they are returned."""
+        if not self.engine.reader.stories_read and not corpus.dated and "times" in self.method.needs():
+            setting = self.method.needs()["times"]
+            warn(f"The stories have no times, so all count as being of one day. That switches off {setting}.")
         store = self.store
         if store is None:
             return self._answer(corpus)
         if corpus.counts is not None:
             raise InputError(f"{corpus.name} has only term counts, and a state keeps text")
-        digests = [
-            hashlib.blake2b(" ".join(story.full_text.split()).encode("utf-8", "replace"), digest_size=8).digest()
-            for story in corpus.stories
-        ]
-        seen = [store.seen(story.id) for story in corpus.stories]
-        if edited := [
-            story.id
-            for story, digest, known in zip(corpus.stories, digests, seen, strict=True)
-            if known and known[0] != digest
-        ]:
-            warn(
-                f"Seen before with other text, so given the earlier answer: {some(edited)}. A new id makes a new story."
-            )
-        fresh = [row for row, known in enumerate(seen) if not known]
+        digests = list(map(text_digest, corpus.stories))
+        earlier = [store.answer(story.id, digest) for story, digest in zip(corpus.stories, digests, strict=True)]
+        fresh = [row for row, answer in enumerate(earlier) if answer is None]
+        stories = [corpus.stories[row] for row in fresh]
+        self._notices.add(REUSED_ID, [story.id for story in stories if store.has_id(story.id)])
         if len(corpus) > 1 and not fresh and not self._said_seen:
             self._said_seen = True
-            say(f"{self._state} has seen these stories, so they get their earlier answers and are not read again.")
-        stored: Iterable[bytes] = ()
-        if fresh:
-            new = corpus if len(fresh) == len(corpus) else corpus.take(fresh)
-            answers = self._answer(new)
+            say(
+                f"{self._state} has seen these stories, so they get their earlier answers and are not read again. "
+                "To have them answered afresh, leave the state out."
+            )
+        parts: list[Any] = []
+        stored: list[bytes] = []
+
+        def answer(rows: range, timed: list[Story]) -> list[bytes]:
+            parts.append(self._answer(replace(corpus, stories=timed)))
             with store.transaction():
-                stored = self._log(store, new, [digests[row] for row in fresh], answers)
-            if store.position - self._saved_at >= _SNAPSHOT_EVERY:
-                self._save()
-            if new is corpus:
-                return answers
+                own = [stories[row] for row in rows]
+                stored.extend(self._log(store, own, [digests[fresh[row]] for row in rows], parts[-1]))
+            return stored[rows.start :]
+
+        self._timeline.arrive(stories, answer, self._notices)
+        if self._version and store.position - self._saved_at >= _SNAPSHOT_EVERY:
+            self._save()
+        if len(parts) == 1 and len(fresh) == len(corpus):
+            return parts[0]
         remaining = iter(stored)
-        return self._from_stored([known[1] if known else next(remaining) for known in seen])
+        return self._from_stored([next(remaining) if known is None else known for known in earlier])
 
     def _save(self) -> None:
-        if self.store and self._version and self.store.position > self._saved_at:
+        engine, later_entries = self._timeline.settled
+        if self.store and self._version and (position := self.store.position - later_entries) > self._saved_at:
             try:
-                self.store.save_snapshot(self.engine, self._version, self._modules)
-                self._saved_at = self.store.position
+                self.store.save_snapshot(engine, position, self._version, self._modules)
+                self._saved_at = position
             except (Unsaveable, TypeError) as error:
                 self._version = None
                 say(f"{self.method_name} holds {error}, which cannot be saved, so each run will replay the state.")
-
-    def _close_store(self) -> None:
-        if self.store:
-            self.store.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: object, __: object) -> None:
         """After an error the engine may be ahead of the log, so no snapshot is taken."""
-        try:
+        with self._opened:
+            self._notices.sum_up()
             if error is None:
                 self._save()
             elif isinstance(error, InputError) and self.store and self._is_new:
                 self.store.forget_if_unused()  # or a command that failed would fix the settings of the next
-        finally:
-            self._close_store()
+
+
+def text_digest(story: Story) -> bytes:
+    """With the id, it tells whether a story has been seen. White space does not count."""
+    return hashlib.blake2b(" ".join(story.full_text.split()).encode("utf-8", "replace"), digest_size=8).digest()
+
+
+def _pieces(entries: Iterable[Logged]) -> Iterator[list[Logged]]:
+    """Runs of stories, and each change alone."""
+    for kind, same in groupby(entries, lambda entry: entry.kind):
+        while piece := list(islice(same, _REPLAYED_AT_ONCE if kind == "story" else 1)):
+            yield piece

@@ -16,7 +16,7 @@ from tdtlab.corpus.model import Corpus, Place, Story
 from tdtlab.corpus.records import Located, StoryMaker, content_digest, corpus_from_records, day_first, derived_id
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import read_times
-from tdtlab.errors import InputError
+from tdtlab.errors import InputError, Report, refuse
 from tdtlab.messages import progress
 from tdtlab.registry import DATASETS
 
@@ -42,7 +42,7 @@ class Batch:
                 return
             name, records = path.name, records_at(located_file(os.fspath(stories)), layout)
         else:
-            records = given_records(stories, name)
+            records = storable_records(stories, name)
         self.corpus = corpus_from_records(name, records, layout, keep_columns=True, set_aside=self._set_aside)
 
     def _set_aside(self, story: Story) -> Story:
@@ -77,15 +77,39 @@ class Batch:
         return map(self.take, progress(spans, len(spans) * (len(spans) > 10), "Following the stream"))
 
 
-def arriving(records: Iterable[Located], layout: Layout) -> Iterator[Story]:
+def storable_records(stories: Any, name: str, report: Report = refuse) -> Iterator[Located]:
+    """A program's records. Half of a character, as from a cut emoji, cannot be stored and becomes a question mark."""
+    for located in given_records(stories, name, report):
+        yield located._replace(record={key: _whole_characters(value) for key, value in located.record.items()})
+
+
+def _whole_characters(value: Any) -> Any:
+    if isinstance(value, str) and not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return value.encode("utf-8", "replace").decode()
+    return (
+        [_whole_characters(part) if isinstance(part, str) else part for part in value] if type(value) is list else value
+    )
+
+
+def arriving(records: Iterable[Located], layout: Layout, report: Report) -> Iterator[tuple[Located, Story]]:
     """A story of each record, with no wait for the next. A date must therefore be readable by itself."""
-    make = StoryMaker(layout, keep_columns=True)
-    for number, located in enumerate(records):
-        story = make(located)
-        if not number:
-            check_named_columns(make.columns_seen, layout, str(located))
-        time = story.time and read_times([story.time], lambda _: str(located), day_first(layout), alone=True)[0]  # noqa: B023
-        yield story._replace(id=story.id or derived_id(content_digest(story), time, Counter()), time=time)
+    make, checked = StoryMaker(layout, keep_columns=True), False
+    for located in records:
+        try:
+            story = make(located)
+            if not checked:
+                check_named_columns(make.columns_seen, layout, str(located))
+                checked = True
+            time = None
+            if story.time is not None:
+                (time,) = read_times([story.time], lambda _: str(located), day_first(layout), alone=True)  # noqa: B023
+        except InputError as error:
+            report(error)
+        else:
+            yield located, story._replace(id=story.id or derived_id(content_digest(story), time, Counter()), time=time)
 
 
 def background_corpus(background: Any, layout: Layout) -> Corpus | None:

@@ -1,6 +1,6 @@
 """Tracking with topics and feedback that last between runs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,10 @@ from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.live.following import Following, Scored
 from tdtlab.live.seeds import Seed
-from tdtlab.live.session import Session
-from tdtlab.live.store import Logged, Store
+from tdtlab.live.session import Session, text_digest
+from tdtlab.live.sources import Batch
+from tdtlab.live.store import Store
+from tdtlab.live.topics import Edit
 from tdtlab.messages import say, warn
 
 _ANSWER = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
@@ -23,73 +25,114 @@ class TrackingSession(Session):
     explain = False
 
     def set_topics(
-        self, seeds: Sequence[Seed], coming: Collection[str] | None, retire: Sequence[str], drop: Sequence[str]
+        self, given: Sequence[Seed], batch: Batch | None, retire: Sequence[str], drop: Sequence[str]
     ) -> None:
-        """Add the seeds that are new. `coming` has the ids of the batch, if they are known."""
-        if coming is not None:
-            seeds = [Seed(seed.topic, seed.id) if seed.id in coming else seed for seed in seeds]
-            missing = [seed.id for seed in seeds if not seed.whole and seed.id not in coming]
-            if missing and not self._state:
-                example = f", whose ids look like {quoted(next(iter(coming)))}" if coming else ""
-                raise InputError(
-                    f"the seeds {some(map(quoted, dict.fromkeys(missing)))} are not among the stories{example}"
-                )
-        if new := [seed for seed in seeds if not self.engine.knows(seed)]:
-            self.change("seeds", new)
-        for kind, names in (("drop", drop), ("retire", retire)):
-            if names:
-                self.change(kind, list(names))
-        if still_retired := [
-            seed.topic for seed in seeds if self.engine.topics[seed.topic].retired and seed.topic not in retire
-        ]:
+        """Bring the topics in line with a command's seeds. `batch` has its stories, unless they come by a pipe."""
+        topics = self.engine.topics
+        seeds = self._located(given, batch)
+        new = [seed for seed in seeds if seed.topic not in topics or not topics[seed.topic].knows(seed)]
+        edit = Edit(new, self._replaced(seeds), self._unnamed(seeds), dropped=drop, retired=retire)
+        if any(edit):
+            self.change(edit._asdict())
+        if still_retired := [seed.topic for seed in seeds if topics[seed.topic].retired and seed.topic not in retire]:
             say(f"Retired, and so not tracked until given a new seed: {some(dict.fromkeys(still_retired))}")
-        if not self.engine.topics:
+        if not topics:
             raise InputError("there is nothing to track: give --seeds or --keywords")
 
+    def _located(self, seeds: Sequence[Seed], batch: Batch | None) -> list[Seed]:
+        """The seeds, with those that are stories of the stream named by their numbers, or else still to come."""
+        rows = {story.id: row for row, story in enumerate(batch.corpus.stories)} if batch else {}
+        located = []
+        for seed in seeds:
+            numbers = self.store.numbers(seed.id) if self.store else {}
+            coming = batch.whole(rows[seed.id]) if batch and seed.id in rows else None
+            if coming and seed.could_be(coming):
+                located.append(Seed(seed.topic, seed.id, number=numbers.get(text_digest(coming))))
+                continue
+            earlier = (number for number in reversed(numbers.values()) if seed.could_be(*self._past([number])))
+            number = next(earlier, None)
+            located.append(seed if number is None else Seed(seed.topic, seed.id, number=number))
+        missing = [seed.id for seed in located if not seed.whole and seed.id not in rows]
+        if missing and batch and not self._state:
+            example = f", whose ids look like {quoted(next(iter(rows)))}" if rows else ""
+            raise InputError(
+                f"the seeds {some(map(quoted, dict.fromkeys(missing)))} are not among the stories{example}"
+            )
+        return list(dict.fromkeys(located))
+
+    def _replaced(self, seeds: Sequence[Seed]) -> list[tuple[str, str]]:
+        """The stored keywords of the topics that are now given others."""
+        given = {(seed.topic, seed.id) for seed in seeds}
+        replaced = []
+        for name in dict.fromkeys(seed.topic for seed in seeds if seed.keywords and seed.topic in self.engine.topics):
+            for old in self.engine.topics[name].outside:
+                if old.keywords and (name, old.id) not in given:
+                    say(f"The topic {quoted(name)} has new keywords, which replace {quoted(old.text)}.")
+                    replaced.append((name, old.id))
+        return replaced
+
+    def _unnamed(self, seeds: Sequence[Seed]) -> list[tuple[str, str]]:
+        """The awaited ids that the topics' seeds no longer name, as when a mistyped one has been corrected."""
+        given = {(seed.topic, seed.id) for seed in seeds}
+        unnamed = []
+        for name in dict.fromkeys(seed.topic for seed in seeds if seed.topic in self.engine.topics):
+            if ids := [id for id in self.engine.topics[name].waiting if (name, id) not in given]:
+                say(f"The topic {quoted(name)} no longer waits for {some(ids)}, which its seeds do not name now.")
+                unnamed += [(name, id) for id in ids]
+        return unnamed
+
     def feedback(self, topic: str, confirm: Sequence[str], reject: Sequence[str]) -> None:
+        """An id that has been used for several stories means the latest."""
+        assert self.store
         self.engine.topic(topic)
         if both := sorted({*confirm} & {*reject}):
             raise InputError(f"{some(both)} cannot be both confirmed and rejected")
-        if unseen := [id for id in (*confirm, *reject) if not self._earlier(id)]:
+        numbers = {id: max(self.store.numbers(id).values(), default=-1) for id in (*confirm, *reject)}
+        if unseen := [id for id, number in numbers.items() if number < 0]:
             raise InputError(f"{self._state} has seen no story with the id {some(map(quoted, unseen))}")
-        if confirm:
-            self.change("seeds", [Seed(topic, id) for id in confirm])
-        if reject:
-            self.change("reject", [topic, list(reject)])
-            if not self.method.learns_from_off_topic:  # type: ignore[attr-defined]
-                warn(f"{self.method_name} does not learn from off-topic stories, so a rejection only undoes a seed.")
+        seeds = [Seed(topic, id, number=numbers[id]) for id in confirm]
+        self.change(Edit(seeds, rejected=[(topic, id, numbers[id]) for id in reject])._asdict())
+        if reject and not self.engine.method.learns_from_off_topic:
+            warn(
+                f"{self.method_name} does not learn from off-topic stories, so a rejection only undoes a seed, or "
+                "what was learned from a match."
+            )
         say(f"{topic}: {len(confirm)} confirmed and {len(reject)} rejected. Later stories are scored accordingly.")
+        self.report_waiting()
 
     def report_waiting(self) -> None:
         for name, topic in self.engine.topics.items():
             if topic.waiting and not topic.retired:
                 warn(f"The topic {quoted(name)} is waiting for seeds that have not arrived: {some(topic.waiting)}")
 
-    def _earlier(self, id: str) -> Story | None:
-        """The story, if it has been given to the engine. During a replay the log runs ahead of that."""
-        return self.store.story(id, among_first=self.engine.reader.stories_read) if self.store else None
+    def _past(self, numbers: list[int]) -> list[Story]:
+        return self.store.stories(numbers) if self.store else []
 
-    def _apply(self, kind: str, content: Any) -> None:
-        if kind == "seeds":
-            self.engine.add_seeds([Seed(*seed) for seed in content], self._earlier)
-        elif kind == "reject":
-            self.engine.reject(content[0], list(filter(None, map(self._earlier, content[1]))))
-        else:
-            (self.engine.retire if kind == "retire" else self.engine.drop_seeds)(content)
+    def _apply(self, engine: Following, change: Any) -> None:
+        engine.edit(Edit.of(change), self._past)
 
     def _answer(self, corpus: Corpus) -> list[Scored]:
-        return self.engine.process(corpus, self.explain)
+        first = self.engine.reader.stories_read
 
-    def _replay(self, entries: Sequence[Logged]) -> None:
-        self.engine.process(Corpus("state", [entry.content for entry in entries]))
+        def past(numbers: list[int]) -> list[Story]:
+            """These stories are not in the log yet."""
+            logged = self._past([number for number in numbers if number < first])
+            return logged + [corpus.stories[number - first] for number in numbers if number >= first]
 
-    def _log(self, store: Store, corpus: Corpus, digests: Sequence[bytes], answers: list[Scored]) -> list[bytes]:
+        return self.engine.process(corpus, past, self.explain)
+
+    def _replay_stories(self, engine: Following, stories: Sequence[Story], answers: Sequence[bytes]) -> None:
+        engine.process(Corpus("state", stories), self._past)
+
+    def _log(
+        self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: list[Scored]
+    ) -> list[bytes]:
         """An answer is a JSON line of explanations, then a record for each topic that was being tracked."""
         numbers = {name: number for number, name in enumerate(self.engine.topics)}
-        table = np.zeros((len(corpus), len(numbers)), _ANSWER)
+        table = np.zeros((len(stories), len(numbers)), _ANSWER)
         topics, scores, accepted = table["topic"], table["score"], table["accepted"]
         topics[:] = -1
-        terms: list[dict[str, str]] = [{} for _ in corpus.stories]
+        terms: list[dict[str, str]] = [{} for _ in stories]
         for scored in answers:
             cells = slice(scored.first, scored.first + len(scored.scores)), numbers[scored.topic]
             topics[cells], scores[cells], accepted[cells] = cells[1], scored.scores, scored.accepted
@@ -98,7 +141,7 @@ class TrackingSession(Session):
         stored = [
             orjson.dumps(own) + b"\n" + row[row["topic"] >= 0].tobytes() for own, row in zip(terms, table, strict=True)
         ]
-        for story, digest, answer in zip(corpus.stories, digests, stored, strict=True):
+        for story, digest, answer in zip(stories, digests, stored, strict=True):
             store.log_story(story, digest, answer)
         return stored
 

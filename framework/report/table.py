@@ -13,6 +13,7 @@ from rich.cells import cell_len
 
 from tdtlab.messages import one_line
 
+_LONGEST_TEXT = 4000
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -78,7 +79,7 @@ class Table:
         mark_widths = [max((len(row[column].marks) for row in self.rows), default=0) for column in columns]
 
         def shown(each: Field, column: int) -> str:
-            return one_line(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
+            return _clipped(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
 
         header = [shown(Field(name), column) for column, name in enumerate(self.header)]
         widths = [
@@ -105,7 +106,7 @@ class Table:
                     parts.append(text + padding if column < self.text_columns else padding + text)
                 yield "  ".join(parts).rstrip()
 
-        out = [*textwrap.wrap(one_line(self.title), width), ""] if self.title else []
+        out = [*textwrap.wrap(_clipped(self.title), width), ""] if self.title else []
         if self.groups:
             sizes = [(name, sum(widths[first : first + span]) + 2 * (span - 1)) for name, first, span in self._spans()]
             out.append(
@@ -119,7 +120,7 @@ class Table:
             out.append("-" * (sum(widths) + 2 * len(widths) - 2))
             for row in section:
                 out += lines([shown(each, column) for column, each in enumerate(row)], [each.bold for each in row])
-        notes = [line for note in self.legend for line in textwrap.wrap(one_line(note), width, subsequent_indent="  ")]
+        notes = [line for note in self.legend for line in textwrap.wrap(_clipped(note), width, subsequent_indent="  ")]
         return "\n".join([*out, *([""] if notes else []), *notes])
 
     def markdown(self) -> str:
@@ -235,6 +236,11 @@ def data_frame(rows: Sequence[dict[str, Any]]) -> Any:
     except ImportError:
         raise ImportError("to_frame needs pandas: pip install pandas") from None
     return pandas.DataFrame(rows)
+
+
+def _clipped(text: str) -> str:
+    """One line of bounded length, since wrapping an unbroken word takes quadratic time."""
+    return one_line(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + " …")
 
 
 def _markdown(text: str) -> str:

@@ -13,9 +13,10 @@ import filelock
 import orjson
 
 from tdtlab import storage
+from tdtlab.corpus.formats.own_output import LEDGER, written_files
 from tdtlab.errors import InputError, some
+from tdtlab.stopping import on_stop
 
-_LEDGER = ".tdtlab-files.json"
 _STAGING = ".tdtlab-staging"
 _LOCK = ".tdtlab-lock"
 
@@ -25,7 +26,7 @@ def check_writable(folder: Path, names: Iterable[str]) -> None:
     blocked = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not blocked.is_dir():
         raise InputError(f"cannot write to {folder}: {blocked} is a file, not a folder")
-    ledger = _ledger(folder)
+    ledger = written_files(folder / LEDGER)
     if foreign := [name for name in names if not _is_free(folder, name, ledger)]:
         raise InputError(
             f"{folder} holds files that tdtlab did not write, or that were edited since: {some(foreign)}. "
@@ -38,14 +39,14 @@ def replacing_files(folder: Path) -> Iterator[Path]:
     """Give a scratch folder to fill. Its files then take the place of those that we wrote before."""
     folder.mkdir(parents=True, exist_ok=True)
     staging = folder / _STAGING
-    with filelock.FileLock(folder / _LOCK):
+    with filelock.FileLock(folder / _LOCK), on_stop(lambda: shutil.rmtree(staging)):
         shutil.rmtree(staging, ignore_errors=True)
         try:
             yield staging
             files = sorted(path for path in staging.rglob("*") if path.is_file())
             new = {path.relative_to(staging).as_posix(): [storage.file_digest(path)] for path in files}
             check_writable(folder, new)
-            old = _ledger(folder)
+            old = written_files(folder / LEDGER)
             # Both versions are ours until the move is over, so that a killed run can be run again.
             _write_ledger(folder, old | {name: digests + old.get(name, []) for name, digests in new.items()})
             for name in new:
@@ -66,12 +67,5 @@ def _is_free(folder: Path, name: str, ledger: dict[str, list[str]]) -> bool:
     return not path.exists() or (path.is_file() and storage.file_digest(path) in ledger.get(name, []))
 
 
-def _ledger(folder: Path) -> dict[str, list[str]]:
-    try:
-        return dict(orjson.loads((folder / _LEDGER).read_bytes()))
-    except (*storage.DAMAGED, TypeError):
-        return {}
-
-
 def _write_ledger(folder: Path, ledger: dict[str, list[str]]) -> None:
-    storage.write_file(folder / _LEDGER, orjson.dumps(ledger, option=orjson.OPT_INDENT_2))
+    storage.write_file(folder / LEDGER, orjson.dumps(ledger, option=orjson.OPT_INDENT_2))

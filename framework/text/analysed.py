@@ -39,12 +39,18 @@ class Analysed:
     days: Floats | None
     vocabulary: Sequence[str]
     stemmer: str | None
+    term_order: Ints | None = None
+    """For each entry, its term's place in the `TermOrder`, where that is not the term's number."""
     context: dict[str, np.ndarray] = field(default_factory=dict)
     derived: dict[Any, Any] = field(default_factory=dict)
     """Weights and indexes, made when first asked for."""
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"derived": {}}
+
+    @property
+    def term_places(self) -> Ints:
+        return self.bags.terms if self.term_order is None else self.term_order
 
     def plain_story(self, row: int) -> AnalysedStory:
         entries = slice(self.bags.indptr[row], self.bags.indptr[row + 1])
@@ -76,12 +82,14 @@ class Analysed:
             days,
             self.vocabulary,
             self.stemmer,
+            None if self.term_order is None else self.term_order[entries],
             {name: values[rows] for name, values in self.context.items()},
         )
 
 
 def join_analysed(parts: Sequence[Analysed]) -> Analysed:
     days = [part.days for part in parts if part.days is not None]
+    reordered = any(part.term_order is not None for part in parts)
     return Analysed(
         join_bags([part.bags for part in parts]),
         Known(*map(np.concatenate, zip(*(part.known for part in parts), strict=True))),
@@ -90,5 +98,6 @@ def join_analysed(parts: Sequence[Analysed]) -> Analysed:
         np.concatenate(days) if len(days) == len(parts) else None,
         parts[0].vocabulary,
         parts[0].stemmer,
+        np.concatenate([part.term_places for part in parts]) if reordered else None,
         {name: np.concatenate([part.context[name] for part in parts]) for name in parts[0].context},
     )

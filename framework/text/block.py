@@ -77,6 +77,11 @@ class Block:
         return self._by_entry(self._analysed.bags.terms)
 
     @property
+    def term_order(self) -> Ints:
+        """For each entry, a number that rises with the stream's first use of its term. Break ties by this."""
+        return self._by_entry(self._analysed.term_places)
+
+    @property
     def counts(self) -> Ints:
         """Each entry's count in its story."""
         return self._by_entry(self._analysed.bags.counts)

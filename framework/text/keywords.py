@@ -13,12 +13,13 @@ from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
 from tdtlab.text.words import stems_of, stop_words, words_and_breaks
 
 _STORIES_READ = 40
+_LONGEST_WORD = 80
 _PASSAGE = re.compile(r".{1,1000}\S*", re.DOTALL)
 
 
 def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[tuple[str, float]]:
     """The terms of largest positive weight, as words of the stories. A term may be listed more than once."""
-    distinct, totals = sum_entries(terms, weights)
+    distinct, totals = sum_entries(terms, weights, terms)
     best = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
     spelled = _spelled(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
     return list(zip(spelled, totals[best].tolist(), strict=True))
@@ -47,7 +48,7 @@ def _spelled(stems: list[str], texts: Iterable[str], stemmer: str | None) -> lis
         if all(stem in spellings for stem in stems):
             break
         spellings = _commonest_words(passage, stemmer) | spellings
-    return [spellings.get(stem, stem) for stem in stems]
+    return [excerpt(spellings.get(stem, stem), _LONGEST_WORD) for stem in stems]
 
 
 @functools.lru_cache(maxsize=16_384)

@@ -10,7 +10,7 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, Ints, offsets
 from tdtlab.compiled import kernel
 from tdtlab.text.block import Block, Weighting
-from tdtlab.text.weighting import inquery_tf
+from tdtlab.text.weighting import distinct_terms, inquery_tf
 
 
 class StoryQueries(NamedTuple):
@@ -33,6 +33,7 @@ class TopicTerms(NamedTuple):
     tf: Floats
     stories: Floats
     df: Ints
+    order: Ints
 
     @classmethod
     def of(cls, stories: Block, earlier: "TopicTerms | None" = None) -> "TopicTerms":
@@ -42,13 +43,15 @@ class TopicTerms(NamedTuple):
             stories.weights(inquery_tf),
             np.ones(len(stories.terms)),
             stories.df,
+            stories.term_order,
         )
         both = cls._make(map(np.concatenate, zip(earlier, new, strict=True))) if earlier else new
-        terms, which = np.unique(both.terms, return_inverse=True)
+        firsts, which = distinct_terms(both.terms, both.order)
+        terms = both.terms[firsts]
         df = np.zeros(len(terms), np.int32)
         np.maximum.at(df, which, both.df)
         counts, tf, holders = (np.bincount(which, values, len(terms)).astype(float) for values in both[1:4])
-        return cls(terms, counts, tf, holders, df)
+        return cls(terms, counts, tf, holders, df, both.order[firsts])
 
     def ranked(self, merit: Floats, size: int) -> Ints:
         """The positions of the best terms, best first."""

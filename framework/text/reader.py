@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tdtlab.corpus.model import Corpus
+from tdtlab.arrays import Ints
+from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Context, Method
 from tdtlab.text.analysed import Analysed
@@ -12,6 +13,7 @@ from tdtlab.text.analysis import Analyser
 from tdtlab.text.bags import Bags
 from tdtlab.text.block import Block
 from tdtlab.text.statistics import Known, Statistics
+from tdtlab.text.term_order import TermOrder
 
 StatisticsKind = Literal["fixed", "incremental", "whole-file"]
 
@@ -26,48 +28,63 @@ class StreamReader:
         background: Corpus | None = None,
         context: Context | None = None,
     ) -> None:
-        self._analyser = analyser
+        self.analyser = analyser
         self._kind = statistics
         self._statistics = Statistics()
+        self._term_order = TermOrder()
         self._context = context
         self.stories_read = 0
         self.background: Block | None = None
         if background is not None:
-            bags = self._analyser.bags(background)
+            bags = self.analyser.bags(background)
             if statistics == "fixed" and not len(bags.terms):
                 raise InputError(f"the background {background.name} has no terms to take statistics from")
             self._statistics.add(bags)
+            self._term_order.add(bags)
             self.background = Block(self._analysed(background, bags, self._statistics.look_up(bags), -len(background)))
 
     def read(self, corpus: Corpus) -> Block:
         """The next stories of the stream."""
-        bags = self._analyser.bags(corpus)
+        bags = self.analyser.bags(corpus)
         if self._kind == "whole-file":
             self._statistics.add(bags)
         known = self._statistics.add(bags) if self._kind == "incremental" else self._statistics.look_up(bags)
         analysed = self._analysed(corpus, bags, known, self.stories_read)
+        analysed.term_order = self._term_order.add(bags)
         self.stories_read += len(corpus)
         if self._context:
             analysed.context = self._context.observe(Block(analysed), arriving=True)
         return Block(analysed)
 
-    def read_aside(self, corpus: Corpus, *, with_context: bool = False) -> Block:
+    def read_aside(self, corpus: Corpus) -> Block:
         """Stories that are not now arriving, under the statistics so far. They are numbered as the latest."""
-        bags = self._analyser.bags(corpus)
-        analysed = self._analysed(corpus, bags, self._statistics.look_up(bags), self.stories_read - len(corpus))
-        if self._context and with_context:
+        bags = self.analyser.bags(corpus)
+        return Block(self._analysed(corpus, bags, self._statistics.look_up(bags), self.stories_read - len(corpus)))
+
+    def read_again(self, corpus: Corpus, numbers: Ints) -> Block:
+        """Earlier stories of the stream or the background, under the statistics so far."""
+        bags = self.analyser.bags(corpus)
+        return self._for_training(corpus, bags, self._statistics.look_up(bags), numbers)
+
+    def read_outside(self, story: Story, number: int) -> Block:
+        """A story from outside the stream. It counts toward its own statistics, and changes nothing for any other."""
+        corpus, statistics = Corpus("seed", [story]), self._statistics
+        self._term_order.admit_outside_words()
+        bags = self.analyser.bags(corpus)
+        known = statistics.look_up(bags) if self._kind == "fixed" else statistics.look_up_with_itself(bags)
+        return self._for_training(corpus, bags, known, np.array([number]))
+
+    def _for_training(self, corpus: Corpus, bags: Bags, known: Known, numbers: Ints) -> Block:
+        analysed = self._analysed(corpus, bags, known, 0)
+        analysed.numbers, analysed.term_order = numbers, self._term_order.look_up(bags)
+        if self._context:
             analysed.context = self._context.observe(Block(analysed), arriving=False)
         return Block(analysed)
-
-    def count_in(self, corpus: Corpus) -> None:
-        """Add stories from outside the stream to incremental statistics."""
-        if self._kind != "fixed":
-            self._statistics.add(self._analyser.bags(corpus))
 
     def _analysed(self, corpus: Corpus, bags: Bags, known: Known, first: int) -> Analysed:
         stories = [(story.id, story.title, story.text, story.source) for story in corpus.stories]
         numbers = np.arange(first, first + len(corpus))
-        return Analysed(bags, known, stories, numbers, corpus.days, self._analyser.vocabulary, self._analyser.stemmer)
+        return Analysed(bags, known, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer)
 
 
 def analyser_settings(method: Method) -> dict[str, Any]:

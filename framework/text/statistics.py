@@ -37,6 +37,12 @@ class Statistics:
         """The statistics for some stories, which leave them unchanged."""
         return self._read(bags, counting=False)
 
+    def look_up_with_itself(self, story: Bags) -> Known:
+        """The statistics that one story would have on arrival, without counting it in for any other."""
+        df, cf, totals = self.look_up(story)
+        own = [1, story.counts.sum(), np.count_nonzero(df == 0)]
+        return Known(df + 1, cf + story.counts.astype(cf.dtype), totals + own)
+
     def _read(self, bags: Bags, counting: bool) -> Known:
         self._by_term = grown(self._by_term, bags.term_limit)
         size = len(bags.terms)

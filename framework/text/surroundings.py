@@ -53,7 +53,7 @@ class Surroundings(Context):
                 shift_rows(self._index, max(0, self._rows - REACH))
                 self._rows, self._matches = min(self._rows, REACH), no_matches(4 * REACH + len(stories))
             index = self._index.with_keys(stories.term_limit)
-            self._index = _nearest(vectors, index, self._matches, self._rows, ages, cosines)
+            self._index = _nearest(vectors, stories.term_order, index, self._matches, self._rows, ages, cosines)
             self._rows += len(stories)
         return notes | ({"ages": ages, "cosines": cosines} if self._finds_neighbours else {})
 
@@ -93,7 +93,9 @@ def _ordinariness(vectors: Vectors, recent: Floats, scale: Floats, arriving: boo
 
 
 @kernel
-def _nearest(vectors: Vectors, index: Lists, matches: Matches, first_row: int, ages: Ints, cosines: Floats) -> Lists:
+def _nearest(
+    vectors: Vectors, term_order: Ints, index: Lists, matches: Matches, first_row: int, ages: Ints, cosines: Floats
+) -> Lists:
     """An earlier story is known by its heaviest terms only. Of equal neighbours the later comes first."""
     for story in range(len(ages)):
         row, entries = first_row + story, slice(vectors.indptr[story], vectors.indptr[story + 1])
@@ -109,6 +111,6 @@ def _nearest(vectors: Vectors, index: Lists, matches: Matches, first_row: int, a
                     own_ages[place + 1], own_cosines[place + 1] = own_ages[place], own_cosines[place]
             if place < NEIGHBOURS:
                 own_ages[place], own_cosines[place] = age, cosine
-        heaviest = lowest((weights * -GRID).astype(np.int64), terms.astype(np.int64), _INDEXED_TERMS)
+        heaviest = lowest((weights * -GRID).astype(np.int64), term_order[entries].astype(np.int64), _INDEXED_TERMS)
         index = add_postings(index, row, terms[heaviest], weights[heaviest], oldest)
     return index

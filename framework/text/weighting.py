@@ -67,14 +67,26 @@ def inverse_probability(stories: Block) -> Floats:
 
 
 def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
-    """The distinct terms of a block in rising order, and the sum of each one's entries."""
-    return sum_entries(stories.terms, values)
+    """The distinct terms of a block in the order of their first use, and the sum of each one's entries."""
+    return sum_entries(stories.terms, values, stories.term_order)
 
 
-def sum_entries(terms: Ints, values: np.ndarray) -> tuple[Ints, Floats]:
-    """A sparse vector from entries in which a term may come more than once."""
-    distinct, which = np.unique(terms, return_inverse=True)
-    return distinct.astype(np.int64), np.bincount(which, values, len(distinct)).astype(np.float64)
+def sum_entries(terms: Ints, values: np.ndarray, order: Ints | None = None) -> tuple[Ints, Floats]:
+    """A sparse vector from entries in which a term may come more than once. See `distinct_terms` for its order."""
+    firsts, which = distinct_terms(terms, order)
+    return terms[firsts].astype(np.int64), np.bincount(which, values, len(firsts)).astype(np.float64)
+
+
+def distinct_terms(terms: Ints, order: Ints | None = None) -> tuple[Ints, Ints]:
+    """The first entry of each distinct term, and for each entry which of those terms it has.
+
+    Terms go by the `order` of their first entries, and otherwise as they come, but never by their numbers.
+    """
+    _, firsts, which = np.unique(terms, return_index=True, return_inverse=True)
+    ranking = np.argsort(firsts) if order is None else np.lexsort((firsts, order[firsts]))
+    places = np.empty_like(ranking)
+    places[ranking] = np.arange(len(ranking))
+    return firsts[ranking], places[which]
 
 
 @kernel

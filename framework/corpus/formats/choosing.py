@@ -3,24 +3,20 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import orjson
 
 from tdtlab.corpus import files
 from tdtlab.corpus.fields import expected_columns, header_test, names_text
 from tdtlab.corpus.formats import json, sgml, tables
+from tdtlab.corpus.formats.folders import COLLECTIONS, DOC, STORY_FILES, WORKBOOKS, Contents, suffix
 from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, some
-from tdtlab.messages import warn
+from tdtlab.messages import say, warn
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-_STORY_FILES = {".txt", ".text", ".md"}
-_COLLECTIONS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".sgm", ".sgml", ".trec", *_WORKBOOKS}
-_DOC = re.compile(rb"^\s*<DOC[\s>]", re.IGNORECASE | re.MULTILINE)
 _DATED_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])(?!\d)")
 
 
@@ -28,48 +24,38 @@ def records_at(path: Path, layout: Layout) -> Iterator[Located]:
     return _folder(path, layout) if path.is_dir() else _file(path, layout)
 
 
-def _suffix(path: Path) -> str:
-    return Path(files.plain_name(path)).suffix.lower()
-
-
-def _located(path: object, unit: str, records: Iterator[tuple[int, dict[str, Any]]]) -> Iterator[Located]:
+def located(path: object, unit: str, records: Iterator[tuple[int, dict[str, Any]]]) -> Iterator[Located]:
     where = f"{path}, {unit}"
     return (Located(where, number, record) for number, record in records)
 
 
 def _file(path: Path, layout: Layout) -> Iterator[Located]:
     test, expected = header_test(layout), expected_columns(layout)
-    if _suffix(path) in _WORKBOOKS:
-        yield from _located(path, "row", tables.workbook(path, test, expected).records())
-    elif _suffix(path) == ".parquet":
-        yield from _located(path, "row", tables.parquet_records(path))
-    elif (
-        layout.encoding is None
-        and path.is_file()
-        and _starts_with_a_story(_head(path, files.MAX_STORY_BYTES + 1, one_line=True), layout, path)
-    ):
+    if suffix(path) in WORKBOOKS:
+        yield from located(path, "row", tables.workbook(path, test, expected).records())
+    elif suffix(path) == ".parquet":
+        yield from located(path, "row", tables.parquet_records(path))
+    elif layout.encoding is None and path.is_file() and _starts_with_a_story(_first_line(path), layout, path):
         with files.opened(path) as file:
-            yield from _located(path, "line", json.json_lines(files.lines_of(file, path), path))
+            yield from located(path, "line", json.json_lines(files.lines_of(file, path), path))
     else:
         text = files.read_text(path, layout.encoding)
         start = text[:5000].lstrip()
         if not start:
             return
         if _starts_with_a_story(text.lstrip().partition("\n")[0].encode(), layout, path):
-            yield from _located(path, "line", json.json_lines(text.encode().split(b"\n"), path))
-        elif _suffix(path) not in {".csv", ".tsv"} and start[0] in "[{":
-            yield from _located(path, "item", json.json_items(text, path))
-        elif _suffix(path) not in {".csv", ".tsv"} and _DOC.search(start.encode()):
-            yield from _located(path, "line", _month_first(sgml.documents(text)))
+            yield from located(path, "line", json.json_lines(text.encode().split(b"\n"), path))
+        elif suffix(path) not in {".csv", ".tsv"} and start[0] in "[{":
+            yield from located(path, "item", json.json_items(text, path))
+        elif suffix(path) not in {".csv", ".tsv"} and DOC.search(start.encode()):
+            yield from located(path, "line", month_first(sgml.documents(text)))
         else:
-            yield from _located(path, "line", tables.delimited(text, path, test, expected).records())
+            yield from located(path, "line", tables.delimited(text, path, test, expected).records())
 
 
-def _head(path: Path, size: int, *, one_line: bool = False) -> bytes:
+def _first_line(path: Path) -> bytes:
     with files.opened(path) as file:
-        if not one_line:
-            return file.read(size)
-        return next((line for _ in range(1000) if (line := file.readline(size)).strip()), b"")
+        return next((line for _ in range(1000) if (line := file.readline(files.MAX_STORY_BYTES + 1)).strip()), b"")
 
 
 def _starts_with_a_story(line: bytes, layout: Layout, path: Path) -> bool:
@@ -80,11 +66,11 @@ def _starts_with_a_story(line: bytes, layout: Layout, path: Path) -> bool:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return _suffix(path) in {".jsonl", ".ndjson"} and line != b"{"
+        return suffix(path) in {".jsonl", ".ndjson"} and line != b"{"
     return names_text(list(record), layout) or not any(map(json.is_list_of_objects, record.values()))
 
 
-def _month_first(records: Iterator[tuple[int, dict[str, str]]]) -> Iterator[tuple[int, dict[str, Any]]]:
+def month_first(records: Iterator[tuple[int, dict[str, str]]]) -> Iterator[tuple[int, dict[str, Any]]]:
     """LDC and TREC write the month first, so their dates need no guessing."""
     for number, record in records:
         if match := re.match(r"(\d\d?)/(\d\d?)/(\d\d\d\d|\d\d)\b(.*)", record.get("time", "")):
@@ -96,24 +82,17 @@ def _month_first(records: Iterator[tuple[int, dict[str, str]]]) -> Iterator[tupl
 
 def _folder(folder: Path, layout: Layout) -> Iterator[Located]:
     """Each text file is a story, dated by its path if all of them are. Other files hold many stories."""
-    paths = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
-    collections = [path for path in paths if _suffix(path) in _COLLECTIONS or _DOC.search(_head(path, 5000))]
-    others = sorted(set(paths) - set(collections))
-    stories = [
-        path for path in others if _suffix(path) in _STORY_FILES and not (collections and path.stem.upper() == "README")
-    ]
+    collections, stories, ours, others = Contents.of(folder)
     if not collections and not stories:
         raise InputError(
             f"{folder} yields no stories. Looked for LDC's files (such as tkn/19980302_0900_1100_APW_ENG.tkn with its "
-            f".tkn_bnd), SGML with <DOC> tags, and files ending in {' '.join(sorted(_STORY_FILES | _COLLECTIONS))}; "
-            f"found {some(path.name for path in paths) or 'no files'}"
+            f".tkn_bnd), SGML with <DOC> tags, and files ending in {' '.join(sorted(STORY_FILES | COLLECTIONS))}; "
+            f"found {some(path.name for path in others) or 'no files'}{' but for its own output' if ours else ''}"
         )
-    if skipped := sorted(set(others) - set(stories)):
-        warn(f"{folder}: skipped files of other kinds: {some(path.name for path in skipped)}")
+    if others:
+        warn(f"{folder}: skipped files of other kinds: {some(path.name for path in others)}")
+    if ours:
+        say(f"{folder}: skipped tdtlab's own output: {some(path.name for path in ours)}")
     for path in collections:
         yield from _file(path, layout)
     names = [path.relative_to(folder).with_name(Path(files.plain_name(path)).stem).as_posix() for path in stories]
@@ -121,28 +100,3 @@ def _folder(folder: Path, layout: Layout) -> Iterator[Located]:
     for path, name, date in zip(stories, names, dates, strict=True):
         time = {"time": "-".join(date.groups())} if date and all(dates) else {}
         yield Located(str(path), 0, {"id": name, "text": files.read_text(path, layout.encoding)} | time)
-
-
-def piped_records(pipe: IO[bytes], layout: Layout) -> Iterator[Located]:
-    """JSON Lines or delimited text, each record as soon as it has arrived."""
-    name = Path("standard input")
-    lines = files.lines_of(pipe, name)
-    start = []
-    for line in lines:
-        start.append(line)
-        if line.strip():
-            break
-    if not b"".join(start).strip():
-        return
-    text = (files.decoded(line, name, layout.encoding or "utf-8") for line in chain(start, lines))
-    first = start[-1].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
-    if first == b"{":
-        yield from _located(name, "line", json.json_lines((line.encode() for line in text), name))
-    elif first == b"[":
-        yield from _located(name, "item", json.json_items("".join(text), name))
-    elif first == b"<":
-        yield from _located(name, "line", _month_first(sgml.documents("".join(text))))
-    else:
-        yield from _located(
-            name, "line", tables.delimited(text, name, header_test(layout), expected_columns(layout)).records()
-        )

@@ -6,12 +6,12 @@ from typing import Any
 
 import orjson
 
-from tdtlab.errors import InputError, quoted, some
+from tdtlab.errors import InputError, Report, quoted, refuse, some
 
 Records = Iterator[tuple[int, dict[str, Any]]]
 
 
-def json_lines(lines: Iterable[bytes], name: object) -> Records:
+def json_lines(lines: Iterable[bytes], name: object, report: Report = refuse) -> Records:
     for number, line in enumerate(lines, 1):
         line = line.removeprefix(codecs.BOM_UTF8)
         if not line or line.isspace():
@@ -19,10 +19,14 @@ def json_lines(lines: Iterable[bytes], name: object) -> Records:
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            raise _not_json(error, name, number, line, "Each line should be one JSON object, saved as UTF-8") from None
-        if not isinstance(record, dict):
-            raise InputError(f"{name}, line {number}: found {quoted(record)}, but each line should be one JSON object")
-        yield number, record
+            report(_not_json(error, name, number, line, "Each line should be one JSON object, saved as UTF-8"))
+            continue
+        if isinstance(record, dict):
+            yield number, record
+        else:
+            report(
+                InputError(f"{name}, line {number}: found {quoted(record)}, but each line should be one JSON object")
+            )
 
 
 def json_items(text: str, name: object) -> Records:

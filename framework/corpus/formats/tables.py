@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tdtlab.corpus.files import MAX_STORY_BYTES, check_expansion, read_bytes
-from tdtlab.errors import InputError, quoted, some
+from tdtlab.errors import InputError, Report, quoted, refuse, some
 from tdtlab.messages import warn
 
 _SEPARATORS = "\t,;|"
-_HEADER_WITHIN_LINES = 50
+HEADER_WITHIN_LINES = 50
 
 HeaderTest = Callable[[Sequence[str]], int]
 """How many known columns a row names, or 0 if it cannot be the header."""
@@ -36,59 +36,96 @@ class Table:
 
 
 def delimited(
-    text: str | Iterator[str], name: object, test: HeaderTest, expected: str, *, spaces: bool = False
+    text: str | Iterator[str],
+    name: object,
+    test: HeaderTest,
+    expected: str,
+    *,
+    spaces: bool = False,
+    report: Report = refuse,
 ) -> Table:
     """The first line that names known columns settles the header and the separator. Lines above it are a title."""
     csv.field_size_limit(MAX_STORY_BYTES)
     lines = io.StringIO(text, newline="") if isinstance(text, str) else text
     first_line = ""
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
+    for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
         first_line = first_line or line.strip()
-        cut = {
-            each: [cell.strip() for cell in next(_reader([line[:10_000].strip("\r\n")], each, False), [])]
-            for each in _SEPARATORS + " " * spaces
-        }
-        separator = max(cut, key=lambda each: (test(cut[each]), len(cut[each])))
-        if test(cut[separator]):
-            # A lone column has no separator, so nothing in its lines may be taken for one.
-            separator = separator if len(cut[separator]) > 1 else "\x1f"
-            header = cut.get(separator) or cut[","]
-            return Table(header, _rows(name, lines, separator, header, number))
+        if found := header_in(line, test, spaces=spaces):
+            header, separator = found
+            return Table(header, _rows(name, _Lines(lines, number), separator, header, report))
     raise InputError(f"{name}: found no header with {expected}. The file starts {quoted(first_line, 200)}")
+
+
+def header_in(line: str, test: HeaderTest, *, spaces: bool = False) -> tuple[list[str], str] | None:
+    """The column names and the separator, if the line is a header."""
+    start = line[:10_000].strip("\r\n").replace("\r", " ")
+    cut = {
+        each: [cell.strip() for cell in next(_reader([start], each, False), [])]
+        for each in (f"{_SEPARATORS} " if spaces else _SEPARATORS)
+    }
+    separator = max(cut, key=lambda each: (test(cut[each]), len(cut[each])))
+    if not test(cut[separator]):
+        return None
+    # A lone column has no separator, so nothing in its lines may be taken for one.
+    return (cut[separator], separator) if len(cut[separator]) > 1 else (cut[","], "\x1f")
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+class _Lines:
+    """Lines for a CSV reader. Those of the row being read are kept, so that a damaged row can give some back."""
+
+    def __init__(self, lines: Iterator[str], done: int) -> None:
+        self._lines = lines
+        self._given_back: list[str] = []
+        self.number = done + 1
+        self.row: list[str] = []
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        self.row.append(self._given_back.pop() if self._given_back else next(self._lines))
+        return self.row[-1]
+
+    def end_row(self, *, damaged: bool = False) -> None:
+        """A line that was cut inside quotes has run on into sound ones."""
+        if damaged:
+            self._given_back += self.row[:0:-1]
+        self.number += 1 if damaged else len(self.row)
+        self.row.clear()
+
+
 def _rows(
-    name: object, lines: Iterator[str], separator: str, header: list[str], header_line: int
+    name: object, lines: _Lines, separator: str, header: list[str], report: Report
 ) -> Iterator[tuple[int, list[str]]]:
-    raw: list[str] = []
-    reader = _reader((raw.append(each) or each for each in lines), separator, strict=True)  # type: ignore[func-returns-value]
-    line = header_line + 1
+    reader = _reader(lines, separator, strict=True)
     while True:
+        problem = None
         try:
             cells = next(reader, None)
         except csv.Error as error:
             # Tab-separated files are often written with no quoting at all, so a field may just start with a quote.
-            cells = raw[0].rstrip("\r\n").split(separator)
-            if separator not in "\t\x1f" or len(raw) > 1 or len(cells) != len(header):
-                raise InputError(
-                    f"{name}, line {line}: {error}. A field that starts with a double quote must end with one, and "
-                    "those inside it must be doubled"
-                ) from None
+            cells = lines.row[0].rstrip("\r\n").split(separator)
+            if separator not in "\t\x1f" or len(lines.row) > 1 or len(cells) != len(header):
+                problem = (
+                    f"{error}. A field that starts with a double quote must end with one, and those inside it must "
+                    "be doubled"
+                )
         if cells is None:
             return
-        if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"{name}, line {line}: found {len(cells)} fields, but the header has {len(header)}. "
+        if not problem and len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
+            problem = (
+                f"found {len(cells)} fields, but the header has {len(header)}. "
                 f"Put double quotes around a field that holds {separator!r}"
             )
-        if any(map(str.strip, cells)) and cells != header:
-            yield line, cells + [""] * (len(header) - len(cells))
-        line += len(raw)
-        raw.clear()
+        if problem:
+            report(InputError(f"{name}, line {lines.number}: {problem}"))
+        elif any(map(str.strip, cells)) and cells != header:
+            yield lines.number, cells + [""] * (len(header) - len(cells))
+        lines.end_row(damaged=bool(problem))
 
 
 def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
@@ -113,7 +150,7 @@ def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
         for name, rows in sheets.items()
         if (
             found := next(
-                (at for at, row in enumerate(rows[:_HEADER_WITHIN_LINES], 1) if test([str(cell) for cell in row])), 0
+                (at for at, row in enumerate(rows[:HEADER_WITHIN_LINES], 1) if test([str(cell) for cell in row])), 0
             )
         )
     }

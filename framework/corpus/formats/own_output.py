@@ -1,0 +1,36 @@
+"""Telling tdtlab's own output from news, so that a folder may hold both."""
+
+import re
+from pathlib import Path
+
+import orjson
+
+from tdtlab import storage
+
+LEDGER = ".tdtlab-files.json"
+"""It lists the files that tdtlab wrote into a run folder or the like."""
+
+DETECT_COLUMNS = ("id", "cluster", "new", "novelty")
+TRACK_COLUMNS = ("topic", "id", "score", "decision")
+_EVENT_COLUMNS = ("cluster", "status", "stories", "added", "copies")
+
+_VALUE = r'(?:"(?:[^"\\]|\\.)*"|[^",{\[]*)'
+_STARTS = [
+    start
+    for columns in (DETECT_COLUMNS, TRACK_COLUMNS, _EVENT_COLUMNS)
+    for start in ("[,\t]".join(columns) + r"\b", r"\{" + ",".join(f'"{name}":{_VALUE}' for name in columns))
+]
+_ROWS = re.compile(f"(?:\xef\xbb\xbf)?(?:{'|'.join(_STARTS)})".encode("latin-1"))
+
+
+def holds_rows(start: bytes) -> bool:
+    """Whether a file that starts so holds the rows of `detect` or `track`."""
+    return bool(_ROWS.match(start))
+
+
+def written_files(ledger: Path) -> dict[str, list[str]]:
+    """The digests that a ledger has for each file, by its path from the ledger's folder."""
+    try:
+        return dict(orjson.loads(ledger.read_bytes()))
+    except (*storage.DAMAGED, TypeError):
+        return {}

@@ -1,0 +1,103 @@
+"""The stream's clock: the time at which a method is told that each story arrives.
+
+It never runs back, so a late story arrives at the latest time so far. A date far ahead of it may be a gap in the
+news or a mistake, which only later stories can tell, so the times from there on stay *unsettled* for a while.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+Time = datetime | None
+
+LARGEST_STEP = timedelta(days=1)
+"""A story dated further ahead of the clock is a *jump*."""
+WITNESSES = 20
+"""How many later stories settle whether a jump was real, and whether a new stream is dated."""
+
+
+class Stretch(NamedTuple):
+    """Consecutive stories that can be answered together."""
+
+    rows: range
+    times: list[Time]
+    corrected: list[Time] | None
+    """New times for the stories that were unsettled before these, if these stories call for any."""
+    unsettled: int
+    """How many stories are unsettled after these. It is 0, or it includes them all."""
+
+
+class Clock:
+    def __init__(self, latest: Time, started: bool) -> None:
+        """`latest` is the time of the last settled story, and `started` says whether there is one."""
+        self._latest, self._started = latest, started
+        self._dates: list[Time] = []
+        self._times: list[Time] = []
+
+    def stretches(self, dates: Sequence[Time]) -> Iterator[Stretch]:
+        """The times of the next stories. They do not depend on how the stream is cut into calls."""
+        start, corrected = 0, None
+        times: list[Time] = []
+        for row, date in enumerate(dates):
+            unsettled = len(self._dates)
+            time, correction = self._advance(date)
+            if correction:
+                yield from _split(range(start, row), times, corrected, unsettled)
+                start, times, corrected = row, [], correction
+            times.append(time)
+        yield from _split(range(start, len(dates)), times, corrected, len(self._dates))
+
+    def _advance(self, date: Time) -> tuple[Time, list[Time] | None]:
+        if not self._dates and self._is_sure(date):
+            self._latest = _later(self._latest, date)
+            return self._latest, None
+        self._dates.append(date)
+        times = self._likeliest_times()
+        correction = None if times[:-1] == self._times else times[:-1]
+        self._times = times.copy()
+        while self._dates and (len(self._dates) > WITNESSES or self._is_sure(self._dates[0])):
+            del self._dates[0]
+            self._latest, self._started = self._times.pop(0), True
+        return times[-1], correction
+
+    def _is_sure(self, date: Time) -> bool:
+        return self._started and not (date and self._latest and date - self._latest > LARGEST_STEP)
+
+    def _likeliest_times(self) -> list[Time]:
+        clock, dates = self._latest, self._dates
+        if clock is None and 2 * dates.count(None) > len(dates):
+            return [None] * len(dates)
+        times = []
+        for row, date in enumerate(dates):
+            jumps = date and (clock is None or date - clock > LARGEST_STEP)
+            if date and not (jumps and _is_misdated(date, clock, dates[row + 1 :])):
+                clock = max(clock or date, date)
+            times.append(clock)
+        first = next(filter(None, times))
+        return [time or first for time in times]
+
+
+def _is_misdated(date: datetime, clock: Time, later: Sequence[Time]) -> bool:
+    """Whether more of the later stories fall in the gap before this one than came with it beyond the gap.
+
+    Until all the witnesses are in, the latest of them is believed too, since it is the one being answered.
+    """
+    witnesses = [each for each in later if each and (clock is None or clock - each <= LARGEST_STEP)]
+    in_gap = [date - each > LARGEST_STEP for each in witnesses]
+    if not any(in_gap):
+        return False
+    return sum(in_gap) > 1 + in_gap.index(True) or (len(later) < WITNESSES and in_gap[-1])
+
+
+def _later(clock: Time, date: Time) -> Time:
+    """On an undated stream, whose clock is None, a date is ignored."""
+    return max(clock, date) if clock and date else clock
+
+
+def _split(rows: range, times: list[Time], corrected: list[Time] | None, unsettled: int) -> Iterator[Stretch]:
+    """The settled stories, and then the unsettled ones."""
+    settled = max(0, len(rows) - unsettled)
+    if settled:
+        yield Stretch(rows[:settled], times[:settled], corrected, 0)
+    if rows[settled:]:
+        yield Stretch(rows[settled:], times[settled:], None if settled else corrected, unsettled)
