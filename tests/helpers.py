@@ -1,3 +1,4 @@
+import io
 import json
 import random
 import subprocess
@@ -93,3 +94,22 @@ def files_in(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
     }
+
+
+def random_news(seed, count, hours=6):
+    """Records on four topics, whose words start t0 to t3, some hours apart."""
+    return [
+        {"id": f"n{row}", "time": (START + timedelta(hours=hours * row)).isoformat(), "text": f"{text} only{row}"}
+        for row, text in enumerate(random_texts(seed, count))
+    ]
+
+
+def later(record, **delta):
+    return record | {"time": (datetime.fromisoformat(record["time"]) + timedelta(**delta)).isoformat()}
+
+
+def piped(*lines):
+    """A binary file of records, and of lines that are given as bytes."""
+    return io.BytesIO(
+        b"".join((line if isinstance(line, bytes) else json.dumps(line).encode()) + b"\n" for line in lines)
+    )

@@ -92,6 +92,18 @@ def test_a_state_of_track_keeps_its_answers_and_carries_on(stored, name):
     tdtlab.feedback(state, "bank", reject="invented-02")
 
 
+def test_keywords_in_a_released_state_can_be_replaced(stored):
+    rows = tdtlab.track(NEWS[40:], keywords={"moor": "measles"}, state="states/track.state")
+    assert {topic for row in rows if row["topic"] == "moor" for topic in row["topics"]} == {"measles"}
+
+
+def test_a_state_whose_clock_stuck_recovers(stored):
+    on_time = {"id": "misdated", "time": NEWS[19]["time"], "text": "A restored reading room welcomed students."}
+    expected = list(tdtlab.detect([*NEWS[:20], on_time, *NEWS[20:]], set={"window_days": 3}))[41:]
+    rows = tdtlab.detect(NEWS[40:], state="states/misdated.state")
+    assert [(row["new"], row["novelty"]) for row in rows] == [(row["new"], row["novelty"]) for row in expected]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: Path(page).stem)
 def test_the_released_manual_runs(released, page, cli, new_home, own_plugins):
     follow(released / page, cli, changed=["skarvik, ferry"])  # the scores of keywords: see the changelog

@@ -15,7 +15,7 @@ from tdtlab.scoring.trials import Trials
 
 from helpers import write
 
-CASES = sorted(path for path in (Path(__file__).parent / "cases").iterdir() if path.is_dir())
+CASES = sorted(path for path in (Path(__file__).parent / "cases").iterdir() if (path / "trials.tsv").exists())
 
 
 def value(name, outcome):

@@ -157,8 +157,8 @@ def _check_options(stories: str, outputs: dict[str, Path | None], top: int | Non
 
 
 def _protect_inputs(stories: str, others: list[Any], outputs: dict[str, Path | None], layout: dict[str, Any]) -> None:
+    from tdtlab.corpus import destinations
     from tdtlab.corpus.spec import Layout
-    from tdtlab.live import destinations
 
     taken = destinations.paths_among(None if stories == "-" else stories, *others)
     destinations.refuse_redirection(sys.stdout, [*taken, *([sys.stdin] if stories == "-" else [])], "standard output")

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from tdtlab.corpus.destinations import paths_among, refuse_replacing
 from tdtlab.corpus.spec import Layout
 from tdtlab.document import Overrides
 from tdtlab.errors import InputError
-from tdtlab.live.destinations import paths_among, refuse_replacing
 from tdtlab.live.detection_session import DetectionSession
 from tdtlab.live.events import Events
 from tdtlab.live.matches import Matches, Selection

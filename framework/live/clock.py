@@ -80,13 +80,18 @@ class Clock:
 def _is_misdated(date: datetime, clock: Time, later: Sequence[Time]) -> bool:
     """Whether more of the later stories fall in the gap before this one than came with it beyond the gap.
 
-    Until all the witnesses are in, the latest of them is believed too, since it is the one being answered.
+    Those from before the gap tell nothing, and so confirm nothing. While the count could go either way, the latest
+    witness is believed, since it is the one being answered.
     """
     witnesses = [each for each in later if each and (clock is None or clock - each <= LARGEST_STEP)]
+    if not witnesses:
+        return bool(later and clock)
     in_gap = [date - each > LARGEST_STEP for each in witnesses]
     if not any(in_gap):
         return False
-    return sum(in_gap) > 1 + in_gap.index(True) or (len(later) < WITNESSES and in_gap[-1])
+    against, beyond = sum(in_gap), 1 + in_gap.index(True)
+    undecided = len(later) < WITNESSES and 2 * beyond <= WITNESSES
+    return against > beyond or (in_gap[-1] and (against == beyond or undecided))
 
 
 def _later(clock: Time, date: Time) -> Time:

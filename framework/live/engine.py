@@ -25,13 +25,17 @@ class Engine:
         self.reader = StreamReader(analyser, statistics_of(method, background), background, method.context())
         self.latest: datetime | None = None
 
+    def advance_clock(self, time: datetime | None) -> None:
+        """Whatever the next story's time, a method sees times that never run back, or none at all."""
+        if not self.reader.stories_read or (self.latest and time and time > self.latest):
+            self.latest = time
+
     def read(self, corpus: Corpus) -> Block:
-        """Whatever it is given, a method sees times that never run back, or none at all."""
         stories = list(corpus.stories)
-        if stories and not self.reader.stories_read:
-            self.latest = stories[0].time
+        if stories:
+            self.advance_clock(stories[0].time)
         for row, story in enumerate(stories):
-            if self.latest and story.time and story.time >= self.latest:
+            if self.latest and story.time and story.time > self.latest:
                 self.latest = story.time
             elif story.time != self.latest:
                 stories[row] = story._replace(time=self.latest)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Ints, evenly
+from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.corpus.model import Corpus
-from tdtlab.live.destinations import refuse_replacing
 from tdtlab.live.detection_session import Assigned
 from tdtlab.live.output import Output, counted, day_in_words, headline
 from tdtlab.live.rows import Row, detect_row, write_rows

@@ -12,9 +12,9 @@ from tdtlab.arrays import Bools, Floats
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, unknown
 from tdtlab.interfaces import Tracker, Training
-from tdtlab.live.clock import LARGEST_STEP, Time
+from tdtlab.live.clock import Time
 from tdtlab.live.engine import Engine
-from tdtlab.live.history import History, Past, Recent
+from tdtlab.live.history import History, Opening, Past, Recent
 from tdtlab.live.seeds import Seed
 from tdtlab.live.topics import Edit, Example, Topic
 from tdtlab.text.block import Block
@@ -41,7 +41,7 @@ class Following(Engine):
     def __init__(self, method: Tracker, background: Corpus | None) -> None:
         super().__init__(method, background)
         self.topics: dict[str, Topic] = {}
-        self._recent = Recent()
+        self._opening, self._recent = Opening(), Recent()
         self._wanted: dict[str, list[str]] = {}
         """For each awaited id, the topics that have asked for it."""
 
@@ -82,7 +82,7 @@ class Following(Engine):
         if not kept:
             topic.off_topic = None
         refused = topic.rejected.keys() - rejected
-        mistakes = sorted(refused.intersection(topic.matches))
+        mistakes = sorted(number for number in refused.intersection(topic.matches) if number >= topic.learning_since)
         same_seeds = kept == len(examples) == len(topic.examples)
         if not topic.tracker or not same_seeds or mistakes or (refused and self.method.learns_from_off_topic):
             self._train(topic, history, mistakes, seeds_kept=kept == len(examples))
@@ -116,11 +116,13 @@ class Following(Engine):
         cuts = self._cuts(corpus)
         for start, end in pairwise(cuts):
             piece = corpus.take(range(start, end)) if len(cuts) > 2 else corpus
-            self._begin(piece.stories[0].time, past)
+            if self.reader.stories_read < 2:  # the first story alone, perhaps misdated, must not date the seeds
+                self.advance_clock(piece.stories[0].time)
+                self._start_afresh(past, self.latest)
             for scored in self._process(piece, past, explain):
                 found[scored.topic].append(scored._replace(first=start + scored.first))
             if self.reader.stories_read in _WARM_UP and self.reader.background is None:
-                self._warm_up(past)
+                self._start_afresh(past)
         return [scored for own in found.values() for scored in own]
 
     def _cuts(self, corpus: Corpus) -> list[int]:
@@ -134,26 +136,25 @@ class Following(Engine):
                 cuts.add(row + 1)
         return sorted(cuts)
 
-    def _begin(self, time: Time, past: Past) -> None:
-        """Seeds given before the stream have the time of its first story, or of the second if the first is stray."""
-        done = self.reader.stories_read
-        if done == 0 or (done == 1 and time and self.latest and time - self.latest > LARGEST_STEP):
-            self.latest = time
-            for topic in self.topics.values():
-                if topic.outside:
-                    self._read_outside_again(topic, time)
-                    self._train(topic, self._history(past))
+    def _start_afresh(self, past: Past, time: Time = None) -> None:
+        """Read the seeds from outside the stream again, and train their topics as if nothing had been learned.
 
-    def _warm_up(self, past: Past) -> None:
-        """The first statistics say little about which of a seed's words are rare, and there was little to contrast."""
+        The first statistics say little about which words are rare, and what was learned by them misleads.
+        With a `time`, the seeds are dated by it.
+        """
+        history = self._history(past)
         for topic in self.topics.values():
+            for seed in topic.outside:
+                old = topic.examples[seed.id]
+                topic.examples[seed.id] = self._outside(seed, int(old.story.numbers[0]), time or old.time)
             if topic.outside:
-                self._read_outside_again(topic)
-                topic.off_topic = None
-                self._train(topic, self._history(past))
+                topic.learning_since = self.reader.stories_read
+                topic.off_topic = topic.off_topic if self.reader.stories_read < _WARM_UP[0] else None
+                self._train(topic, history, seeds_kept=False)
 
     def _process(self, corpus: Corpus, past: Past, explain: bool) -> list[Scored]:
         stories, starts = self.read(corpus), {}
+        self._opening.add(stories)
         for row, story in enumerate(corpus.stories if self._wanted else ()):
             for name in self._wanted.pop(story.id, ()):
                 if self.topics[name].awaited.pop(story.id, None) is not None:
@@ -209,16 +210,12 @@ class Following(Engine):
 
         rejected = Block.join([on_topic[:0], *(topic.rejected[number] for number in mistakes)])
         if not (earlier and seeds_kept and topic.tracker.take_over(earlier, rejected)):
-            for stories in history.stories(np.setdiff1d(topic.matches, judged)):
+            matches = np.setdiff1d(topic.matches, judged)
+            for stories in history.stories(matches[matches >= topic.learning_since]):
                 contract.raw_scores(topic.tracker, stories)
 
     def _history(self, past: Past, newer: Block | None = None) -> History:
-        return History(self._recent.up_to(newer), past, self.reader, self.latest)
+        return History(self._opening, self._recent.up_to(newer), past, self.reader, self.latest)
 
     def _outside(self, seed: Seed, number: int, time: Time) -> Example:
         return Example(seed, self.reader.read_outside(seed.story._replace(time=time), number), time)
-
-    def _read_outside_again(self, topic: Topic, time: Time = None) -> None:
-        for seed in topic.outside:
-            old = topic.examples[seed.id]
-            topic.examples[seed.id] = self._outside(seed, int(old.story.numbers[0]), time or old.time)

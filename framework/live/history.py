@@ -1,4 +1,4 @@
-"""The stream's earlier stories, for training: the latest as they were read on arrival, and older ones read again."""
+"""The stream's earlier stories, for training: the first and the latest as they were read on arrival, the rest again."""
 
 from collections.abc import Callable
 
@@ -11,10 +11,27 @@ from tdtlab.text.block import Block
 from tdtlab.text.reader import StreamReader
 
 KEPT = 1000
-"""How many of the latest stories are kept, and so the most that a new topic is set against."""
+"""How many stories are kept at each end of the stream, and so the most that a new topic is set against."""
 
 Past = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
+
+
+class Opening:
+    """The stream's first stories. Statistics change most at the start, so reading these again would change them."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+
+    def add(self, stories: Block) -> None:
+        if (room := KEPT - int(stories.numbers[0])) > 0:
+            self._blocks.append(Block(stories[:room].detached()))
+
+    @property
+    def stories(self) -> Block | None:
+        if len(self._blocks) > 1:
+            self._blocks = [Block.join(self._blocks)]
+        return self._blocks[0] if self._blocks else None
 
 
 class Recent:
@@ -42,8 +59,9 @@ class Recent:
 class History:
     """All the stories before some moment. Those of the background have negative numbers."""
 
-    def __init__(self, recent: Block | None, past: Past, reader: StreamReader, now: Time) -> None:
-        self._recent, self._past, self._reader, self._now = recent, past, reader, now
+    def __init__(self, opening: Opening, recent: Block | None, past: Past, reader: StreamReader, now: Time) -> None:
+        self._opening, self._recent, self._past, self._reader, self._now = opening, recent, past, reader, now
+        self._last_read: Block | None = None
 
     @property
     def latest_numbers(self) -> Ints:
@@ -52,25 +70,32 @@ class History:
         return stories.numbers[-KEPT:] if stories else np.zeros(0, np.int64)
 
     def stories(self, numbers: Ints) -> list[Block]:
-        """The stories with these rising numbers, in one or two blocks."""
-        recent = self._recent
-        old = numbers[numbers < recent.numbers[0]] if recent else numbers
-        blocks = [self._read_again(old.astype(np.int64))] if len(old) else []
-        if recent and len(old) < len(numbers):
-            blocks.append(recent[np.isin(recent.numbers, numbers)])
-        return blocks
+        """The stories with these rising numbers, in as few blocks as they come from."""
+        recent_from = int(self._recent.numbers[0]) if self._recent else 0
+        ends = np.searchsorted(numbers, [0, min(KEPT, recent_from), recent_from])
+        background, opening, middle, recent = np.split(numbers.astype(np.int64), ends)
+        blocks = [
+            self._read_again(background) if len(background) else None,
+            self._opening.stories[opening] if len(opening) and self._opening.stories else None,
+            self._read_again(middle) if len(middle) else None,
+            self._recent[recent - recent_from] if self._recent else None,
+        ]
+        return [block for block in blocks if block]
 
     def story(self, number: int) -> Block:
         (story,) = self.stories(np.array([number]))
         return Block(story.detached())
 
     def _read_again(self, numbers: Ints) -> Block:
+        if self._last_read and np.array_equal(self._last_read.numbers, numbers):  # as for each of several new topics
+            return self._last_read
         background, now = self._reader.background, self._now
         before = background[numbers[numbers < 0] + len(background)] if background else ()
         stories = [Story(story.id, story.text, story.title) for story in before]
         stories += self._past(numbers[numbers >= 0].tolist())
         timed = [story._replace(time=min(story.time, now) if story.time and now else now) for story in stories]
-        return self._reader.read_again(Corpus("earlier", timed), numbers)
+        self._last_read = self._reader.read_again(Corpus("earlier", timed), numbers)
+        return self._last_read
 
 
 def _last(stories: Block) -> Block:

@@ -10,7 +10,7 @@ LATE = (
     "A file is put in order by date, but a pipe is not, so give newest-first news as a file."
 )
 AHEAD = "Dated over half a year after the story before: {}. The stream's clock follows only if later stories do."
-MISDATED = "Dated well ahead of the stories that followed, so the stream's clock ignores the date: {}."
+MISDATED = "Dated days ahead of a story that came later, so unless others confirm it the clock ignores the date: {}."
 REUSED_ID = "The id was seen before with other text, so this is a new story, and the id now means it: {}."
 _NAMED = 5
 _LONGEST_NAME = 100

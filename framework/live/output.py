@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tdtlab import storage
+from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
-from tdtlab.live.destinations import refuse_replacing
 from tdtlab.live.rows import Row, other_columns, write_rows
 from tdtlab.live.sources import Batch
 from tdtlab.report.table import ShownAsTable, data_frame

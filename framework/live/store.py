@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,8 +119,7 @@ class Store:
         with self.transaction():
             self._db.execute("DELETE FROM snapshot")
             checksum = 0
-            for part, value in enumerate([nodes, *arrays]):
-                content = _array_bytes(value) if part else orjson.dumps(value)
+            for part, content in enumerate(chain([orjson.dumps(nodes)], map(_array_bytes, arrays))):
                 checksum = zlib.crc32(content, checksum)
                 self._db.execute("INSERT INTO snapshot VALUES (?, ?)", part, content)
             self._db.execute("INSERT INTO snapshot VALUES (-1, ?)", orjson.dumps([version, position, checksum]))

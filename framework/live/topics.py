@@ -54,6 +54,8 @@ class Topic:
     off_topic: Ints | None = None
     """The numbers of the stories that it was first trained against. Those of the background are negative."""
     matches: list[int] = field(default_factory=list)
+    learning_since: int = 0
+    """The number of the first story that its tracker may have learned from."""
 
     @property
     def outside(self) -> list[Seed]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tdtlab import storage
 from tdtlab.arrays import Floats
+from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.errors import InputError, some, unknown
 from tdtlab.parameters import agrees, spelled, value_at
 from tdtlab.report import sheets
@@ -164,6 +165,7 @@ class Results(ShownAsTable):
         }
         figures = []
         for path in map(Path, paths):
+            refuse_replacing(path, map(Path, self.provenance.get("inputs", ())), f"writing {path}")
             if path.suffix in texts:
                 storage.write_file(path, texts[path.suffix]())
             elif path.suffix in _FIGURE_FORMATS:

@@ -40,7 +40,7 @@ class Statistics:
     def look_up_with_itself(self, story: Bags) -> Known:
         """The statistics that one story would have on arrival, without counting it in for any other."""
         df, cf, totals = self.look_up(story)
-        own = [1, story.counts.sum(), np.count_nonzero(df == 0)]
+        own = np.array([1, story.counts.sum(), np.count_nonzero(df == 0)], np.int64)
         return Known(df + 1, cf + story.counts.astype(cf.dtype), totals + own)
 
     def _read(self, bags: Bags, counting: bool) -> Known:

@@ -1,6 +1,6 @@
 """Adaptive tracking (section 3.1, "Adaptive Query Formulation")."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -64,7 +64,20 @@ class InqueryAdaptive(InqueryTracker):
             [training.off_topic],
             training.background,
         )
+        self._seeds = len(training.on_topic)
         self.reformulations = self.reversions = 0
+
+    def take_over(self, earlier: Self, rejected: Block) -> bool:
+        """The saved off-topic stories are always kept, and the query too unless a seed or a match has changed."""
+        confirmed = np.isin(earlier._saved().off_topic.numbers, self._on_topic.numbers)
+        self._off_topic = [earlier._saved().off_topic[~confirmed], rejected]
+        if len(rejected) or self._seeds != earlier._seeds:
+            return False
+        if earlier.reformulations:
+            self._query, self._fit, self._nt = earlier._query, earlier._fit, earlier._nt
+        self._on_topic, self._topic, self._formulated_at = earlier._on_topic, earlier._topic, earlier._formulated_at
+        self.reformulations = earlier.reformulations
+        return True
 
     def score(self, stories: Block) -> Floats:
         scores, done = np.empty(len(stories)), 0

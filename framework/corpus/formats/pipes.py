@@ -42,7 +42,7 @@ def _lines(pipe: IO[bytes], layout: Layout, report: Report) -> Iterator[str]:
     """A line that cannot be read becomes an empty one, so that later lines keep their numbers."""
     for number, line in enumerate(files.lines_of(pipe, _NAME, report), 1):
         try:
-            yield files.decoded(line, f"{_NAME}, line {number},", layout.encoding or "utf-8")
+            yield files.decoded(line, "it", layout.encoding or "utf-8")
         except InputError as error:
-            report(error)
+            report(InputError(f"{_NAME}, line {number}: {error}"))
             yield "\n"
