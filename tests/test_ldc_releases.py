@@ -1,6 +1,10 @@
 """What real releases and NIST's index files hold besides the plain case."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -94,6 +98,36 @@ def test_tables_of_one_name_in_a_tar_file_are_all_read():
     write_release("ldc/train", FILES[:12], "1998")
     write_release("ldc/test", FILES[12:], "1998")
     assert labels(tdtlab.load_corpus(packed("ldc", "disc/a.tgz"))) == LABELS
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and signals")
+@pytest.mark.parametrize(("ending", "code"), [("pass", 0), ("signal.raise_signal(signal.SIGTERM)", -signal.SIGTERM)])
+def test_with_no_writable_home_an_archive_is_unpacked_privately_until_exit(new_home, ending, code):
+    write(new_home, "a file, so that no folder can be made here")
+    packed(write_release("ldc", FILES), "disc/a.tgz")
+    scratch = Path("scratch").absolute()
+    scratch.mkdir()
+    program = f"""
+import pathlib, signal, tdtlab
+assert tdtlab.load_corpus("disc").digest == tdtlab.load_corpus("disc").digest == tdtlab.load_corpus("ldc").digest
+(folder,) = pathlib.Path("scratch").iterdir()
+assert folder.stat().st_mode & 0o777 == 0o700
+{ending}
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(scratch)}, capture_output=True, text=True
+    )
+    assert done.returncode == code, done.stderr
+    assert (done.stderr.count("Set TDTLAB_HOME"), done.stderr.count("Unpacking")) == (1, 1)
+    assert not list(scratch.iterdir())
+
+
+def test_an_archive_that_was_unpacked_is_read_from_a_home_that_is_now_read_only(new_home, monkeypatch, capsys):
+    disc = packed(write_release("ldc", FILES), "disc/a.tgz")
+    tdtlab.load_corpus(disc)
+    monkeypatch.setattr("tdtlab.corpus.ldc.release._writable", lambda _: False)
+    assert labels(tdtlab.load_corpus(disc)) == LABELS
+    assert capsys.readouterr().err.count("Unpacking") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """NIST system output, held to the rules that TDT3eval 2.6 applies to it. The scorer itself is not run."""
 
+import contextlib
 import json
 import re
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tdtlab
@@ -17,6 +20,8 @@ from invented_ldc import invent, listed_path, write_release
 
 TOPICS = ["20001", "20002", "20003", "20004"]
 FILES = invent("1998-03-02", 8, TOPICS)
+ENGLISH = [file for file in FILES if not file.translated]
+KINDS = ("TARG", "NONTARG")
 FILE_OF = {unit.id: file for file in FILES for unit in file.units}
 TRAINING = [unit.id for file in FILES for unit in file.units if unit.topic == "20001" and not file.translated][:4]
 METHODS = {"tracking": "cosine", "detection": "single-link", "first-story": "single-link"}
@@ -32,7 +37,7 @@ def run(task, corpus, out=None, **more):
 def exported(results):
     """The header and the records of each file, by its name."""
     tdtlab.write_nist(results, "nist")
-    return {path.name: parsed(path) for path in sorted(Path("nist").glob("01-*/*"))}
+    return {path.name: parsed(path) for path in sorted(Path("nist").glob("01-*/*.*"))}
 
 
 def parsed(path):
@@ -152,11 +157,150 @@ def test_sgml_is_tracked_by_story_id():
     assert results.value("S", "cost") == cost()
 
 
-@pytest.mark.parametrize("task", ["detection", "first-story"])
-def test_sgml_has_no_pointers_for_a_detector(task):
-    with pytest.raises(tdtlab.InputError, match="needs token numbers"):
-        exported(run(task, {"path": write_release("ldc", FILES, "sgml")}))
-    assert not list(Path("nist").glob("01-*"))
+def tags(path, name):
+    """As the scorer reads them with -s: a tag to a line, and any quotes are part of the value."""
+    lines = (line for line in Path(path).read_text("utf-8").splitlines() if line.startswith(f"<{name} "))
+    return [dict(pair.split("=") for pair in line.removesuffix(">").split()[1:]) for line in lines]
+
+
+def answers_to_index(index, output, root):
+    """The decision and the cluster of each news story in the index's boundary tables."""
+    first, *listed = Path(index).read_text("utf-8").splitlines()
+    header, records = parsed(Path(output))
+    assert first.split()[2] == "RECID"
+    assert sources(records) == [Path(name).stem for name in listed]
+    given = {(*sources([record]), record[-3]): (record[-2] == "YES", record[0]) for record in records}
+    answers = {}
+    for source, extension in (re.fullmatch(r".*/(.*)\.(\w+)", name).groups() for name in listed):
+        table = f"{root}/{extension}_bnd/{source}.{extension}_bnd"
+        assert tags(table, "BOUNDSET") == [{"fileid": source}]
+        for story in tags(table, "BOUNDARY"):
+            pointer = story["docno"] if header[-1] == "DOCNO" else story.get("Brecid")
+            if story["doctype"] == "NEWS":
+                answers[story["docno"]] = given[source, pointer] if pointer else (False, None)
+    return answers
+
+
+def cost_by_command(printed):
+    """The topic-weighted cost, from just the files that the printed command leads the scorer to."""
+    program, fast, *arguments, output = re.search(r"TDT3\w+\.pl .*", printed)[0].split()
+    options = dict(zip(arguments[::2], arguments[1::2], strict=True))
+    assert (fast, options["-C"], options["-P"]) == ("-s", "1:0.1", "0.02")
+
+    def mean(trials):
+        """Each topic has the decisions on its targets, and those on its non-targets."""
+        misses = np.mean([1 - np.mean(targets) for targets, _ in trials if targets])
+        return misses + 4.9 * np.mean([np.mean(others) for _, others in trials if others])
+
+    with contextlib.chdir(next(Path("nist").glob("01-*"))):
+        root, levels = options["-R"], defaultdict(dict)
+        assert all(Path(root, "dtd", name).is_file() for name in ("boundset.dtd", "topicset.dtd"))
+        for row in tags(f"{root}/tables/topic_relevance.table", "ONTOPIC"):
+            levels[int(row["topicid"])][row["docno"]] = row["level"]
+        if program == "TDT3trk.pl":
+            trials = []
+            lists = (Path(each).read_text("utf-8").split() for each in (options["-I"], output))
+            for index, name in zip(*lists, strict=True):
+                topic = re.match(r"# TRACKING RECID TOPIC=(\d{5})", Path(index).read_text("utf-8"))[1]
+                answers, own = answers_to_index(index, name, root), levels[int(topic)]
+                trials.append([[answers[id][0] for id in answers if own.get(id) == level] for level in ("YES", None)])
+            return mean(trials)
+        answers = answers_to_index(options["-i"], output, root)
+        if program == "TDT3fsd.pl":
+            trials = [
+                [[answers[id][0] for id in re.findall(rf"<{kind}_STORY docno=(\S+)>", key)] for kind in KINDS]
+                for key in Path(options["-K"]).read_text("utf-8").split("<TOPIC ")[1:]
+            ]
+            return mean([each for each in trials if all(each)])
+
+    def cost_of(own, cluster):
+        return mean([[[answers[id] == (True, cluster) for id in answers if (id in own) == on] for on in (True, False)]])
+
+    clusters = {cluster for _, cluster in answers.values()}
+    return np.mean([min(1, *(cost_of(own, cluster) for cluster in clusters)) for own in levels.values()])
+
+
+@pytest.mark.parametrize("files", [FILES, ENGLISH], ids=["mixed", "all"])
+@pytest.mark.parametrize("task", METHODS)
+def test_sgml_gets_a_reference(task, files, capsys):
+    root = write_release("ldc", files, "sgml")
+    marked = root / f"src_sgm/{files[-1].id}.sgm"
+    marked.rename(marked.with_suffix(".ccap.src_sgm"))
+    results = run(task, {"path": root}, out="run")
+    root.rename("away")
+    tdtlab.write_nist("run", "nist")
+    Path("away").rename(root)
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err)) == cost()
+    assert not any(b"word" in path.read_bytes() for path in Path("nist").rglob("*.*"))
+
+
+@pytest.mark.parametrize("task", METHODS)
+def test_a_reference_has_the_topics_that_the_run_scored(task, capsys):
+    results = run(task, {"path": write_release("ldc", FILES, "sgml")}, splits={"test": {"topics": "20002"}})
+    exported(results)
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err))
+
+
+def test_a_reference_gives_no_target_to_a_topic_whose_first_story_is_left_out(capsys):
+    root = write_release("ldc", ENGLISH, "sgml")
+    ids = [ENGLISH[-3].units[2].id, *(file.units[1].id for file in ENGLISH[-2:])]
+    write(root / "more_topic_rel", "\n".join(f"<ONTOPIC topicid=20009 level=YES docno={id}>" for id in ids))
+    results = run("first-story", {"path": root})
+    exported(results)
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err)) == cost()
+
+
+def test_a_reference_keeps_to_the_start_that_an_index_gives(capsys):
+    index = tracking_index("20001", TRAINING, FILES[15:])
+    text = re.sub(r"(ENG|WNT)\.tkn", r"\1.sgm", index.read_text("utf-8"))
+    write(index, text.replace(f"{FILES[15].id}.sgm 1", f"{FILES[15].id}.sgm 4"))
+    results = run("tracking", {"path": write_release("ldc", FILES, "sgml"), "index": index})
+    exported(results)
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err)) == cost(index=index)
+
+
+def test_an_index_of_times_on_text_gets_a_reference(capsys):
+    index = detection_index(FILES, "DETECTION TIME")
+    results = run("detection", {"path": write_release("ldc", FILES), "index": index})
+    assert exported(results)["detection.out"][0][-1] == "RECID"
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err)) == cost(index=index)
+
+
+def test_a_reference_numbers_a_detectors_topics(capsys):
+    labels = write("a.qrels", "\n".join(f"ferry 0 {file.units[2].id} 1" for file in ENGLISH))
+    results = run("detection", {"path": write_release("ldc", ENGLISH, "sgml"), "judgements": labels})
+    exported(results)
+    assert results.value("S", "cost") == pytest.approx(cost_by_command(capsys.readouterr().err))
+
+
+def test_an_id_that_the_scorer_would_split_is_refused():
+    root = write_release("ldc", ENGLISH, "sgml")
+    write(root / "19980320_0900_1100_APW_ENG.sgm", "<DOC><DOCNO>a=b</DOCNO><TEXT>Ferry aground.</TEXT></DOC>")
+    with pytest.raises(tdtlab.InputError, match="story ids 'a=b', but"):
+        exported(run("detection", {"path": root}))
+
+
+def test_a_reference_inside_the_release_is_not_read_as_part_of_it():
+    root = write_release("ldc", FILES, "sgml")
+    before = tdtlab.load_corpus(root).digest
+    tdtlab.write_nist(run("detection", {"path": root}), root / "a")
+    assert tdtlab.load_corpus(root).digest == before
+
+
+def test_positions_and_token_numbers_are_never_taken_for_each_other():
+    root = write_release("ldc", ENGLISH, "sgml")
+    results = run("detection", {"path": root})
+    exported(results)
+    ours = next(Path("nist").glob("01-*/detection.out"))
+    theirs = write("a.out", ours.read_text("utf-8").partition("\n")[2])
+    with pytest.raises(tdtlab.InputError, match="lacks that version"):
+        tdtlab.score(theirs, corpus=root)
+    with pytest.raises(tdtlab.InputError, match="has none"):
+        tdtlab.score(write("b.out", theirs.read_text("utf-8").replace(".tkn", ".sgm")), corpus=root)
+    write_release(root, ENGLISH)
+    assert results.value("S", "cost") == cost()
+    with pytest.raises(tdtlab.InputError, match="is a token stream"):
+        cost(index=detection_index(ENGLISH))
 
 
 def test_a_run_on_part_of_an_index_is_refused():
@@ -181,9 +325,10 @@ def test_one_medium_is_never_padded_with_rejections(capsys):
     assert "kept only the newswire scores" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("layout", ["later", "sgml"])
 @pytest.mark.parametrize("task", METHODS)
-def test_a_run_folder_with_no_record_of_its_index_still_exports(task, capsys):
-    results = run(task, {"path": write_release("ldc", FILES)})
+def test_a_run_folder_with_no_record_of_its_index_still_exports(task, layout, capsys):
+    results = run(task, {"path": write_release("ldc", FILES, layout)})
     for entry in results.entries:
         getattr(entry.outcome, "facts", {}).clear()
     save_run(results, Path("run"))
@@ -191,7 +336,9 @@ def test_a_run_folder_with_no_record_of_its_index_still_exports(task, capsys):
     del about["indexes"]
     write("run/run.json", json.dumps(about))
     exported("run")
-    assert "run the experiment again" in capsys.readouterr().err
+    printed = capsys.readouterr().err
+    assert ("run the experiment again" in printed) == (layout != "sgml")
+    assert layout != "sgml" or results.value("S", "cost") == pytest.approx(cost_by_command(printed))
     assert results.value("S", "cost") == cost()
 
 

@@ -7,14 +7,15 @@ from pathlib import Path
 from tdtlab import storage
 from tdtlab.corpus.ldc.indexes import judged_topic
 from tdtlab.corpus.model import Place
-from tdtlab.errors import InputError, Unsupported, unknown
+from tdtlab.errors import InputError, Unsupported, some, unknown
 from tdtlab.messages import say, warn
 from tdtlab.report.entries import Entry, Indexed
 from tdtlab.report.results import Results
 from tdtlab.runner.folder import replacing_files
 from tdtlab.runner.run_folder import file_label, load_run
 from tdtlab.scoring.trials import Trials
-from tdtlab.tasks.nist_output import Files, OutputWriter
+from tdtlab.tasks.nist_output import OutputWriter
+from tdtlab.tasks.nist_reference import FOLDER, Files, scorer_command
 
 
 def write_nist(
@@ -33,32 +34,45 @@ def write_nist(
     chosen = {
         number: entry for number, entry in enumerate(results.entries, 1) if entry.system in systems or not systems
     }
-    refusals = []
+    refusals, with_reference, not_kept = [], [], []
     with replacing_files(Path(out)) as staging:
         for number, entry in chosen.items():
+            folder = f"{number:02}-{file_label(str(entry))}"
             try:
-                for name, text in _files(entry, results.task):
-                    storage.write_file(staging / f"{number:02}-{file_label(str(entry))}" / name, text)
+                writer = _writer(entry)
+                for name, text in _files(writer, entry, results.task):
+                    storage.write_file(staging / folder / name, text)
             except Unsupported as error:
                 refusals.append(f"cannot write {entry}: {error}")
+                continue
+            if writer.reference:
+                with_reference.append(str(Path(out, folder)))
+            if entry.stream.indexed is None:
+                not_kept += _not_kept(entry, results.task, bool(writer.reference))
         if len(refusals) == len(chosen):
             raise InputError(refusals[0] if refusals else "the run has no results to write")
     for refusal in refusals:
         warn(f"{refusal}. It is left out.")
-    if incomplete := [entry for entry in chosen.values() if entry.stream.places and entry.stream.indexed is None]:
+    if not_kept:
         warn(
-            f"This run folder did not keep: {_not_kept(incomplete, results.task)}. "
+            f"This run folder did not keep: {'; '.join(dict.fromkeys(not_kept))}. "
             "If NIST's scorer is to read the output, run the experiment again."
+        )
+    if with_reference:
+        say(
+            f"NIST's scorer needs token numbers or times that this corpus lacks, so {FOLDER}/ beside the output stands "
+            f"in for the release and its index. Call the scorer from inside {some(with_reference, 2)}:\n"
+            f"  {scorer_command(results.task, results.costs)}"
         )
     say(f"Wrote {out}")
 
 
-def _files(entry: Entry, task: str) -> Files:
-    stream, outcome = entry.stream, entry.outcome
+def _writer(entry: Entry) -> OutputWriter:
+    stream = entry.stream
     if stream.places is None:
         raise Unsupported(f"NIST output points into LDC's source files, which {stream.name} does not have")
     indexed = stream.indexed or Indexed()
-    writer = OutputWriter(
+    return OutputWriter(
         file_label(entry.system) or "system",
         entry.condition.get("boundaries") != "automatic",
         stream.ids,
@@ -66,6 +80,10 @@ def _files(entry: Entry, task: str) -> Files:
         indexed.pointer_type,
         indexed.listed,
     )
+
+
+def _files(writer: OutputWriter, entry: Entry, task: str) -> Files:
+    outcome = entry.outcome
     if not isinstance(outcome, Trials):
         yield from writer.detection(outcome)
     elif task == "first-story":
@@ -74,11 +92,11 @@ def _files(entry: Entry, task: str) -> Files:
         yield from writer.tracking(outcome, entry.condition["nt"], entry.condition.get("medium", "all"))
 
 
-def _not_kept(entries: Sequence[Entry], task: str) -> str:
-    """What a run folder that has no record of its index lacks."""
-    lacking = ["the files that any index lists", "any .ccap or .fdch in the names of files"]
-    if task == "first-story":
+def _not_kept(entry: Entry, task: str, with_reference: bool) -> list[str]:
+    """What a run folder that has no record of its index lacks. A reference asks only for what the folder has."""
+    lacking = [] if with_reference else ["the files that any index lists", "any .ccap or .fdch in the names of files"]
+    if task == "first-story" and not with_reference:
         lacking.append("the answers for stories that it did not score")
-    if task == "tracking" and any(judged_topic(topic) != topic for entry in entries for topic in entry.outcome.topics):
+    if task == "tracking" and any(judged_topic(topic) != topic for topic in entry.outcome.topics):
         lacking.append("results from whole Nt=V training lists")
-    return "; ".join(lacking)
+    return lacking

@@ -1,12 +1,12 @@
 """Writing NIST's system output files, as TDT3eval 2.6 reads them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.corpus.ldc.indexes import judged_topic
+from tdtlab.corpus.ldc.indexes import is_number, judged_topic
 from tdtlab.corpus.ldc.names import file_id, is_sgml, scorer_name, source_of
 from tdtlab.corpus.model import Place
 from tdtlab.corpus.segmentation import NO_OUTPUT
@@ -14,12 +14,11 @@ from tdtlab.errors import Unsupported, quoted, some
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.trials import Trials
 from tdtlab.tasks.detection import EVERY_DECISION, EVERY_NOVELTY
+from tdtlab.tasks.nist_reference import Files, Reference
 from tdtlab.tasks.tracking import TEST_START
 
 _DEFERRAL = 1  # the least that the scorer knows: a detector here does not even read to the end of the file
-
-Files = Iterator[tuple[str, str]]
-"""Each file's name and text."""
+SIGNATURE = "# Written by tdtlab"
 
 
 class _Answer(NamedTuple):
@@ -29,7 +28,7 @@ class _Answer(NamedTuple):
 
 
 class OutputWriter:
-    """Each method raises `Unsupported`, before it gives any file, if the scorer could not accept the output."""
+    """It raises `Unsupported`, before it gives any file, if the scorer could not accept the output."""
 
     def __init__(
         self,
@@ -42,17 +41,24 @@ class OutputWriter:
     ) -> None:
         """`listed` gives the source files that the index tests for a topic, or for "" if it is a detection index."""
         self._header = f"{system} {'YES' if given_boundaries else 'NO'}"
-        self._ids, self._places, self._pointer_type, self._listed = ids, places, pointer_type, listed
+        self._ids, self._places, self._listed = ids, places, listed
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, place in enumerate(places):
             self._rows[file_id(place.file)].append(row)
+        # SGML has no boundary tables, and the scorer stops at a table without times if the index is of times.
+        lacking = any(is_sgml(place.file) or (pointer_type == "TIME" and place.end_second is None) for place in places)
+        self.reference = Reference(ids, places, self._rows) if lacking else None
+        self._pointer_type = "RECID" if lacking else pointer_type
 
     def detection(self, outcome: Clustering) -> Files:
         pairs = zip(outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True)
         answers = {
             row: _Answer(True, -novelty, cluster + 1) for row, (cluster, novelty) in enumerate(pairs) if cluster >= 0
         }
-        yield "detection.out", self._whole_stream(answers, clustered=True)
+        files = self._whole_stream()
+        yield "detection.out", self._text(str(_DEFERRAL), self._pointer_type, files, answers, clustered=True)
+        if self.reference:
+            yield from self.reference.detection(outcome, files)
 
     def first_story(self, trials: Trials) -> Files:
         """The scorer may count topics that the run did not, so every story has its own answer if the run kept it."""
@@ -60,10 +66,13 @@ class OutputWriter:
             answers = _answers(np.arange(len(self._places)), trials.facts[EVERY_DECISION], trials.facts[EVERY_NOVELTY])
         else:
             answers = _answers(trials.stories, trials.accepted, trials.scores)
-        yield "first-story.out", self._whole_stream(answers, clustered=False)
+        files = self._whole_stream()
+        yield "first-story.out", self._text(str(_DEFERRAL), self._pointer_type, files, answers)
+        if self.reference:
+            yield from self.reference.first_story(trials, files)
 
     def tracking(self, trials: Trials, nt: int, medium: str) -> Files:
-        if names := [topic for topic in trials.topics if not (topic.isascii() and topic.isdecimal())]:
+        if names := [topic for topic in trials.topics if not is_number(topic)]:
             raise Unsupported(f"NIST's scorer takes only topics that are numbers, not {some(map(quoted, names))}")
         if medium != "all" and any(map(self._listed, trials.topics)):
             raise Unsupported(
@@ -73,33 +82,26 @@ class OutputWriter:
         sources = {source_of(id) for id in self._rows}
         if medium != "all":
             sources = {source_of(file_id(self._places[row].file)) for row in np.unique(trials.stories).tolist()}
-        tested = [
-            self._listed_files(name) or [id for id in self._from_start(trials, topic) if source_of(id) in sources]
+        tested = {
+            name: files
             for topic, name in enumerate(trials.topics)
-        ]
-        pointer_type = "DOCNO" if self._without_pointers() else self._pointer_type
-        for topic, (name, files) in enumerate(zip(trials.topics, tested, strict=True)):
+            if (
+                files := self._listed_files(name)
+                or [id for id in self._from_start(trials, topic) if source_of(id) in sources]
+            )
+        }
+        pointer_type = "DOCNO" if self.reference else self._pointer_type
+        for topic, name in enumerate(trials.topics):
             rows, _, accepted, scores = trials.columns(topic)
             # The scorer finds a seven-digit topic's index only if the last two digits are given as Nt.
             header = f"{nt if judged_topic(name) == name else int(name[5:])} {name}"
-            if files:
-                yield f"{name}.trk", self._text(header, pointer_type, files, _answers(rows, accepted, scores))
+            if name in tested:
+                yield f"{name}.trk", self._text(header, pointer_type, tested[name], _answers(rows, accepted, scores))
+        if self.reference:
+            yield from self.reference.tracking(trials, tested)
 
-    def _whole_stream(self, answers: dict[int, _Answer], *, clustered: bool) -> str:
-        if lacking := self._without_pointers():
-            needed = "times" if self._pointer_type == "TIME" else "token numbers"
-            raise Unsupported(
-                f"NIST's scorer needs {needed} for this task, and {len(lacking):,} source files have none "
-                f"({some(lacking, 2)}). Run on the release's token streams and boundary tables, such as tkn/ and "
-                "tkn_bnd/, with no index or one of RECID"
-            )
-        files = self._listed_files("") or list(self._rows)
-        return self._text(str(_DEFERRAL), self._pointer_type, files, answers, clustered=clustered)
-
-    def _without_pointers(self) -> list[str]:
-        timed = self._pointer_type == "TIME"
-        lacking = (place.file for place in self._places if is_sgml(place.file) or (timed and place.end_second is None))
-        return list(dict.fromkeys(lacking))
+    def _whole_stream(self) -> list[str]:
+        return self._listed_files("") or list(self._rows)
 
     def _listed_files(self, topic: str) -> list[str] | None:
         """The scorer stops at a file that is listed and has no record, and at one that has and is not."""
@@ -123,7 +125,7 @@ class OutputWriter:
         self, header: str, pointer_type: str, files: list[str], answers: dict[int, _Answer], *, clustered: bool = False
     ) -> str:
         """A record holds until the next, so a story with no answer gets a NO rather than its neighbour's."""
-        lines, rejected = ["# Written by tdtlab", f"{self._header} {header} {pointer_type}"], _Answer()
+        lines, rejected = [SIGNATURE, f"{self._header} {header} {pointer_type}"], _Answer()
         for id in files:
             name = scorer_name(self._places[self._rows[id][0]].file)
             records = [

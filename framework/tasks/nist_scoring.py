@@ -14,7 +14,7 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, Ints, offsets
 from tdtlab.corpus.files import read_text
 from tdtlab.corpus.ldc.indexes import judged_topic
-from tdtlab.corpus.ldc.names import file_id, is_sgml, version_of
+from tdtlab.corpus.ldc.names import file_id, is_sgml, true_version, version_of
 from tdtlab.corpus.ldc.streams import on_one_line, token_spans
 from tdtlab.corpus.model import Corpus, Place, Split
 from tdtlab.corpus.segmentation import Segmentation
@@ -25,6 +25,7 @@ from tdtlab.scoring.files import numbered
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import Trials, join_trials
 from tdtlab.tasks.detection import Detection, FirstStory
+from tdtlab.tasks.nist_output import SIGNATURE
 from tdtlab.tasks.tracking import scorable
 
 _POINTERS = ("RECID", "TIME", "DOCNO")
@@ -46,13 +47,16 @@ class SystemOutput:
     topic: str
     pointer_type: str
     records: list[_Record]
+    ours: bool
+    """Whether tdtlab wrote it. Only then does a RECID in an SGML file mean a story's position."""
 
     @classmethod
     def read(cls, path: Path) -> SystemOutput | None:
         """None if the file does not start as NIST's do."""
+        text = read_text(path)
         lines = (
             (number, fields)
-            for number, line in enumerate(read_text(path).splitlines(), 1)
+            for number, line in enumerate(text.splitlines(), 1)
             if (fields := line.partition("#")[0].split())
         )
         _, header = next(lines, (0, []))
@@ -75,12 +79,15 @@ class SystemOutput:
                     f"{path}, line {number}: found {quoted(' '.join(fields))}, but expected {expected}"
                 ) from None
             records.append(_Record(cluster, file, pointer, decision.upper() == "YES", float(score)))
-        return cls(path, task, header[3] if task == "tracking" else "", pointer_type, records)
+        return cls(
+            path, task, header[3] if task == "tracking" else "", pointer_type, records, text.startswith(SIGNATURE)
+        )
 
     @cached_property
-    def files(self) -> set[str]:
-        """The source files as the records name them."""
-        return {record.file for record in self.records}
+    def versions(self) -> dict[str, str]:
+        """The version of each source file, by the name that the records give it."""
+        names = sorted({record.file for record in self.records})
+        return {name: true_version(name) if self.ours else version_of(name) for name in names}
 
     def mapped(self, corpus: Corpus, listed: Iterable[str]) -> tuple[Bools, Segmentation, list[_Record]]:
         """Which stories are tested, and how the records lie over them. `listed` are the files of the index."""
@@ -111,8 +118,14 @@ class SystemOutput:
 
     def _check_pointers(self, places: Iterable[Place]) -> None:
         timed = self.pointer_type == "TIME"
+        by_position = {file_id(name) for name, version in self.versions.items() if self.ours and is_sgml(version)}
         for place in places:
-            if is_sgml(place.file) or (timed and place.end_second is None):
+            if file_id(place.file) in by_position and not is_sgml(place.file):
+                raise InputError(
+                    f"{self.path} counts each story of an SGML file as one token, but {place.file} is a token stream. "
+                    "Score it on the SGML, with no index or one that names the SGML"
+                )
+            if (is_sgml(place.file) and file_id(place.file) not in by_position) or (timed and place.end_second is None):
                 raise InputError(
                     f"{self.path} points at {'times' if timed else 'token numbers'}, but {place.file} has none. "
                     "They are in a release's token streams and boundary tables, and times only in those of broadcasts"
@@ -146,8 +159,8 @@ def named_versions(outputs: Sequence[SystemOutput]) -> dict[str, str]:
     """The version of each source file that the pointers refer to, as far as the records' names tell."""
     versions: dict[str, str] = {}
     for output in outputs:
-        for file in sorted(output.files) if output.pointer_type != "DOCNO" else ():
-            if (earlier := versions.setdefault(file_id(file), version_of(file))) != version_of(file):
+        for file, version in output.versions.items() if output.pointer_type != "DOCNO" else ():
+            if (earlier := versions.setdefault(file_id(file), version)) != version:
                 raise InputError(f"{output.path} names {file}, but other records name the version {quoted(earlier)}")
     if "" in versions.values():
         warn(

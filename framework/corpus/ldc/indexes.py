@@ -82,6 +82,10 @@ class Index:
             )
 
 
+def is_number(topic: str) -> bool:
+    return topic.isascii() and topic.isdecimal()
+
+
 def judged_topic(listed: str) -> str:
     """A seven-digit topic is a five-digit one with a code for a subset of its training stories."""
     return listed[:5] if len(listed) == 7 and listed.isdecimal() else listed

@@ -48,10 +48,21 @@ def file_name(id: str, version: str) -> str:
 
 
 def scorer_name(path: str) -> str:
-    """The name by which NIST's scorer finds a file. The mark of a transcript is part of it."""
+    """The name by which NIST's scorer finds a file. The mark of a transcript is part of it.
+
+    The scorer ignores the folder, so for SGML that keeps the true version, as in `src_sgm/ID.tkn`.
+    """
     id, mark, extension = _parts(path)
-    extension = _SCORER_EXTENSIONS.get(extension, extension.removesuffix("_sgm"))
-    return file_name(id, f"{mark}.{extension}" if mark else extension)
+    known = _SCORER_EXTENSIONS.get(extension, extension.removesuffix("_sgm"))
+    return f"{extension if is_sgml(extension) else known}/{id}.{f'{mark}.{known}' if mark else known}"
+
+
+def true_version(name: str) -> str:
+    """The version that a `scorer_name` stands for."""
+    folder, mark = name.rpartition("/")[0], _parts(name)[1]
+    if not is_sgml(folder):
+        return version_of(name)
+    return f"{mark}.{folder}" if mark else folder
 
 
 def is_sgml(version: str) -> bool:

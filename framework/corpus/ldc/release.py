@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
+import functools
+import os
 import re
 import shutil
 import tarfile
@@ -14,10 +18,12 @@ from pathlib import Path
 
 from tdtlab import storage
 from tdtlab.corpus.files import MAX_EXPANSION, plain_name
+from tdtlab.corpus.formats.own_output import LEDGER, written_files
 from tdtlab.corpus.ldc.names import SOURCE_FILE, file_id, in_period, version_of
 from tdtlab.corpus.ldc.relevance import PILOT_TABLE, TABLE_NAME
 from tdtlab.errors import InputError
-from tdtlab.messages import say
+from tdtlab.messages import say, warn
+from tdtlab.stopping import on_stop
 
 _PILOT = "tdt-corpus.sgml"
 _ARCHIVES = (".tgz", ".tar.gz", ".tar")
@@ -80,8 +86,11 @@ class Release:
 
 
 def _walk(folder: Path, unpack: bool = True) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not path.name.startswith("."):
+    paths = sorted(folder.rglob("*"))
+    # The reference beside our NIST output has tables that are named like a release's, and would displace them.
+    ours = {path.parent / name for path in paths if path.name == LEDGER for name in written_files(path)}
+    for path in paths:
+        if path.is_file() and not path.name.startswith(".") and path not in ours:
             packed = unpack and path.name.lower().endswith(_ARCHIVES)
             yield from _walk(_unpacked(path), unpack=False) if packed else [path]
 
@@ -91,9 +100,10 @@ def _unpacked(archive: Path) -> Path:
     status = archive.stat()
     key = storage.digest(str(archive.resolve()), status.st_size, status.st_mtime, "with folders")
     folder = storage.home() / "cache" / "unpacked" / key[:16]
+    if not os.path.isdir(folder) and not _writable(folder.parent):  # noqa: PTH112 (Path.is_dir raises in a closed home)
+        folder = _temporary_folder() / folder.name
     if not folder.exists():
         say(f"Unpacking {archive.name} into {folder}")
-        folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             target, room = Path(scratch, "files"), max(1 << 26, MAX_EXPANSION * status.st_size)
             target.mkdir()
@@ -113,4 +123,26 @@ def _unpacked(archive: Path) -> Path:
             except (tarfile.TarError, EOFError) as error:
                 raise InputError(f"cannot unpack {archive}: {error}") from None
             target.rename(folder)
+    return folder
+
+
+def _writable(folder: Path) -> bool:
+    """Whether a file can be made in the folder, which is created if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+@functools.cache
+def _temporary_folder() -> Path:
+    """It is private, and goes when the process ends, even by a signal, because the text is licensed."""
+    warn(f"Unpacked archives cannot be kept in {storage.home()}. Set TDTLAB_HOME to a writable folder to keep them")
+    folder = Path(tempfile.mkdtemp(prefix="tdtlab-unpacked-"))
+    remove, until_exit = functools.partial(shutil.rmtree, folder, ignore_errors=True), contextlib.ExitStack()
+    until_exit.enter_context(on_stop(remove))
+    until_exit.callback(remove)
+    atexit.register(until_exit.close)
     return folder
