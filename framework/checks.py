@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
+from pydantic.fields import FieldInfo
 
 from tdtlab import contract
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import PluginError
 from tdtlab.interfaces import Detector, Learner, Method, Tracker, Training
-from tdtlab.parameters import SettingError
+from tdtlab.parameters import SettingError, declared, spelled
 from tdtlab.registry import find_method
 from tdtlab.text.analysis import Analyser
 from tdtlab.text.block import Block
@@ -68,15 +69,14 @@ class _Setup:
     tolerance: float
 
     def checks(self) -> list[tuple[str, Callable[[], None]]]:
-        checks = [
+        return [
             ("runs repeat exactly", self.repeats),
             ("later stories never change earlier output", self.never_looks_ahead),
             ("any cut into blocks gives the same output", self.ignores_cuts),
             ("topics and instances are independent", self.is_independent),
             ("empty, stop-word-only and identical stories get one finite row each", self.survives_awkward_stories),
+            ("one run serves all values of `decides` parameters", self.decides_honestly),
         ]
-        deciding = [("`decides` parameters change no raw score", self.decides_honestly)]
-        return checks + deciding * isinstance(self.method, Tracker)
 
     def repeats(self) -> None:
         _same(self._output(_texts(1)), self._output(_texts(1)), 0)
@@ -114,23 +114,30 @@ class _Setup:
             self._output(training + awkward)
 
     def decides_honestly(self) -> None:
-        assert isinstance(self.method, Tracker)
         reader = self._reader()
         stream = reader.read(_corpus(_texts(7)))
 
-        def raw_scores(**changes: Any) -> np.ndarray:
-            tracker = self.method.fresh(**changes)
-            assert isinstance(tracker, Tracker)
-            tracker.train(_training(stream[:_TRAINING], reader, 0))
-            return contract.raw_scores(tracker, stream[_TRAINING:])[None]
+        def last_output(*variants: Any) -> np.ndarray:
+            """That of the last variant, from a run that they all share."""
+            methods = [variant.fresh() for variant in variants]
+            if isinstance(tracker := methods[0], Tracker):
+                tracker.train(_training(stream[:_TRAINING], reader, 0))
+                scores = contract.raw_scores(tracker, stream[_TRAINING:])
+                return np.array(contract.decisions(tracker.deciding_as(methods[-1]), stream[_TRAINING:], scores), float)
+            for detector in methods:
+                detector.prepare(reader.background)
+            return np.array(contract.detect_together(methods, stream)[-1], float)
 
         for name in self.method.decision_parameters():
-            if isinstance(value := getattr(self.method, name), float):
-                for other in (value / 4, value - 0.2, value + 0.2):
-                    try:
-                        _same(raw_scores(**{name: other}), raw_scores(), 0)
-                    except SettingError:
-                        continue
+            for value in _other_values(getattr(self.method, name), self.method.options().model_fields[name]):
+                try:
+                    other = self.method.fresh(**{name: value})
+                except SettingError:
+                    continue
+                try:
+                    _same(last_output(self.method, other), last_output(other), self.tolerance)
+                except PluginError as error:
+                    raise PluginError(f"with {name}={spelled(value)}, {error}. Declare it without `decides`") from None
 
     def _reader(self) -> StreamReader:
         background = _corpus(_texts(0), first_day=-100) if self.has_background else None
@@ -152,6 +159,21 @@ class _Setup:
         reader = self._reader()
         stream = reader.read(_corpus(texts))
         return self._start(stream[:_TRAINING], reader)(stream[_TRAINING:])
+
+
+def _other_values(value: Any, field: FieldInfo) -> list[Any]:
+    """Values to try for a parameter. Some may not be allowed."""
+    choices = [choice for kind in (field.annotation, *get_args(field.annotation)) for choice in get_args(kind)]
+    others = [*(declared(field, "tune") or ()), *(each for each in choices if isinstance(each, str | int)), None]
+    if isinstance(value, bool):
+        others.append(not value)
+    elif isinstance(value, int):
+        others += [1, value // 2, value + 1, 4 * value]
+    elif isinstance(value, float):
+        others += [value / 4, value - 0.2, value + 0.2]
+    else:
+        others += [value[:-1], value[1:]] if isinstance(value, list) else [1, 0.5]
+    return [other for other in others if other != value]
 
 
 def _training(first: Block, reader: StreamReader, topic: int) -> Training:

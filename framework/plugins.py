@@ -10,13 +10,16 @@ import sys
 import tempfile
 import traceback
 import types
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tdtlab import registry, storage
+from tdtlab import dependencies, registry, storage
 from tdtlab.errors import InputError
+from tdtlab.messages import warn
 
 _loaded: dict[str, "PluginFile"] = {}
+_outdated: set[str] = set()
 _folders: dict[str, None] = {}
 
 
@@ -49,49 +52,70 @@ class PluginFile:
 
     @property
     def module(self) -> str:
-        return f"tdtlab_plugin_{self.path.stem}"
+        return dependencies.PLUGIN_PREFIX + self.path.stem
 
     @property
     def digest(self) -> str:
         return storage.digest(*(part for name in sorted(self.sources) for part in (name, self.sources[name])))
 
     def load(self) -> None:
-        """Run the file, unless this very code has been run in this process."""
-        if _loaded.get(self.module) == self:
+        """Run the file, unless this very code has been run in this process and all that it read is unchanged."""
+        if (stale := dependencies.forget_if_changed()) is not None:
+            _outdated.update(_loaded)
+            _forget(stale)
+        if _loaded.get(self.module) == self and self.module not in _outdated:
             return
         path = self._on_this_machine()
         if str(path.parent) not in sys.path:
             _folders[str(path.parent)] = None
         files = {str(Path(folder, name)) for folder in (str(path.parent), *_folders) for name in self.sources}
-        for name, module in list(sys.modules.items()):
-            if name == self.module or (name != "__main__" and getattr(module, "__dict__", {}).get("__file__") in files):
-                del sys.modules[name]
-                for each in registry.ALL:
-                    each.forget(name)
+        modules = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+        _forget({self.module, *(name for name, file in modules.items() if file in files and name != "__main__")})
         # After the libraries, but before the folders of plugins that were loaded earlier.
         ours = sorted(_folders, key=lambda folder: folder != str(path.parent))
         sys.path[:] = [*(folder for folder in sys.path if folder not in _folders), *ours]
         importlib.invalidate_caches()
         module = sys.modules[self.module] = types.ModuleType(self.module)
         module.__file__ = str(path)
-        # Python trusts bytecode whose source has the same size and second, which a quick edit can leave.
-        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        dependencies.note_variables(self.sources[self.path.name])
         try:
-            exec(compile(self.sources[self.path.name], str(path), "exec"), vars(module))
+            with dependencies.watching():
+                exec(compile(self.sources[self.path.name], str(path), "exec"), vars(module))
         except Exception as error:
             raise InputError(f"the plugin {self.path} failed to load: {describe_failure(error)}") from None
-        finally:
-            sys.dont_write_bytecode = writes_bytecode
         _loaded[self.module] = self
+        _outdated.discard(self.module)
 
     def _on_this_machine(self) -> Path:
         if self.path.is_file() and self.read(self.path) == self:
             return self.path
-        folder = Path(tempfile.mkdtemp(prefix="tdtlab-plugin-"))
+        folder = Path(tempfile.mkdtemp(prefix=dependencies.PLUGIN_PREFIX))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         for name, source in self.sources.items():
             storage.write_file(folder / name, source)
         return folder / self.path.name
+
+
+def name_plugins(files: Sequence[PluginFile]) -> None:
+    """Say what code is about to run, since an experiment that lists it may be someone else's."""
+    if names := dict.fromkeys(str(file.path.parent / name) for file in files for name in file.sources):
+        warn(f"This experiment runs code with your rights, from: {', '.join(names)}")
+
+
+def load_plugins(files: Sequence[PluginFile]) -> None:
+    paths = {file.module: file.path for file in files}
+    for file in files:
+        if file.path != paths[file.module]:
+            raise InputError(f"the plugins {file.path} and {paths[file.module]} have the same name. Rename one")
+    for file in files:
+        file.load()
+
+
+def _forget(modules: set[str]) -> None:
+    for name in modules:
+        sys.modules.pop(name, None)
+        for each in registry.ALL:
+            each.forget(name)
 
 
 def _imported(tree: ast.AST) -> set[str]:

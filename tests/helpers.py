@@ -29,9 +29,9 @@ class Finished(NamedTuple):
     err: str
 
 
-def command(*arguments, **options):
+def command(*arguments, program=TDTLAB, **options):
     done = subprocess.run(
-        [*TDTLAB, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
+        [*program, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
     )
     return Finished(done.returncode, done.stdout, done.stderr)
 

@@ -104,6 +104,11 @@ def test_a_run_folder_in_the_corpus_folder_is_not_news():
     assert len(tdtlab.load_corpus("corpus")) == len(NEWS)
 
 
+def test_no_column_is_lost_to_a_clash_of_names():
+    (row,) = tdtlab.detect([{"text": "a", "new": "theirs", "story_new": "theirs too"}])
+    assert (row["story_story_new"], row["story_new"]) == ("theirs", "theirs too")
+
+
 @posix
 def test_permissions_and_links_are_kept_and_a_state_is_private(cli):
     write("private.csv", "old").chmod(0o600)

@@ -113,6 +113,16 @@ def test_workbooks_parquet_and_frames():
         assert stories(source) == EXPECTED
 
 
+def test_every_sheet_with_the_same_columns_is_read_and_no_row_twice():
+    book = openpyxl.Workbook()
+    for rows in (ROWS[:1], ROWS[1:], ROWS[::2]):
+        sheet = book.create_sheet()
+        for cells in [list(rows[0]), *(list(row.values()) for row in rows)]:
+            sheet.append(cells)
+    book.save("months.xlsx")
+    assert stories("months.xlsx") == EXPECTED
+
+
 def test_sgml_and_a_folder_of_texts():
     write(
         "ap",

@@ -3,11 +3,12 @@
 import errno
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,26 @@ def test_a_stopped_run_resumes_to_the_same_bytes(alone, cli, how):
     code, _, err = cli("run", "e.yaml")
     assert (code, "Running: 3 jobs, 2 from the cache" in err) == (0, True)
     assert files_in("runs/e") == alone
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+def test_workers_end_with_their_run(how):
+    with subprocess.Popen(
+        [*TDTLAB, "run", "e.yaml", "--jobs", "2"],
+        env=os.environ | {"STALL": "stalled"},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            wait_for("stalled", process)
+            (os.kill if how == "SIGKILL" else os.killpg)(process.pid, getattr(signal, how))
+            _, err = process.communicate(timeout=30)  # the pipe closes once no worker is left
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert not re.search(b"Traceback|Warning|leaked", err)
 
 
 def test_dask_gives_the_same_bytes_though_a_worker_is_killed(alone, tmp_path):

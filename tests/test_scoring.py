@@ -34,7 +34,7 @@ def test_agrees_with_nist(cli, case, costs):
             continue
         nothing = {"norm_cost": 1, "p_fa": 0, "p_miss": 1, "threshold": None}
         assert found[key]["actual"] == pytest.approx(theirs["actual"])
-        assert found[key]["det"] == [pytest.approx(point, abs=1e-9) for point in theirs["det"]]
+        assert found[key]["det"] == [pytest.approx(point, abs=1e-9) for point in [*theirs["det"], nothing]]
         assert found[key]["minimum"] == pytest.approx(
             theirs["minimum"] if theirs["minimum"]["norm_cost"] <= 1 else nothing
         )

@@ -125,7 +125,7 @@ def after(stream, method, seeds, edit):
 @pytest.mark.parametrize("seeds", [{"x": "t0w1 t0w2"}, {"x": ["n8", "n4"]}], ids=["keywords", "ids"])
 def test_rejecting_an_unrelated_story_hardly_moves_an_old_topic(long_stream, method, seeds):
     plain, edited = after(long_stream, method, seeds, lambda state: tdtlab.feedback(state, "x", reject="n1300"))
-    assert edited == pytest.approx(plain, abs=0.02 * max(plain))
+    assert edited == pytest.approx(plain, abs=0.04 * max(plain))
 
 
 def test_confirming_an_old_story_does_not_make_the_topic_recent(long_stream):

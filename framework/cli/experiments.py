@@ -1,6 +1,5 @@
 """Commands for researchers: demo, run, score and methods."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 import tdtlab
 from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings, load_plugins
 from tdtlab.cli.output import exit_on, show, show_results
-from tdtlab.messages import say, warn
+from tdtlab.messages import printable_json, say, warn
 
 
 def demo(
@@ -80,7 +79,7 @@ def score(
         import orjson
 
         figures = card.to_dict() | ({"topics": card.topic_rows()} if topics else {})
-        sys.stdout.write(orjson.dumps(figures, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode())
+        print(printable_json(orjson.dumps(figures, option=orjson.OPT_INDENT_2).decode()))
         for note in card.notes:
             warn(note)
         return

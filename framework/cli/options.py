@@ -10,7 +10,9 @@ from tdtlab.errors import InputError
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Worker processes, or -1 for one on each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
-Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file that registers methods.")]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file that registers methods or data sets.")
+]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="The column that holds id, text, title, time, source or topics."),
@@ -28,7 +30,7 @@ def layout_options(columns: list[str] | None, dates: str | None, encoding: str |
 
 
 def load_plugins(paths: list[Path] | None) -> None:
-    for path in paths or ():
-        from tdtlab.plugins import PluginFile
+    if paths:
+        from tdtlab import plugins
 
-        PluginFile.read(path.resolve()).load()
+        plugins.load_plugins([plugins.PluginFile.read(path.resolve()) for path in paths])

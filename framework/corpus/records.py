@@ -65,7 +65,7 @@ class StoryMaker:
             time = record[fields["time"]]
             time = _with_clock(time, record[fields["clock"]]) if "clock" in fields else time
             time = None if _is_blank(time) else time
-        topics = _topics(record[fields["topics"]], located) if "topics" in fields else ()
+        topics = topics_of(record[fields["topics"]], located) if "topics" in fields else ()
         extra = None
         if self._keep_columns:
             extra = dict(record)
@@ -163,7 +163,7 @@ def _as_text(value: Any, field: str, located: Located) -> str:
     raise InputError(f"{located}: the {field} is {quoted(value)}, but should be text. See --column {field}=NAME")
 
 
-def _topics(value: Any, located: Located) -> tuple[str, ...]:
+def topics_of(value: Any, located: Located) -> tuple[str, ...]:
     """A list, or text with ; or | between topics, or a list as a data frame writes one to CSV."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str) and re.fullmatch(

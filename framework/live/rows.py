@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import date, time
 from pathlib import Path
 from typing import IO, Any
@@ -27,7 +27,13 @@ def other_columns(story: Story, taken: Sequence[str]) -> Row:
     if extra is None:
         given = {"time": story.time, "title": story.title, "source": story.source, "topics": list(story.topics)}
         extra = {key: value for key, value in given.items() if value}
-    return {f"story_{key}" if key.lower() in taken else key: value for key, value in extra.items()}
+    return {_free_name(key, extra) if key.lower() in taken else key: value for key, value in extra.items()}
+
+
+def _free_name(name: str, columns: Container[str]) -> str:
+    while (name := f"story_{name}") in columns:
+        pass
+    return name
 
 
 def detect_row(story: Story, cluster: int, new: bool, novelty: float) -> Row:

@@ -15,7 +15,7 @@ SIMULATED = "simulated"
 MARKS = {
     SIMULATED: ("†", "on simulated broadcasts, so it measures our noise model"),
     TUNED_HERE: ("‡", "tuned on the split that is scored, so optimistic"),
-    LOOKS_AHEAD: ("§", "takes statistics from the whole file, so it reads the future"),
+    LOOKS_AHEAD: ("§", "reads the future: its answers depend on later stories"),
 }
 
 

@@ -9,6 +9,7 @@ from tdtlab.errors import some
 from tdtlab.parameters import spelled
 from tdtlab.report.entries import MARKS, Entry, condition_in_words, setting_in_words
 from tdtlab.report.table import Field, Table
+from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import TDT3
 from tdtlab.scoring.measures import measure_named
 
@@ -102,6 +103,20 @@ def _significance(results: Results, entry: Entry, measure: str) -> str:
     return marks
 
 
+def _on_other_trials(results: Results) -> list[str]:
+    """As where `candidates` is a condition, or an index lists too few training stories of some topics."""
+    trials: dict[tuple[str, str | None], set[tuple[Any, ...]]] = {}
+    for first, *_ in results.groups:
+        errors = first.outcome.errors(results.costs)
+        sizes = tuple(errors.topics), errors.targets.tobytes(), errors.non_targets.tobytes()
+        trials.setdefault((first.condition["corpus"], first.condition.get("medium")), set()).add(sizes)
+    return [
+        f"{corpus}: the conditions are scored on different trials, so compare figures only within a condition."
+        for (corpus, _), sizes in trials.items()
+        if len(sizes) > 1
+    ]
+
+
 def legend(results: Results, intervals: bool = False) -> list[str]:
     lines = ["; ".join(f"{name}: {measure_named(name).description}" for name in results.measures) + "."]
     if results.costs != TDT3:
@@ -126,4 +141,10 @@ def legend(results: Results, intervals: bool = False) -> list[str]:
             lines.append(
                 f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
             )
+    lines += _on_other_trials(results)
+    if any(isinstance(first.outcome, Clustering) and not first.outcome.in_split.all() for first, *_ in results.groups):
+        lines.append(
+            "BCubed, pairwise F1 and NMI go by the stories of the split's topics, and count every labelled story in "
+            "their clusters."
+        )
     return list(dict.fromkeys([*lines, *filter(None, [results.description]), *results.notes, *results.failures]))

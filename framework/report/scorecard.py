@@ -8,7 +8,7 @@ from tdtlab.report.layout import number
 from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.scoring.cost import Averaging, Costs, rates
 from tdtlab.scoring.measures import MEASURES, Outcome, actual_shares, defined
-from tdtlab.scoring.trials import Trials
+from tdtlab.scoring.trials import Curve, Trials
 
 _AVERAGINGS: tuple[Averaging, ...] = ("topic", "story")
 _CLUSTERING_MEASURES = ("bcubed-precision", "bcubed-recall", "bcubed-f1", "pairwise-f1", "nmi", "clusters")
@@ -34,28 +34,26 @@ class Scorecard(ShownAsTable):
         }
         for averaging in _AVERAGINGS:
             shares = actual_shares(self.outcome, self.costs, averaging)
-            card[f"{averaging}_weighted"] = figures = {"actual": self._point(*rates(shares.sum(axis=0)))}
+            figures: dict[str, Any] = {"actual": self._point(*rates(shares.sum(axis=0)))}
+            card[f"{averaging}_weighted"] = figures
             if isinstance(self.outcome, Trials):
                 curve = self.outcome.curve(averaging, every_score=det)
                 best = curve.best(self.costs)
                 figures["minimum"] = self._point(curve.p_miss[best], curve.p_fa[best], curve.thresholds[best])
                 if det:
-                    columns = (
-                        self.costs.of(curve.p_miss, curve.p_fa),
-                        curve.p_fa,
-                        curve.p_miss,
-                        curve.thresholds,
-                    )
-                    points = zip(*(column[:-1].tolist() for column in columns), strict=True)
-                    keys = ("norm_cost", "p_fa", "p_miss", "threshold")
-                    whole = figures["minimum"]["norm_cost"] is not None
-                    figures["det"] = [dict(zip(keys, point, strict=True)) for point in points if whole]  # type: ignore[assignment]
+                    figures["det"] = [] if figures["minimum"]["norm_cost"] is None else self._points(curve)
         if not isinstance(self.outcome, Trials):
             card |= {
                 name.replace("-", "_"): MEASURES[name].figure(self.outcome, self.costs).value
                 for name in _CLUSTERING_MEASURES
             }
         return card
+
+    def _points(self, curve: Curve) -> list[dict[str, float | None]]:
+        costs = self.costs.of(curve.p_miss, curve.p_fa).tolist()
+        columns = costs, curve.p_fa.tolist(), curve.p_miss.tolist(), [*curve.thresholds[:-1].tolist(), None]
+        keys = ("norm_cost", "p_fa", "p_miss", "threshold")
+        return [dict(zip(keys, point, strict=True)) for point in zip(*columns, strict=True)]
 
     def _point(self, p_miss: Any, p_fa: Any, threshold: float | None = None) -> dict[str, float | None]:
         point = {

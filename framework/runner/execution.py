@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tdtlab import dependencies
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Method, Tracker
@@ -18,11 +19,13 @@ from tdtlab.report.results import Results
 from tdtlab.runner.cache import Cache, library_versions
 from tdtlab.runner.explaining import Explain, details_of
 from tdtlab.runner.inputs import Reading
-from tdtlab.runner.jobs import Failure, MethodSource, Run, Search
+from tdtlab.runner.jobs import Failure, MethodSource, Run
 from tdtlab.runner.outputs import read_output
 from tdtlab.runner.plan import Cell, Plan, at
+from tdtlab.runner.probing import Probe
 from tdtlab.runner.scheduling import perform
 from tdtlab.runner.schema import TrackingConditions
+from tdtlab.runner.search import Search
 from tdtlab.runner.splits import Splits, shared_stories
 from tdtlab.runner.tuning import best_on_dev, choose, shared_runs
 from tdtlab.runner.workers import Workers
@@ -41,6 +44,7 @@ class _Progress:
     tuning: Tuning | None = None
     outcome: Outcome | None = None
     failure: str | None = None
+    looks_ahead: bool = False
 
 
 class Execution:
@@ -49,7 +53,8 @@ class Execution:
         self._splits = Splits(plan, library)
         self._task = functools.cache(self._make_task)
         self._version = functools.cache(functools.partial(code_version, files=plan.plugins))
-        self._left_out: list[str] = []
+        self._notes = list(plan.notes)
+        self._competitors = {system for cell in plan.cells for system in cell.best_of}
         self._cells = {cell: _Progress(cell.grid.points[0] if cell.method else {}) for cell in plan.cells}
 
     def results(self) -> Results:
@@ -62,10 +67,11 @@ class Execution:
                 if not (experiment.exhibit or experiment.skip_unsupported) or not isinstance(cause, Unsupported):
                     raise
                 del self._cells[cell]
-                self._left_out.append(f"Left out: {cause}.")
+                self._notes.append(f"Left out: {cause}.")
         self._tune([cell for cell in self._cells if self._uses_dev(cell)])
         self._pick_best()
         self._run([cell for cell, done in self._cells.items() if cell.method and not done.failure])
+        self._probe([cell for cell, done in self._cells.items() if cell.method and done.outcome])
         for cell, done in self._cells.items():
             if done.outcome and cell.state.medium != "all":
                 stories = self._split(cell).stream.stories
@@ -86,20 +92,32 @@ class Execution:
         classes = {name: type(method)} | method.helpers()
         versions = {name: self._version(each) for name, each in classes.items()}
         loose = {name: classes[name] for name, version in versions.items() if version is None}
-        return MethodSource(
-            name, isinstance(method, Tracker), self._plan.plugins, loose, None if loose else digest(versions)
-        )
+        version, foreign = None if loose else digest(versions), any(map(dependencies.is_foreign, classes.values()))
+        if foreign:
+            dependencies.note_named_files(method.parameters)
+        return MethodSource(name, isinstance(method, Tracker), self._plan.plugins, loose, version, foreign)
 
     def _job_parts(self, cell: Cell, split: Split, point: dict[str, Any]) -> tuple[MethodSource, Task, Reading]:
         assert cell.method
         method = cell.method(**point)
         source = self._source(cell.method_name, method)
-        reading = Reading.of(method, split, self._splits, source.version or str(id(cell.method)))
+        code = source.version or str(id(cell.method))
+        reading = Reading.of(method, split, self._splits, code, may_be_fixed=self._may_be_fixed(cell, method))
         return source, self._task(split, cell.protocol), reading
+
+    def _may_be_fixed(self, cell: Cell, method: Method) -> bool:
+        """`statistics: auto` must mean the same on dev as on test, or what is tuned is not what is tested."""
+        automatic = method.statistics == "auto" and method.background == "default"
+        if not automatic or not (self._plan.experiment.splits or self._uses_dev(cell)):
+            return True
+        if differ := self._splits.differ_in_background(cell.corpus, cell.state):
+            corpus = cell.condition["corpus"]
+            self._notes.append(f"{corpus}: not every split has a background, so automatic statistics are incremental.")
+        return not differ
 
     def _uses_dev(self, cell: Cell) -> bool:
         method = cell.method and cell.method(**cell.grid.points[0])
-        competes = any(cell.system in system.get("best_of", ()) for system in self._plan.experiment.systems.values())
+        competes = cell.system in self._competitors
         return cell.grid.tunes or competes or (isinstance(method, Tracker) and method.pilot() is not None)
 
     def _pick_best(self) -> None:
@@ -179,6 +197,19 @@ class Execution:
             else:
                 self._cells[cell].outcome = result
 
+    def _probe(self, cells: Sequence[Cell]) -> None:
+        """tdtlab's own methods are held to the plugin checks by its tests. Others may never have been."""
+        work = {}
+        for cell in cells:
+            source, task, reading = self._job_parts(cell, self._split(cell), self._cells[cell].parameters)
+            if source.foreign:
+                work[cell] = Probe(source, task, self._cells[cell].parameters), reading
+        found = perform(list(work.values()), self._workers, self._cache, "Checking for look-ahead")
+        for cell, result in zip(work, found, strict=True):
+            self._cells[cell].looks_ahead = result is True
+        for name in dict.fromkeys(cell.method_name for cell in work if self._cells[cell].looks_ahead):
+            warn(f"{name} answers differently when later stories are left out, so its rows are marked §.")
+
     def _explain(self) -> list[Details | None]:
         """The details of each cell that has an outcome. A failure here costs the page its terms, and no more."""
         cells, work = [cell for cell, done in self._cells.items() if done.outcome], []
@@ -202,7 +233,7 @@ class Execution:
 
     def _gather(self) -> Results:
         plan = self._plan
-        entries, notes = [], list(self._left_out)
+        entries, notes = [], list(self._notes)
         failures: dict[tuple[str, str | None], list[Cell]] = {}
         stream_of = functools.cache(Stream.of)
         for cell, done in self._cells.items():
@@ -214,7 +245,7 @@ class Execution:
             if done.outcome is None:
                 failures.setdefault((cell.system, done.failure), []).append(cell)
                 continue
-            marks = [LOOKS_AHEAD] if done.parameters.get("statistics") == "whole-file" else []
+            marks = [LOOKS_AHEAD] if done.looks_ahead or done.parameters.get("statistics") == "whole-file" else []
             marks += [TUNED_HERE] if done.tuning and self._dev_is_scored(cell) else []
             marks += [SIMULATED] if split.stream.simulated else []
             scored = (self._splits.scored_name(cell.corpus), stream_of(split.stream), done.outcome)

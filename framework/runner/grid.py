@@ -48,7 +48,7 @@ def grid_of(method: type[Method], settings: dict[str, Any]) -> Grid:
     sweeps = issubclass(method, Tracker) and ("threshold",) in marks and marks["threshold",].tune is None
     if sweeps:
         del marks["threshold",]
-        settings = settings | {"threshold": -1e9}  # below any threshold that it must not pass
+        settings = settings | {"threshold": _lowest_threshold(method)}
     axes = {path: _values(method, path, mark) for path, mark in marks.items()}
     if (size := math.prod(map(len, axes.values()))) > MAX_POINTS:
         raise SettingError((), f"the values to tune make {size:,} settings, over the limit of {MAX_POINTS:,}")
@@ -69,6 +69,12 @@ def grid_of(method: type[Method], settings: dict[str, Any]) -> Grid:
     if clash and not points:
         raise clash
     return Grid(points, list(axes), sweeps, by_histogram[0] if by_histogram else None)
+
+
+def _lowest_threshold(method: type[Method]) -> float:
+    """To stand in until the sweep: one that is below any other parameter that the threshold must not pass."""
+    field = method.options().model_fields["threshold"]
+    return field.default if any(hasattr(bound, "ge") or hasattr(bound, "gt") for bound in field.metadata) else -1e9
 
 
 def _marks(settings: dict[str, Any], path: KeyPath) -> Iterator[tuple[KeyPath, _Mark]]:

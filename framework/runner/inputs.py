@@ -5,6 +5,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+from tdtlab import dependencies
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.errors import Unsupported
 from tdtlab.interfaces import Context, Method, Tracker
@@ -30,13 +31,14 @@ class Reading:
     """The version of the context's code."""
 
     @classmethod
-    def of(cls, method: Method, split: Split, splits: Splits, code: str) -> "Reading":
-        """Also checks that the data has what the method needs."""
+    def of(cls, method: Method, split: Split, splits: Splits, code: str, *, may_be_fixed: bool) -> "Reading":
+        """Also checks that the data has what the method needs. `may_be_fixed` is for `statistics: auto`."""
         background = splits.background(method.background, split)
         named = method.archive() if isinstance(method, Tracker) else None
         archive = splits.background(named, split) if named else None
         check_needs(method, split.stream, background or archive)
-        settings, context = (analyser_settings(method), statistics_of(method, background)), method.context()
+        statistics = statistics_of(method, background) if may_be_fixed else "incremental"
+        settings, context = (analyser_settings(method), statistics), method.context()
         return cls(split.stream, background, archive, *settings, context, code if context else "")
 
     @classmethod
@@ -99,7 +101,9 @@ class InputStore:
 
             reader = new_reader()
             archive = reader.read_aside(reading.archive) if reading.archive else reader.background
-            stream, units = reader.read(reading.stream), reading.stream.segments and reading.stream.segments.units
+            with dependencies.watching(bool(reading.context) and dependencies.is_foreign(type(reading.context))):
+                stream = reader.read(reading.stream)
+            units = reading.stream.segments and reading.stream.segments.units
             cut = new_reader().read(units) if units else None
             self._inputs[reading.key] = Inputs(stream, reader.background, archive, cut)
         return self._inputs[reading.key]

@@ -1,12 +1,13 @@
 """From an experiment file to the list of runs that it asks for, with every name and value checked."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from tdtlab import dependencies
 from tdtlab.corpus.loading import locate
 from tdtlab.corpus.model import Corpus
 from tdtlab.corpus.spec import Condition, CorpusSpec
@@ -14,13 +15,14 @@ from tdtlab.document import Document
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.parameters import SettingError, describe, spelled
-from tdtlab.plugins import PluginFile
+from tdtlab.plugins import PluginFile, load_plugins, name_plugins
 from tdtlab.registry import DATASETS, DETECTORS, TRACKERS
 from tdtlab.runner.expectations import Expectation
 from tdtlab.runner.grid import Grid, grid_of
 from tdtlab.runner.schema import DEFAULT_MEASURES, Experiment, TrackingConditions
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import MEASURES, measures_of
+from tdtlab.tasks.tracking import usual_candidates
 
 MAX_CELLS = 5_000
 
@@ -69,17 +71,20 @@ class Plan:
         for index, path in enumerate(experiment.plugins):
             with at("plugins", index):
                 self.plugins.append(PluginFile.read((folder / Path(path).expanduser()).resolve()))
-                if any(other.module == self.plugins[-1].module for other in self.plugins[:-1]):
-                    raise InputError(f"another plugin is also named {Path(path).name}. Rename one")
-                self.plugins[-1].load()
+        name_plugins(self.plugins)
+        with at("plugins"):
+            load_plugins(self.plugins)
         self._check_names()
         conditions = self._conditions()
+        self._archives: set[str | None] = set()
         self.cells = [
             self._cell(system, corpus, condition)
             for corpus in experiment.corpus
             for condition in conditions
             for system in experiment.systems
         ]
+        self.notes: list[str] = []
+        self._share_trials()
         methods = {cell.method for cell in self.cells if cell.method}
         parameters = [each.name for method in methods for each in describe(method.options())]
         for index, measure in enumerate(experiment.measures):
@@ -151,6 +156,17 @@ class Plan:
                     raise SettingError(("conditions", index), f"{spelled(conditions[-1])} is listed twice")
         return conditions
 
+    def _share_trials(self) -> None:
+        """Start every Nt's test after as many candidates as the largest needs, so that all have the same trials."""
+        usual = {usual_candidates(cell.protocol.nt) for cell in self.cells if cell.protocol.candidates is None}
+        if len(usual) > 1:
+            shared = {"candidates": max(usual)}
+            self.cells = [
+                cell if cell.protocol.candidates else replace(cell, protocol=cell.protocol.model_copy(update=shared))
+                for cell in self.cells
+            ]
+            self.notes.append(f"For every Nt, testing starts after a topic's first {max(usual)} stories.")
+
     def _cell(self, system: str, corpus: str, condition: dict[str, Any]) -> Cell:
         tracking = self.experiment.task == "tracking"
         of_protocol = {
@@ -165,10 +181,10 @@ class Plan:
         shown |= condition | {key: getattr(protocol, key) for key in of_protocol}
         settings = dict(self.experiment.systems[system])
 
-        if "best_of" in settings:
+        if "best_of" in settings and "method" not in settings:
             with at("systems", system):
                 return Cell(system, shown, located, protocol, state, "best_of", best_of=self._rivals(settings))
-        if "output" in settings:
+        if "output" in settings and "method" not in settings:
             with at("systems", system):
                 return Cell(
                     system,
@@ -197,7 +213,8 @@ class Plan:
             if key in settings:
                 raise SettingError(("systems", system, key), "is also a condition. Set it in one place")
         try:
-            grid = grid_of(method, settings | of_method)
+            with dependencies.watching(dependencies.is_foreign(method)):
+                grid = grid_of(method, settings | of_method)
         except SettingError as error:
             raise error.under(
                 *(["conditions"] if error.path[:1] and error.path[0] in of_method else ["systems", system])
@@ -205,7 +222,9 @@ class Plan:
         with at("systems", system):
             for point in grid.points:
                 self._check_corpus(point["background"])
-                self._check_corpus(method(**point).archive() if issubclass(method, Tracker) else None)
+                archive = method(**point).archive() if issubclass(method, Tracker) else None
+                self._check_corpus(archive)
+                self._archives.add(archive)
         typed = {key: grid.points[0][key] for key, value in of_method.items() if not isinstance(value, dict)}
         return Cell(system, shown | typed, located, protocol, state, name, method, grid)
 
@@ -233,21 +252,40 @@ class Plan:
 
     def resolved(self) -> dict[str, Any]:
         """The experiment with its defaults filled in and its paths absolute, so that it runs from anywhere."""
+        given = self.experiment.model_dump(mode="json", by_alias=True)
+        given |= {"measures": self.measures, "objective": self.objective}
+        self._resolve(given, "corpus", "background", "plugins")
+        for spec in given["corpora"].values():
+            self._resolve(spec, "path", "judgements", "index")
+        for split in given["splits"].values():
+            self._resolve(split, "corpus")
+        for settings in given["conditions"]:
+            self._resolve_parameters(settings)
+        for settings in given["systems"].values():
+            if "method" in settings:
+                self._resolve_parameters(settings)
+            else:
+                self._resolve(settings, "output")
+        return {key: value for key, value in given.items() if value not in (None, "", [], {})}
 
-        def with_paths(value: Any, key: str = "") -> Any:
-            if isinstance(value, dict):
-                return {name: with_paths(each, key if name == "tune" else name) for name, each in value.items()}
-            if isinstance(value, list):
-                return [with_paths(each, key) for each in value]
-            named = (
-                value in {None, "default", "none", "tune", "demo", *self.corpora, *self.experiment.corpora}
-                or value in DATASETS
-            )
-            is_path = key in {"corpus", "background", "plugins", "output", "path", "judgements", "index"} and not named
-            return str((self.folder / Path(value).expanduser()).resolve()) if is_path else value
+    def _resolve(self, settings: dict[str, Any], *keys: str) -> None:
+        settings.update({key: _mapped(settings[key], self._absolute) for key in keys if key in settings})
 
-        given = self.experiment.model_dump(mode="json", by_alias=True) | {
-            "measures": self.measures,
-            "objective": self.objective,
-        }
-        return {key: with_paths(value, key) for key, value in given.items() if value not in (None, "", [], {})}
+    def _resolve_parameters(self, settings: dict[str, Any]) -> None:
+        """Of a method's parameters, only those that name corpora are paths that start from the experiment's folder."""
+        settings.update(_mapped(settings, lambda text: self._absolute(text) if text in self._archives else text))
+        self._resolve(settings, "background")
+
+    def _absolute(self, name: str) -> str:
+        if name in {"default", "none", "tune", "demo", *self.corpora, *self.experiment.corpora} or name in DATASETS:
+            return name
+        return str((self.folder / Path(name).expanduser()).resolve())
+
+
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
+    """The value with each text in it changed."""
+    if isinstance(value, dict):
+        return {key: _mapped(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_mapped(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value

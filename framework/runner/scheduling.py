@@ -1,12 +1,14 @@
 """Getting a batch of jobs done: from the cache where possible, and otherwise by the workers."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from dataclasses import replace
 from typing import Any
 
+from tdtlab import dependencies
 from tdtlab.messages import progress, say
 from tdtlab.runner.cache import Cache
-from tdtlab.runner.jobs import Failure, Job, Run, Search
+from tdtlab.runner.jobs import Done, Failure, Job, Run
+from tdtlab.runner.search import Search
 from tdtlab.runner.workers import Work, Workers
 from tdtlab.scoring.trials import join_trials
 
@@ -34,15 +36,17 @@ def _perform_distinct(keys: list[str], work: Work, workers: Workers, cache: Cach
     shares = -(-workers.count // max(len(waiting), 1))
     pieces = [(position, part) for position in waiting for part in _parts(work[position][0], shares)]
     needed = Counter(position for position, _ in pieces)
-    finished: dict[int, dict[int, Any]] = {position: {} for position in waiting}
+    finished: dict[int, dict[int, Done]] = {position: {} for position in waiting}
     performed = workers.perform([(part, work[position][1]) for position, part in pieces]) if pieces else ()
     for piece, result in progress(performed, len(pieces), doing):
         position = pieces[piece][0]
         finished[position][piece] = result
         if len(finished[position]) == needed[position]:
-            results[position] = _joined([part for _, part in sorted(finished.pop(position).items())])
+            job, parts = work[position][0], [part for _, part in sorted(finished.pop(position).items())]
+            results[position] = _joined([part.result for part in parts])
+            read = [dependencies.stamps() if job.foreign else {}, *(part.read for part in parts)]
             if not isinstance(results[position], Failure):
-                cache.put(work[position][0], keys[position], results[position])
+                cache.put(job, keys[position], Done(results[position], dict(ChainMap(*reversed(read)))))
     return results
 
 

@@ -35,7 +35,7 @@ class TrackingConditions(Options):
     off_topic: int = Parameter(1000, "The number of off-topic training stories.", at_least=0)
     candidates: int | None = Parameter(
         None,
-        "Testing starts after this many of a topic's stories: by default 4, or 16 if nt is over 4.",
+        "Testing starts after this many of a topic's stories: by default 4, or 16 if any nt is over 4.",
         at_least=1,
     )
 

@@ -63,6 +63,11 @@ class Splits:
             raise SettingError(("split",), f"{corpus} has no {name} split. Use `split: all`, or define `splits`")
         return name
 
+    def differ_in_background(self, corpus: str, state: Condition) -> bool:
+        """Whether only some of dev, test and the scored split have one, as when dev is the corpus's first period."""
+        names = {self.scored_name(corpus), *({"dev", "test"} & set(self.names(corpus)))}
+        return len({self.split(corpus, name, state).background is None for name in sorted(names)}) > 1
+
     def _background(self, name: str, split: Split) -> Corpus | None:
         """The corpus that a `background` or an archive names for this split."""
         if name in {"default", "none"}:

@@ -10,6 +10,7 @@ from tdtlab.interfaces import Method
 from tdtlab.parameters import value_at
 from tdtlab.report.entries import Tuning
 from tdtlab.runner.grid import Grid
+from tdtlab.runner.search import losses
 from tdtlab.scoring.measures import MEASURES
 from tdtlab.storage import digest
 
@@ -29,7 +30,7 @@ def shared_runs(method: type[Method], points: Sequence[dict[str, Any]]) -> list[
 
 def choose(grid: Grid, tried: Sequence[dict[str, Any]], objective: str) -> tuple[dict[str, Any], Tuning]:
     """The best parameters, and a record of the search. Ties go to the better actual cost, then to the first."""
-    sign = 1 if MEASURES[objective].better == "lower" else -1
+    sign = MEASURES[objective].sign
     defined = [position for position, point in enumerate(tried) if point["value"] is not None]
     if not defined:
         raise InputError(f"{objective} is undefined on dev for every setting")
@@ -37,10 +38,7 @@ def choose(grid: Grid, tried: Sequence[dict[str, Any]], objective: str) -> tuple
     if grid.histogram:
         best, topic_votes = _histogram([value_at(point["parameters"], grid.histogram) for point in tried], tried, sign)
     else:
-        best = min(
-            defined,
-            key=lambda at: tuple(round(sign * (tried[at][key] or 0), 12) for key in ("value", "actual")),
-        )
+        best = min(defined, key=lambda at: losses(tried[at], objective))
     paths = [*grid.tuned, *([("threshold",)] if grid.sweeps_threshold else [])]
     settings = [{".".join(map(str, path)): value_at(point["parameters"], path) for path in paths} for point in tried]
     return tried[best]["parameters"], Tuning(
@@ -75,6 +73,6 @@ def _histogram(values: list[Any], tried: Sequence[dict[str, Any]], sign: int) ->
 def best_on_dev(searches: dict[_Key, Tuning]) -> _Key:
     def loss(key: _Key) -> float:
         tuning = searches[key]
-        return (tuning.values[tuning.chosen] or 0) * (1 if MEASURES[tuning.objective].better == "lower" else -1)
+        return (tuning.values[tuning.chosen] or 0) * MEASURES[tuning.objective].sign
 
     return min(searches, key=loss)

@@ -1,9 +1,15 @@
 """Performing jobs here, in worker processes, or on a Dask cluster. The results do not depend on which."""
 
-import functools
+import contextlib
+import os
 import pickle
+import signal
+import sys
+import threading
+import time
 import warnings
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,11 +17,14 @@ import numpy as np
 from tdtlab.errors import InputError
 from tdtlab.plugins import package_digest
 from tdtlab.runner.inputs import InputStore, Reading
-from tdtlab.runner.jobs import Failure, Job
+from tdtlab.runner.jobs import Done, Failure, Job
+from tdtlab.storage import digest
 from tdtlab.tasks.base import Inputs
 
 Work = Sequence[tuple[Job, Reading]]
 _CONNECT_SECONDS = 10
+_WATCH_SECONDS = 0.2
+_QUIET_TRACKER = "ignore:resource_tracker"
 _unpacked: dict[str, Inputs] = {}
 
 
@@ -27,7 +36,7 @@ class Workers:
     def __init__(self) -> None:
         self.inputs = InputStore()
 
-    def perform(self, work: Work) -> Iterator[tuple[int, Any]]:
+    def perform(self, work: Work) -> Iterator[tuple[int, Done]]:
         """Each job's position and result, as they finish."""
         for position, (job, reading) in enumerate(work):
             yield position, job.perform(self.inputs[reading])
@@ -46,8 +55,11 @@ class Processes(Workers):
 
         super().__init__()
         self.count = joblib.effective_n_jobs(count)
+        # The process that tidies up after a stopped run gets these options, and would report its work as leaks.
+        if _QUIET_TRACKER not in sys.warnoptions:
+            sys.warnoptions.append(_QUIET_TRACKER)
 
-    def perform(self, work: Work) -> Iterator[tuple[int, Any]]:
+    def perform(self, work: Work) -> Iterator[tuple[int, Done]]:
         import joblib
         from joblib.externals.loky.process_executor import TerminatedWorkerError
 
@@ -64,18 +76,26 @@ class Processes(Workers):
                     position, job, reading.key, packed[reading.key], package_digest("tdtlab")
                 )
 
-        parallel = functools.partial(joblib.Parallel, self.count, return_as="generator_unordered", batch_size=1)
+        # Workers are used again by later runs, unless these arguments differ.
+        surroundings = digest(os.fsencode(Path.cwd()), ascii(dict(os.environ)))
+        starting = {"initializer": _start_worker, "initargs": (os.getpid(), surroundings)}
+
+        def parallel(positions: Sequence[int]) -> Any:
+            prepared = list(calls(positions))
+            with _interrupt_held_back():
+                return joblib.Parallel(self.count, return_as="generator_unordered", batch_size=1, **starting)(prepared)
+
         waiting = dict.fromkeys(range(len(work)))
         try:
-            for position, result in parallel()(list(calls(list(waiting)))):
+            for position, result in parallel(list(waiting)):
                 del waiting[position]
                 yield position, result
         except TerminatedWorkerError:
             for position in waiting:  # one at a time, to find which job kills its worker
                 try:
-                    yield from parallel()(calls([position]))
+                    yield from parallel([position])
                 except TerminatedWorkerError:
-                    yield position, Failure("its worker process died, as from a crash or a lack of memory")
+                    yield position, Done(Failure("its worker process died, as from a crash or a lack of memory"), {})
 
 
 class Cluster(Workers):
@@ -92,7 +112,7 @@ class Cluster(Workers):
         self.count = max(2, sum(self._client.nthreads().values()))
         self._sent: dict[str, Any] = {}
 
-    def perform(self, work: Work) -> Iterator[tuple[int, Any]]:
+    def perform(self, work: Work) -> Iterator[tuple[int, Done]]:
         from distributed import as_completed
 
         if self._client.status == "closed":  # a page is asked for after the run
@@ -111,10 +131,8 @@ class Cluster(Workers):
             try:
                 yield future.result()
             except Exception as error:
-                yield (
-                    positions[future],
-                    Failure(f"the cluster could not run it: {type(error).__name__}: {error}"),
-                )
+                failure = Failure(f"the cluster could not run it: {type(error).__name__}: {error}")
+                yield positions[future], Done(failure, {})
 
     def close(self) -> None:
         self._client.close()
@@ -126,9 +144,38 @@ def start_workers(jobs: int, scheduler: str | None) -> Workers:
     return Cluster(scheduler) if scheduler else Workers() if jobs == 1 else Processes(jobs)
 
 
-def _perform(position: int, job: Job, key: str, packed: np.ndarray, version: str) -> tuple[int, Any]:
+@contextlib.contextmanager
+def _interrupt_held_back() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so that Ctrl-C cannot catch them in their imports."""
+    if os.name != "posix":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it later would let the signal through
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(parent: int, surroundings: str) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, however it does."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _perform(position: int, job: Job, key: str, packed: np.ndarray, version: str) -> tuple[int, Done]:
     if version != package_digest("tdtlab"):
-        return position, Failure("a worker has another version of tdtlab. Install the same one everywhere")
+        return position, Done(Failure("a worker has another version of tdtlab. Install the same one everywhere"), {})
     inputs = _unpacked.get(key) or pickle.loads(packed.data)
     _unpacked[key] = inputs
     for stale in list(_unpacked)[:-4]:

@@ -110,16 +110,27 @@ class Clustering:
         return np.stack([right, clustered, self._topic_sizes * (self._topic_sizes - 1)], axis=-1)[self.in_split]
 
     def nmi(self) -> float:
-        """Mutual information over the geometric mean of the entropies, on the stories of the split's topics."""
-        from sklearn.metrics import normalized_mutual_info_score
+        """Mutual information over the geometric mean of the entropies.
 
-        rows = np.flatnonzero(np.isin(self.labels, np.flatnonzero(self.in_split)))
-        clusters = np.where(self.clusters[rows] >= 0, self.clusters[rows], -1 - rows)
-        return (
-            normalized_mutual_info_score(self.labels[rows], clusters, average_method="geometric")
-            if len(rows)
-            else np.nan
-        )
+        Like BCubed, each of the three is a mean over the stories of the split's topics, in which a cluster's size
+        counts every labelled story. With every topic in the split, that is the usual NMI.
+        """
+        labelled = self.labels >= 0
+        labels, clusters = self.labels[labelled], self.clusters[labelled]
+        clusters = np.where(clusters >= 0, clusters, -1 - np.arange(len(clusters)))
+        scored = self.in_split[labels]
+        if not scored.any():
+            return np.nan
+
+        def entropy(groups: Ints) -> float:
+            _, which, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+            return float(np.log(len(groups) / sizes[which][scored]).mean())
+
+        of_topics, of_clusters = entropy(labels), entropy(clusters)
+        if not of_topics or not of_clusters:
+            return float(of_topics == of_clusters)
+        information = of_topics + of_clusters - entropy(clusters * len(self.all_topics) + labels)
+        return max(0.0, information) / np.sqrt(of_topics * of_clusters)
 
     @cached_property
     def _topic_sizes(self) -> Ints:

@@ -1,18 +1,22 @@
 """Reading anyone's output from a table: trials, or stories with their clusters."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdtlab.arrays import offsets
-from tdtlab.corpus.fields import folded
+from tdtlab.corpus.fields import FIELD_NAMES, folded
 from tdtlab.corpus.files import collector_paused, read_text
-from tdtlab.corpus.formats.tables import delimited
-from tdtlab.errors import InputError, quoted
-from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, Clustering
+from tdtlab.corpus.formats.json import json_lines
+from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
+from tdtlab.corpus.formats.tables import Table, delimited
+from tdtlab.corpus.records import Located, topics_of
+from tdtlab.errors import InputError, quoted, some
+from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, UNSCORED, Clustering
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import Trials
 
@@ -24,6 +28,7 @@ _SYNONYMS = {
     "target": "truth",
     "label": "truth",
 }
+_GROUPED = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[,.]\d{3}")
 _YES = {"yes", "y", "true", "1", "1.0", "target"}
 _NO = {"no", "n", "false", "0", "0.0", "nontarget", "non-target"}
 
@@ -45,6 +50,15 @@ def _number(text: str) -> float:
     return number
 
 
+def _unclear_number(texts: Collection[str]) -> str | None:
+    """A number whose mark may be a decimal one or stand between thousands, where the rest do not settle which."""
+    marked = {mark: [text for text in texts if mark in text] for mark in ",."}
+    grouped = {mark: [text for text in found if _GROUPED.fullmatch(text.strip())] for mark, found in marked.items()}
+    if marked[","] and (marked["."] or grouped[","] == marked[","]):
+        return next(iter(grouped[","] or grouped["."]), None)
+    return None
+
+
 def _name(text: str) -> str:
     if not text:
         raise ValueError("a name")
@@ -60,6 +74,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
 }
 TRIAL_COLUMNS = ("topic", "story", "truth", "decision", "score")
 CLUSTER_COLUMNS = ("story", "topic", "cluster")
+_LABELLED_MATCHES = ("topic", "story", "topics", "decision", "score")
+"""What `track --all` writes for stories that have labels."""
 
 
 class Columns(NamedTuple):
@@ -71,19 +87,18 @@ class Columns(NamedTuple):
 def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = ()) -> Columns:
     """The columns of the first layout that the file has, with their values typed."""
 
-    def names(header: Sequence[str]) -> list[str]:
-        plain = [folded(cell) for cell in header]
-        return [name if _SYNONYMS.get(name) in plain else _SYNONYMS.get(name, name) for name in plain]
+    def is_header(header: Sequence[str]) -> bool:
+        return any(set(layout) <= set(_names(header)) for layout in layouts)
 
-    expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts)
-    table = delimited(
-        read_text(path),
-        path,
-        lambda header: any(set(layout) <= set(names(header)) for layout in layouts),
-        expected,
-        spaces=True,
-    )
-    found = names(table.header)
+    expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts if layout != _LABELLED_MATCHES)
+    text = read_text(path)
+    if text.lstrip().startswith("{"):
+        table = _json_table(text, path)
+        if not is_header(table.header):
+            raise InputError(f"{path}: expected {expected}. Found {some(map(quoted, table.header), 12)}")
+    else:
+        table = delimited(text, path, is_header, expected, spaces=True)
+    found = _names(table.header)
     wanted = [
         *next(layout for layout in layouts if set(layout) <= set(found)),
         *(name for name in optional if name in found),
@@ -99,6 +114,11 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
         read = _name if name == "topic" and "cluster" not in wanted else _READERS.get(name, str)
         texts = [cells[column] for _, cells in rows]
         typed = dict.fromkeys(texts)
+        if read is _number and (unclear := _unclear_number(typed)):
+            raise InputError(
+                f"{path}, line {rows[texts.index(unclear)][0]}: in the {name} {quoted(unclear)}, the mark may be a "
+                "decimal one or stand between thousands. Write decimal points, and nothing between thousands"
+            )
         for text in typed:
             try:
                 typed[text] = read(text.strip())
@@ -109,6 +129,32 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
     columns = Columns(values, [line for line, _ in rows])
     _refuse_repeats(path, columns, ("story",) if "cluster" in wanted else ("topic", "story"))
     return columns
+
+
+def _names(header: Sequence[str]) -> list[str]:
+    """Our name for each column. In the rows of `detect` and `track`, a story's labels have the name that it gave."""
+    plain = [folded(cell) for cell in header]
+    names = [name if _SYNONYMS.get(name) in plain else _SYNONYMS.get(name, name) for name in plain]
+    if tuple(plain[:4]) == TRACK_COLUMNS:
+        own, role = "topic", "topics"
+    elif "cluster" in names and "topic" not in names:
+        own, role = "cluster", "topic"
+    else:
+        return names
+    usual = (f"story{name}" if name == own else name for name in FIELD_NAMES["topics"])
+    labels = next((name for name in usual if name in plain), None)
+    return [role if written == labels else name for written, name in zip(plain, names, strict=True)]
+
+
+def _json_table(text: str, path: Path) -> Table:
+    records = list(json_lines(text.encode().split(b"\n"), path))
+    header = list(dict.fromkeys(key for _, record in records for key in record))
+
+    def cells(record: dict[str, Any]) -> Iterator[str]:
+        for value in map(record.get, header):
+            yield ";".join(str(part) for part in (value if isinstance(value, list) else [value]) if part is not None)
+
+    return Table(header, ((line, list(cells(record))) for line, record in records))
 
 
 def _refuse_repeats(path: Path, columns: Columns, key: Sequence[str]) -> None:
@@ -127,16 +173,30 @@ def numbered(names: Sequence[str], blank: int = -1) -> tuple[list[str], np.ndarr
 
 
 def read_scored(path: Path) -> Outcome:
-    values = read_columns(path, TRIAL_COLUMNS, CLUSTER_COLUMNS).values
-    topics = sorted(set(values["topic"]) - {""})
-    labels = numbered([*topics, *values["topic"]], UNLABELLED)[1][len(topics) :]
+    values, lines = read_columns(path, TRIAL_COLUMNS, _LABELLED_MATCHES, CLUSTER_COLUMNS)
+    cells = zip(values.get("topic" if "cluster" in values else "topics", ()), lines, strict=False)
+    labels = [topics_of(cell, Located(f"{path}, line", line, {})) for cell, line in cells]
     if "cluster" in values:
-        clusters = numbered(values["cluster"], NO_CLUSTER)[1]
-        return Clustering(topics, np.ones(len(topics), bool), labels, clusters, np.zeros(len(labels)))
-    order = np.argsort(labels, kind="stable")
-    columns = (
-        numbered(values["story"])[1],
-        *(np.array(values[name]) for name in ("truth", "score", "decision")),
-    )
+        return _clustering(labels, values["cluster"])
+    topics = sorted(set(values["topic"]))
+    if labels and {cell.casefold() for cell in values["topics"]} <= (_YES | _NO) - set(topics):
+        values["truth"] = list(map(_yes_or_no, values["topics"]))  # a column `label` that was added to the rows
+    elif labels:
+        if all(values["decision"]):
+            raise InputError(f"{path} holds only matches, and so none of the misses. Write it with `track --all`")
+        values["truth"] = [topic in own for topic, own in zip(values["topic"], labels, strict=True)]
+        if not any(values["truth"]):
+            raise InputError(f"{path}: no story is labelled with a topic that was tracked ({some(topics)})")
+    numbers = numbered([*topics, *values["topic"]])[1][len(topics) :]
+    order = np.argsort(numbers, kind="stable")
+    columns = (numbered(values["story"])[1], *(np.array(values[name]) for name in ("truth", "score", "decision")))
     stories, targets, scores, accepted = (column[order] for column in columns)
-    return Trials(topics, offsets(np.bincount(labels)), stories, targets, scores, accepted)
+    return Trials(topics, offsets(np.bincount(numbers)), stories, targets, scores, accepted)
+
+
+def _clustering(labels: Sequence[tuple[str, ...]], clusters: Sequence[str]) -> Clustering:
+    """As in an experiment, a story on several topics is not scored."""
+    topics = sorted({own[0] for own in labels if len(own) == 1})
+    number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
+    numbers, found = np.array([number.get(own, UNSCORED) for own in labels]), numbered(clusters, NO_CLUSTER)[1]
+    return Clustering(topics, np.ones(len(topics), bool), numbers, found, np.zeros(len(labels)))

@@ -13,7 +13,7 @@ from tdtlab.arrays import Floats
 from tdtlab.corpus.model import MEDIA
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import TDT2, Averaging, Costs, rates, ratio
-from tdtlab.scoring.trials import Trials
+from tdtlab.scoring.trials import Curve, Trials
 
 Outcome = Trials | Clustering
 _RESAMPLED_THRESHOLDS = 128
@@ -50,6 +50,13 @@ class Measure:
     averaging: Averaging = "topic"
     costs: Costs | None = None
     """The constants, where they are not the experiment's."""
+    along: Callable[[Curve, Trials], Floats] | None = None
+    """Its value at each threshold of a curve, for a measure of decisions that is not a cost."""
+
+    @property
+    def sign(self) -> int:
+        """What turns its value into a loss."""
+        return 1 if self.better == "lower" else -1
 
 
 def defined(value: Any) -> float | None:
@@ -99,6 +106,18 @@ def _precision(outcome: Outcome, costs: Costs) -> Figure:
     errors = outcome.errors(costs)
     hits = errors.targets - errors.misses
     return Figure(errors.topics, np.stack([hits, hits + errors.false_alarms], axis=-1), partial(_quotient, 0, 1))
+
+
+def _rate_along(rate: int, curve: Curve, trials: Trials) -> Floats:
+    return (curve.p_miss, curve.p_fa)[rate]
+
+
+def _precision_along(curve: Curve, trials: Trials) -> Floats:
+    hits, accepted = (
+        len(scores) - np.searchsorted(np.sort(scores), curve.thresholds)
+        for scores in (trials.scores[trials.targets], trials.scores)
+    )
+    return ratio(hits, accepted)
 
 
 def _fact(name: str, trials: Trials, costs: Costs) -> Figure:
@@ -151,11 +170,15 @@ def _measures() -> Iterator[Measure]:
             )
             yield Measure(f"{prefix}{year}cost", f"{words} of the system's own decisions", actual, every, **common)
         for rate, name in enumerate(("miss", "false-alarm")):
-            figure = partial(_actual, averaging, None, rate)
-            yield Measure(prefix + name, f"{averaging}-weighted {name} rate", figure, every, averaging=averaging)
+            figure, along = partial(_actual, averaging, None, rate), partial(_rate_along, rate)
+            yield Measure(
+                prefix + name, f"{averaging}-weighted {name} rate", figure, every, averaging=averaging, along=along
+            )
     recall = partial(_recall_at, 0.1)
     yield Measure("recall-at-10", "share of targets found at 10% false alarms", recall, with_curve, "higher", 3)
-    yield Measure("precision", "share of accepted trials that are targets", _precision, every, "higher", 3)
+    yield Measure(
+        "precision", "share of accepted trials that are targets", _precision, every, "higher", 3, along=_precision_along
+    )
     for name, words, combine in (
         ("f1", "F1", _bcubed_f1),
         ("precision", "precision", partial(_quotient, 0, 2)),

@@ -39,7 +39,7 @@ class Trials:
     scores: Floats
     accepted: Bools
     facts: dict[str, Floats] = field(default_factory=dict)
-    """Further figures with a value for each topic, such as whether its training stories were separated."""
+    """Further figures for each topic, such as whether its training stories were separated, or for each story."""
     one_sided: bool = False
     """TDT3eval's rule: a topic with only one kind of trial keeps that rate in the mean of actual decisions."""
 

@@ -43,6 +43,10 @@ class Topic(NamedTuple):
     unscored: Ints
 
 
+def usual_candidates(nt: int) -> int:
+    return 4 if nt <= 4 else max(nt, 16)
+
+
 def _judged(corpus: Corpus, topic: str) -> str:
     """Only an index gives a topic a longer name than its judgements do."""
     return judged_topic(topic) if topic in corpus.listed_topics else topic
@@ -75,7 +79,7 @@ class Tracking:
 
     @classmethod
     def of(cls, split: Split, nt: int, off_topic: int = 1000, candidates: int | None = None) -> Tracking:
-        stream, candidates = split.stream, candidates or (4 if nt <= 4 else max(nt, 16))
+        stream, candidates = split.stream, candidates or usual_candidates(nt)
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
         names = [

@@ -32,7 +32,8 @@ def located(path: object, unit: str, records: Iterator[tuple[int, dict[str, Any]
 def _file(path: Path, layout: Layout) -> Iterator[Located]:
     test, expected = header_test(layout), expected_columns(layout)
     if suffix(path) in WORKBOOKS:
-        yield from located(path, "row", tables.workbook(path, test, expected).records())
+        for sheet, number, record in tables.workbook_records(path, test, expected):
+            yield Located(f"{path}, sheet {sheet}, row", number, record)
     elif suffix(path) == ".parquet":
         yield from located(path, "row", tables.parquet_records(path))
     elif layout.encoding is None and path.is_file() and _starts_with_a_story(_first_line(path), layout, path):

@@ -128,8 +128,31 @@ def _rows(
         lines.end_row(damaged=bool(problem))
 
 
-def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
-    """The first sheet that has the header."""
+def workbook_records(path: Path, test: HeaderTest, expected: str) -> Iterator[tuple[str, int, dict[str, Any]]]:
+    """The sheet, row number and record of each row, from the first sheet with a header and all with its columns.
+
+    A row that an earlier sheet has too is left out, as one sheet may be a selection from another.
+    """
+    sheets = _sheets(path)
+    tables = {name: table for name, rows in sheets.items() if (table := _below_header(rows, test))}
+    if not tables:
+        start = next((row for rows in sheets.values() for row in rows if any(row)), [])
+        raise InputError(f"{path}: found no header with {expected}. The first row is {quoted(start, 200)}")
+    columns = {name: {cell.casefold() for cell in table.header if cell} for name, table in tables.items()}
+    alike = [name for name in tables if columns[name] == next(iter(columns.values()))]
+    if others := [name for name in tables if name not in alike]:
+        warn(f"{path}: skipped sheets with other columns than {alike[0]!r}: {some(others)}. Save each as a file")
+    earlier: set[frozenset[Any]] = set()
+    for name in alike:
+        records = list(tables[name].records())
+        contents = [
+            frozenset((key.casefold(), cell) for key, cell in each.items() if cell != "") for _, each in records
+        ]
+        yield from ((name, *row) for row, content in zip(records, contents, strict=True) if content not in earlier)
+        earlier.update(contents)
+
+
+def _sheets(path: Path) -> dict[str, list[list[Any]]]:
     import python_calamine
 
     content = read_bytes(path)
@@ -139,34 +162,24 @@ def workbook(path: Path, test: HeaderTest, expected: str) -> Table:
                 path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content)
             )
         book = python_calamine.load_workbook(io.BytesIO(content))
-        sheets = {
+        return {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in book.sheet_names
         }
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a workbook: {error}") from None
-    headers = {
-        name: found
-        for name, rows in sheets.items()
-        if (
-            found := next(
-                (at for at, row in enumerate(rows[:HEADER_WITHIN_LINES], 1) if test([str(cell) for cell in row])), 0
+
+
+def _below_header(rows: list[list[Any]], test: HeaderTest) -> Table | None:
+    for header_row, header in enumerate(rows[:HEADER_WITHIN_LINES], 1):
+        if test([str(cell) for cell in header]):
+            filled = (
+                (number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row])
+                for number, row in enumerate(rows[header_row:], header_row + 1)
+                if any(str(cell).strip() for cell in row)
             )
-        )
-    }
-    if not headers:
-        start = next((row for rows in sheets.values() for row in rows if any(row)), [])
-        raise InputError(f"{path}: found no header with {expected}. The first row is {quoted(start, 200)}")
-    (name, header_row), *others = headers.items()
-    if others:
-        warn(f"{path}: read the sheet {name!r} only. These look like stories too: {some(each for each, _ in others)}")
-    rows = [
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in sheets[name]
-    ]
-    filled = (
-        (at, row) for at, row in enumerate(rows[header_row:], header_row + 1) if any(str(cell).strip() for cell in row)
-    )
-    return Table([str(cell).strip() for cell in rows[header_row - 1]], filled)
+            return Table([str(cell).strip() for cell in header], filled)
+    return None
 
 
 def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
