@@ -17,7 +17,7 @@ import tdtlab
 from tdtlab import plugins, registry, storage
 from tdtlab.corpus.datasets import mstream
 from tdtlab.corpus.datasets.sources import Source
-from tdtlab.corpus.model import ListedTopic, Place
+from tdtlab.corpus.model import ListedTopic, Listing, Place
 from tdtlab.registry import DATASETS
 
 from helpers import CORPORA, START, corpus, write
@@ -256,7 +256,7 @@ def test_a_built_in_set_is_converted_once_for_each_version_of_the_code(headlines
 
 STORY = tdtlab.Story("1", "text", "title", START, "source", ("a", "b"), "a")
 STORY_FIELDS = {"brief": ("c",), "news": False, "medium": "newswire", "place": Place("f", 1, 2), "extra": {"x": (1,)}}
-CORPUS_FIELDS = {"nist_rules": True, "simulated": True, "listed_topics": {"a": ListedTopic(["1"], [], {})}}
+CORPUS_FIELDS = {"nist_rules": True, "simulated": True, "listing": Listing("RECID", [], {"a": ListedTopic(["1"], [], {})})}
 
 
 @pytest.mark.parametrize("field", [*STORY_FIELDS, *CORPUS_FIELDS])

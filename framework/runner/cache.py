@@ -17,7 +17,7 @@ from tdtlab.scoring.stored import read_outcome, write_outcome
 
 @functools.cache
 def library_versions() -> dict[str, str]:
-    names = ("tdtlab", "numpy", "scipy", "numba", "scikit-learn", "PyStemmer", "regex", "stop-words")
+    names = ("tdtlab", "numpy", "scipy", "numba", "PyStemmer", "regex", "stop-words")
     return {name: version(name) for name in names}
 
 
