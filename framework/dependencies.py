@@ -62,7 +62,7 @@ def note_named_files(value: Any) -> None:
         for part in value.values() if isinstance(value, Mapping) else value:
             note_named_files(part)
     elif isinstance(value, str) and os.path.exists(path := os.path.expanduser(value)):  # noqa: PTH110, PTH111
-        for each in [path, *Path(path).rglob("*")]:
+        for each in [Path(path), *Path(path).rglob("*")]:
             _note(each)
 
 

@@ -256,7 +256,11 @@ def test_a_built_in_set_is_converted_once_for_each_version_of_the_code(headlines
 
 STORY = tdtlab.Story("1", "text", "title", START, "source", ("a", "b"), "a")
 STORY_FIELDS = {"brief": ("c",), "news": False, "medium": "newswire", "place": Place("f", 1, 2), "extra": {"x": (1,)}}
-CORPUS_FIELDS = {"nist_rules": True, "simulated": True, "listing": Listing("RECID", [], {"a": ListedTopic(["1"], [], {})})}
+CORPUS_FIELDS = {
+    "nist_rules": True,
+    "simulated": True,
+    "listing": Listing("RECID", [], {"a": ListedTopic(["1"], [], {})}),
+}
 
 
 @pytest.mark.parametrize("field", [*STORY_FIELDS, *CORPUS_FIELDS])
