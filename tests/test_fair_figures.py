@@ -290,3 +290,8 @@ def test_a_score_with_an_unclear_comma_is_refused(first, second, read):
     else:
         with pytest.raises(tdtlab.InputError, match=r"line 2.*between thousands"):
             tdtlab.score(path)
+
+
+def test_spaces_in_a_header_are_not_taken_for_its_separator():
+    path = write("t.csv", "topic ,story ,truth ,decision ,score \na,1,yes,yes,0.9\na,2,no,no,0.1")
+    assert list(tdtlab.score(path).outcome.scores) == [0.9, 0.1]

@@ -199,6 +199,10 @@ def test_a_row_cut_inside_quotes_does_not_swallow_the_next(last):
     assert [row["id"] for row in rows] == list("acdf")
 
 
+def test_a_pipe_may_end_its_lines_with_carriage_returns():
+    assert [row["id"] for row in tdtlab.detect_live(io.BytesIO(b"id,text\ra,ferry\rb,strike\r"))] == ["a", "b"]
+
+
 def test_a_programs_half_character_is_stored():
     news = [NEWS[0] | {"text": "cut \ud83d", "title": "\udc00"}, *NEWS[1:30]]
     tdtlab.detect(news, state="s").write("rows.jsonl")

@@ -1,5 +1,6 @@
 """Reading records as they arrive. A damaged line costs only itself."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -42,7 +43,8 @@ def _lines(pipe: IO[bytes], layout: Layout, report: Report) -> Iterator[str]:
     """A line that cannot be read becomes an empty one, so that later lines keep their numbers."""
     for number, line in enumerate(files.lines_of(pipe, _NAME, report), 1):
         try:
-            yield files.decoded(line, "it", layout.encoding or "utf-8")
+            # Some spreadsheets end their lines with a carriage return alone.
+            yield from io.StringIO(files.decoded(line, "it", layout.encoding or "utf-8"), newline="")
         except InputError as error:
             report(InputError(f"{_NAME}, line {number}: {error}"))
             yield "\n"

@@ -63,7 +63,7 @@ def header_in(line: str, test: HeaderTest, *, spaces: bool = False) -> tuple[lis
         each: [cell.strip() for cell in next(_reader([start], each, False), [])]
         for each in (f"{_SEPARATORS} " if spaces else _SEPARATORS)
     }
-    separator = max(cut, key=lambda each: (test(cut[each]), len(cut[each])))
+    separator = max(cut, key=lambda each: (test(cut[each]), each != " ", len(cut[each])))
     if not test(cut[separator]):
         return None
     # A lone column has no separator, so nothing in its lines may be taken for one.
