@@ -295,3 +295,9 @@ def test_a_score_with_an_unclear_comma_is_refused(first, second, read):
 def test_spaces_in_a_header_are_not_taken_for_its_separator():
     path = write("t.csv", "topic ,story ,truth ,decision ,score \na,1,yes,yes,0.9\na,2,no,no,0.1")
     assert list(tdtlab.score(path).outcome.scores) == [0.9, 0.1]
+
+
+def test_rows_cut_by_top_are_not_scored():
+    tdtlab.track(demo_records(), keywords={"measles": "measles", "bank-hack": "bank"}, all=True, top=20).write("t.csv")
+    with pytest.raises(tdtlab.InputError, match="only some trials"):
+        tdtlab.score("t.csv")

@@ -225,3 +225,51 @@ def test_a_huge_word_is_cut_short_in_the_table():
 def test_an_unsorted_pipe_is_answered():
     shuffled = random.Random(0).sample(random_news(2, 300), 300)
     assert [row["id"] for row in tdtlab.detect_live(shuffled)] == [record["id"] for record in shuffled]
+
+
+def test_a_pipe_read_with_wrong_options_is_not_used_up():
+    feed = iter([{"story": "A ferry ran aground."}] * 100)
+    with pytest.raises(tdtlab.InputError, match="none of the first 20"):
+        list(tdtlab.detect_live(feed))
+    assert len(list(feed)) == 80
+
+
+def test_an_undated_first_story_is_reported_and_switches_nothing_off(capsys):
+    with pytest.raises(tdtlab.InputError, match="line 1: the story has no time"):
+        list(
+            tdtlab.detect_live(
+                piped(*(json.dumps(each, default=str).encode() for each in [ODD, *NEWS])), set={"window_days": 3}
+            )
+        )
+    assert "switches off" not in capsys.readouterr().err
+
+
+def test_a_straggler_in_a_real_gap_is_the_one_named(capsys):
+    days = [0, 0, 0, 4, 4, 4, 2, *[4] * 30]
+    list(
+        tdtlab.detect_live(
+            {"id": f"n{row}", "text": "ferry", "time": START + timedelta(day)} for row, day in enumerate(days)
+        )
+    )
+    said = capsys.readouterr().err
+    assert "arriving after it: n6." in said
+    assert "ignores the date" not in said
+
+
+def test_overlapping_batches_count_only_what_is_unseen(capsys):
+    def counts(events):
+        return {event.cluster: (event.status, event.added) for event in events.events() if event.added}
+
+    for state in "ab":
+        tdtlab.detect(NEWS[:60], state=state)
+    overlapping, apart = tdtlab.detect(NEWS[:70], state="a"), tdtlab.detect(NEWS[60:70], state="b")
+    assert counts(overlapping) == counts(apart)
+    assert overlapping.title.split(", ")[1] == apart.title.split(", ")[1]
+    assert "a has seen 60 of these stories" in capsys.readouterr().err
+
+
+def test_the_stories_of_a_run_that_was_cut_short_still_count():
+    rows = tdtlab.detect_live(NEWS, state="cut")
+    assert len([next(rows) for _ in range(30)]) == 30
+    rows.close()
+    assert tdtlab.detect(NEWS, state="cut").events() == tdtlab.detect(NEWS, state="whole").events()

@@ -36,6 +36,8 @@ def inputs(in_scratch_folder):
         "detect inbox --state x.csv --out x.csv",
         "track inbox --seeds seeds.csv --out inbox/monday.csv",
         "track inbox --seeds seeds.csv --out seeds.csv",
+        "detect --out inbox/monday.csv past/old.csv",
+        "track inbox --keywords ferry --out seeds.csv",
     ],
 )
 def test_an_output_is_refused_where_an_input_lies(cli, arguments):

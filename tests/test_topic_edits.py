@@ -171,3 +171,15 @@ def test_top_keeps_fewer_rows_but_counts_every_match():
     assert (len(best), len(every) > 2) == (2, True)
     assert f"{len(every)} matches for 1 topic" in str(best)
     assert f"ferry ({len(every)})" in str(best)
+
+
+def test_keywords_that_could_match_nothing_are_refused():
+    with pytest.raises(tdtlab.InputError, match="'WHO' of the topic 'x' could match nothing"):
+        tdtlab.track(NEWS, keywords={"x": "WHO"})
+    assert list(tdtlab.track([{"text": "The WHO met."}], keywords={"x": "WHO"}, set={"stopping": False}, all=True))
+
+
+def test_a_seed_that_new_text_may_have_meant_to_correct_is_named(capsys):
+    tdtlab.track(NEWS[:5], [{"topic": "x", "text": "A fery ran agrond."}], state="s")
+    tdtlab.track(NEWS[5:9], [{"topic": "x", "text": "A ferry ran aground."}], state="s")
+    assert "also keeps its seed 'A fery ran agrond.'. --retire-seed s" in capsys.readouterr().err

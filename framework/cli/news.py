@@ -165,10 +165,10 @@ def _protect_inputs(stories: str, others: list[Any], outputs: dict[str, Path | N
     for option, path in outputs.items():
         if path:
             destinations.refuse_replacing(path, taken, f"{option} {path}")
+            destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
             taken.append(path)
         if path and stories == "-":
             destinations.refuse_redirection(sys.stdin, [path], "standard input")
-            destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
 
 
 def _finish(found: "Output", out: Path | None, report: Path | None, form: str | None) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
+from tdtlab.corpus.fields import seed_layout
 from tdtlab.corpus.formats import own_output
 from tdtlab.corpus.formats.folders import COLLECTIONS, STORY_FILES, suffix
 from tdtlab.corpus.formats.pipes import piped_records
@@ -33,16 +34,9 @@ def refuse_replacing(output: Path, inputs: Iterable[Path], what: str) -> None:
 
 
 def refuse_replacing_news(output: Path, layout: Layout, what: str) -> None:
-    """What feeds a pipe cannot be seen, so no file of stories may be replaced."""
-    if _may_be_news(output):
-        make = StoryMaker(layout)
-        for located in _first_records(output, layout):
-            with contextlib.suppress(InputError):
-                make(located)
-                break
-        else:
-            return
-        raise InputError(f"{what} would replace a file of stories, which may be the input. Choose another name")
+    """A file of stories or seeds may feed this command's pipe, or be named by a slip, as in `--out *.csv`."""
+    if _may_be_news(output) and (_has_story(output, layout) or _has_story(output, seed_layout(layout))):
+        raise InputError(f"{what} would replace a file of stories or seeds. Choose another name, or delete the file")
 
 
 def refuse_redirection(stream: IO[Any], others: Iterable[Path | IO[Any]], what: str) -> None:
@@ -54,11 +48,13 @@ def refuse_redirection(stream: IO[Any], others: Iterable[Path | IO[Any]], what: 
                 raise InputError(f"{what} is a file that this command would both read and replace. Choose another")
 
 
-def _first_records(path: Path, layout: Layout) -> list[Any]:
-    records: list[Any] = []
+def _has_story(path: Path, layout: Layout) -> bool:
+    make = StoryMaker(layout)
     with contextlib.suppress(InputError):
-        records.extend(piped_records(io.BytesIO(_start(path)), layout, lambda _: None))
-    return records
+        for located in piped_records(io.BytesIO(_start(path)), layout, lambda _: None):
+            with contextlib.suppress(InputError):
+                return bool(make(located))
+    return False
 
 
 def _same_file(one: Path, other: Path) -> bool:

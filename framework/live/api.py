@@ -47,13 +47,16 @@ def detect(
     asked = Asked("detect", method, set, language, background_corpus(background, reading))
     with DetectionSession(asked, state_path(state, stories, background)) as session:
         batch = _batch(stories, reading, asked, session)
-        pieces = [session.process(piece) for piece in batch.pieces()]
+        pieces, seen = [], []
+        for piece in batch.pieces():
+            pieces.append(session.process(piece))
+            seen += session.seen
         totals = None
         if session.store:
             touched = np.unique(np.concatenate([piece.clusters for piece in pieces] or [[]])).astype(int).tolist()
             totals = {cluster: session.store.cluster_totals(cluster) for cluster in touched}
     inputs = paths_among(stories, background, state)
-    return Events(batch, inputs, pieces, session.engine.reader.read_aside, totals, top)
+    return Events(batch, inputs, pieces, session.engine.reader.read_aside, totals, seen, top)
 
 
 def track(

@@ -23,6 +23,7 @@ _SCHEMA = f"""
     );
     CREATE INDEX by_cluster ON log (cluster, copy, day) WHERE cluster IS NOT NULL;
     CREATE TABLE sketches (cluster INTEGER, sketch INTEGER, PRIMARY KEY (cluster, sketch)) WITHOUT ROWID;
+    CREATE TABLE unfinished (since INTEGER);
     CREATE TABLE snapshot (part INTEGER PRIMARY KEY, content BLOB);
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {FORMAT}

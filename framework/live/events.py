@@ -51,11 +51,14 @@ class Events(Output):
         pieces: Sequence[Assigned],
         analyse: Callable[[Corpus], Block],
         totals: Totals | None,
+        seen: Sequence[bool],
         top: int,
     ) -> None:
-        """`totals` are those of a state, which knows the stories before this batch."""
+        """`totals` are those of a state, which knows the stories before this batch and has `seen` some of these."""
         self.batch, self._pieces, self._analyse, self._totals, self._top = batch, pieces, analyse, totals, top
         self.inputs = inputs
+        # A batch that was all seen is a repeated command, which should give what it gave before.
+        self._fresh = np.ones(len(seen), bool) if all(seen) else ~np.array(seen)
         self.clusters, self.new, self.novelty = (self._joined(name) for name in ("clusters", "new", "novelty"))
 
     def _joined(self, name: str) -> np.ndarray:
@@ -80,12 +83,16 @@ class Events(Output):
         return copies
 
     @cached_property
+    def _added(self) -> Bools:
+        return self._fresh & ~self._copies
+
+    @cached_property
     def _members(self) -> list[Ints]:
-        """The rows of each cluster, those with the most distinct stories in this batch first."""
+        """The rows of each cluster, those that this batch adds most to first."""
         rows = np.flatnonzero(self.clusters >= 0)
         rows = rows[np.argsort(self.clusters[rows], kind="stable")]
         starts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1))
-        added = np.add.reduceat(~self._copies[rows], starts, dtype=int) if len(rows) else starts
+        added = np.add.reduceat(self._added[rows], starts, dtype=int) if len(rows) else starts
         ends = [*starts[1:].tolist(), len(rows)]
         return [rows[starts[at] : ends[at]] for at in np.argsort(-added, kind="stable").tolist()]
 
@@ -107,10 +114,11 @@ class Events(Output):
         cluster, copies, days = int(self.clusters[rows[0]]), int(self._copies[rows].sum()), self.batch.corpus.days
         own = (len(rows) - copies, copies, *((None, None) if days is None else (days[rows].min(), days[rows].max())))
         distinct, all_copies, first, last = self._totals[cluster] if self._totals else own
-        status = "new" if self.new[rows].any() else "growing" if len(rows) > copies else "repeated"
+        added = int(self._added[rows].sum())
+        status = "new" if self.new[rows][self._fresh[rows]].any() else "growing" if added else "repeated"
         typical = self.batch.whole(int(sample[typicality(stories).argmax()]))
         described = day_in_words(first), day_in_words(last), ", ".join(key_terms(stories, 5)), headline(typical)
-        return Event(cluster, status, distinct, len(rows) - copies, all_copies, *described)
+        return Event(cluster, status, distinct, added, all_copies, *described)
 
     def write_events(self, path: str | os.PathLike[str]) -> None:
         refuse_replacing(Path(path), self.inputs, f"writing {path}")
@@ -119,7 +127,7 @@ class Events(Output):
     @property
     def title(self) -> str:
         title = f"{counted(len(self), 'story', 'stories')} in {counted(len(self._members), 'event')}"
-        return title if self._totals is None else f"{title}, {int(self.new.sum()):,} of them new"
+        return title if self._totals is None else f"{title}, {int(self.new[self._fresh].sum()):,} of them new"
 
     def table(self) -> Table:
         events, ongoing = self.events(self._top), self._totals is not None

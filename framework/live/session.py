@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 from tdtlab import storage
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError
+from tdtlab.live.clock import WITNESSES
 from tdtlab.live.notices import REUSED_ID, Notices
 from tdtlab.live.settings import Asked
 from tdtlab.live.snapshot import Unsaveable
@@ -28,11 +29,13 @@ _SNAPSHOT_EVERY = 20_000
 
 class Session(ABC):
     engine_class: ClassVar[Any]
-    _said_seen = False
 
     def __init__(self, asked: Asked, state: Path | None, *, remember: bool = False) -> None:
         """Without a `state`, stories are remembered only if asked: one file has no repeats, and is in order."""
-        self._state, self._notices = state, Notices()
+        self._state, self._notices = state, Notices(piped=remember)
+        self.seen: list[bool] = []
+        """Of the stories last processed, those that an earlier run had, unless that run was cut short."""
+        self._seen_count, self._said_undated = 0, False
         self.store: Store | None = None
         with ExitStack() as opened:
             if state or remember:
@@ -137,10 +140,9 @@ class Session(ABC):
 
     def process(self, corpus: Corpus) -> Any:
         """The answers for some stories. They are safely stored before they are returned."""
-        if not self.engine.reader.stories_read and not corpus.dated and "times" in self.method.needs():
-            setting = self.method.needs()["times"]
-            warn(f"The stories have no times, so all count as being of one day. That switches off {setting}.")
-        store = self.store
+        if self.engine.reader.stories_read > WITNESSES:
+            self._say_if_undated()
+        store, self.seen = self.store, [False] * len(corpus)
         if store is None:
             return self._answer(corpus)
         if corpus.counts is not None:
@@ -150,12 +152,8 @@ class Session(ABC):
         fresh = [row for row, answer in enumerate(earlier) if answer is None]
         stories = [corpus.stories[row] for row in fresh]
         self._notices.add(REUSED_ID, [story.id for story in stories if store.has_id(story.id)])
-        if len(corpus) > 1 and not fresh and not self._said_seen:
-            self._said_seen = True
-            say(
-                f"{self._state} has seen these stories, so they get their earlier answers and are not read again. "
-                "To have them answered afresh, leave the state out."
-            )
+        self.seen = [known is not None and known.number < store.finished for known in earlier]
+        self._seen_count += sum(self.seen)
         parts: list[Any] = []
         stored: list[bytes] = []
 
@@ -172,7 +170,23 @@ class Session(ABC):
         if len(parts) == 1 and len(fresh) == len(corpus):
             return parts[0]
         remaining = iter(stored)
-        return self._from_stored([next(remaining) if known is None else known for known in earlier])
+        return self._from_stored([next(remaining) if known is None else known.answer for known in earlier])
+
+    def _say_if_undated(self) -> None:
+        if self._is_new and not self._said_undated and self.engine.reader.stories_read and self.engine.latest is None:
+            self._said_undated = True
+            if setting := self.method.needs().get("times"):
+                warn(f"The stories have no times, so all count as being of one day. That switches off {setting}.")
+
+    def _sum_up(self) -> None:
+        self._say_if_undated()
+        self._timeline.report_unsettled(self._notices)
+        self._notices.sum_up()
+        if self._seen_count:
+            say(
+                f"{self._state} has seen {self._seen_count:,} of these stories. They keep their earlier answers, "
+                "whatever has changed since. To have them answered afresh, leave the state out."
+            )
 
     def _save(self) -> None:
         engine, later_entries = self._timeline.settled
@@ -190,9 +204,11 @@ class Session(ABC):
     def __exit__(self, _: object, error: object, __: object) -> None:
         """After an error the engine may be ahead of the log, so no snapshot is taken."""
         with self._opened:
-            self._notices.sum_up()
+            self._sum_up()
             if error is None:
                 self._save()
+                if self.store:
+                    self.store.finish()
             elif isinstance(error, InputError) and self.store and self._is_new:
                 self.store.forget_if_unused()  # or a command that failed would fix the settings of the next
 

@@ -31,6 +31,11 @@ class Logged(NamedTuple):
     answer: Any
 
 
+class Answered(NamedTuple):
+    number: int
+    answer: bytes
+
+
 class Store:
     def __init__(self, path: Path | None) -> None:
         """With no path it only remembers answers, for as long as a pipe is open."""
@@ -40,6 +45,9 @@ class Store:
             if self._db.format == 1:
                 self._db.rebuild(log_of_format_1(self._db))
             self._stories = self._db.one("SELECT max(number) + 1 FROM log") or 0
+            since = self._db.one("SELECT since FROM unfinished")
+            self.finished = self._stories if since is None else since
+            """How many stories came in runs that reached their end."""
         except BaseException:
             self.close()
             raise
@@ -70,9 +78,15 @@ class Store:
     ) -> None:
         content = packed([story.id, story.text, story.title, story.time, story.source]) if self.path else None
         day = story.time and story.time.timestamp() / SECONDS_PER_DAY
+        if self._stories == self.finished:
+            self._db.execute("INSERT INTO unfinished VALUES (?)", self.finished)
         about = self._stories, story.id, digest, cluster, copy, day
         self._db.execute(ADD_TO_LOG, None, "story", *about, zlib.crc32(answer), answer, content)
         self._stories += 1
+
+    def finish(self) -> None:
+        if self._stories > self.finished:
+            self._db.execute("DELETE FROM unfinished")
 
     def log_after(self, position: int) -> Iterator[Logged]:
         with self._db.explained():
@@ -82,10 +96,10 @@ class Store:
                 else:
                     yield Logged(kind, unpacked(content), None)
 
-    def answer(self, id: str, digest: bytes) -> bytes | None:
-        """The answer that a story with this id and text was given."""
-        found = self._db.execute("SELECT answer, checksum FROM log WHERE id = ? AND digest = ?", id, digest)
-        return self._verified(*found[0]) if found else None
+    def answer(self, id: str, digest: bytes) -> Answered | None:
+        """What a story with this id and text was given."""
+        found = self._db.execute("SELECT number, answer, checksum FROM log WHERE id = ? AND digest = ?", id, digest)
+        return Answered(found[0][0], self._verified(*found[0][1:])) if found else None
 
     def _verified(self, answer: bytes, checksum: int) -> bytes:
         if zlib.crc32(answer) != checksum:

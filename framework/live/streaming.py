@@ -9,6 +9,7 @@ from tdtlab.corpus.spec import Layout
 from tdtlab.document import Overrides
 from tdtlab.errors import InputError
 from tdtlab.live.api import PathLike, all_seeds, names, start_selecting, state_path
+from tdtlab.live.clock import WITNESSES
 from tdtlab.live.detection_session import DetectionSession
 from tdtlab.live.output import counted
 from tdtlab.live.rows import Row, detect_row, track_row
@@ -17,6 +18,9 @@ from tdtlab.live.settings import Asked
 from tdtlab.live.sources import arriving, background_corpus, storable_records
 from tdtlab.live.tracking_session import TrackingSession
 from tdtlab.messages import warn
+
+_MOST_DAMAGED_AT_START = 20
+"""So many before any sound story mean a wrong option, and reading on would use the feed up."""
 
 
 def detect_live(
@@ -86,6 +90,8 @@ class _Feed:
         self._stories, self._layout = stories, layout
         self._first_problem: InputError | None = None
         self._problems = self._sound = 0
+        self._unchecked: list[tuple[str, bool]] = []
+        """Where the latest stories stood, and whether they have times."""
 
     def answers(self, session: Session) -> Iterator[tuple[Story, Any]]:
         if hasattr(self._stories, "readline"):
@@ -95,11 +101,19 @@ class _Feed:
         for located, story in arriving(records, self._layout, self._skip):
             answer = session.process(Corpus("stream", [story]))
             self._sound += 1
-            if (story.time is None) != (session.engine.latest is None):
-                has, others = ("a time", "none") if story.time else ("no time", "one")
-                problem = InputError(f"{located}: the story has {has}, but the others have {others}")
-                self._report(problem, "Answered in its turn")
+            self._unchecked.append((str(located), story.time is not None))
+            if session.engine.reader.stories_read > WITNESSES:  # until then it is not settled whether it is dated
+                self._check_times(session)
             yield story, answer
+        self._check_times(session)
+
+    def _check_times(self, session: Session) -> None:
+        for place, dated in self._unchecked:
+            if dated != (session.engine.latest is not None):
+                has, others = ("a time", "none") if dated else ("no time", "one")
+                problem = InputError(f"{place}: the story has {has}, but the others have {others}")
+                self._report(problem, "Answered in its turn")
+        self._unchecked.clear()
 
     def refuse_if_all_damaged(self) -> None:
         """Inside the session, so that a new state does not keep the settings of a command that did nothing."""
@@ -117,6 +131,10 @@ class _Feed:
 
     def _skip(self, problem: InputError) -> None:
         self._report(problem, "Skipped")
+        if not self._sound and self._problems >= _MOST_DAMAGED_AT_START:
+            raise InputError(
+                f"none of the first {self._problems} lines or items could be read. The first: {self._first_problem}"
+            )
 
     def _report(self, problem: InputError, outcome: str) -> None:
         warn(f"{outcome}: {problem}")

@@ -6,7 +6,7 @@ So a misdated story is answered by its own date, and the stories after it as if 
 import copy
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from tdtlab.corpus.model import Story
 from tdtlab.live.clock import Clock, Stretch, Time
@@ -22,6 +22,13 @@ Answer = Callable[[range, list[Story]], Sequence[bytes]]
 """Has the engine answer some rows, given as stories with their times of arrival. Returns the stored answers."""
 
 
+class _Timed(NamedTuple):
+    story: Story
+    time: Time
+    is_news: bool
+    """Whether this run has something to say of it: it came in this run, or its time was corrected in it."""
+
+
 class Timeline:
     def __init__(self, engine: Any, replay: Replay) -> None:
         self.engine = engine
@@ -30,9 +37,8 @@ class Timeline:
         self._behind: Any = None
         self._since: list[Logged] = []
         """What the engine was given after the copy behind it."""
-        self._dates: list[Time] = []
-        """The own dates of the stories among those."""
         self._can_copy = True
+        self._unsettled: list[_Timed] = []
 
     @property
     def settled(self) -> tuple[Any, int]:
@@ -48,11 +54,10 @@ class Timeline:
         for stretch in self._clock.stretches([story.time for story in stories]):
             own = stories[stretch.rows.start : stretch.rows.stop]
             if stretch.corrected and self._behind:
-                self._go_back(stretch.corrected, notices)
+                self._go_back(stretch.corrected)
             if stretch.unsettled <= len(own):
-                self._behind, self._since, self._dates = self._copy(self.engine) if stretch.unsettled else None, [], []
-            if notices:
-                self._report(own, stretch, notices)
+                self._behind, self._since = self._copy(self.engine) if stretch.unsettled else None, []
+            self._report(own, stretch, notices)
             timed = [
                 story if story.time == time else story._replace(time=time)
                 for story, time in zip(own, stretch.times, strict=True)
@@ -60,14 +65,11 @@ class Timeline:
             answers = answer(stretch.rows, timed)
             if self._behind:
                 self._since += [Logged("story", *each) for each in zip(timed, answers, strict=True)]
-                self._dates += [story.time for story in own]
                 self._catch_up(stretch.unsettled)
 
-    def _go_back(self, times: list[Time], notices: Notices | None) -> None:
-        for place, date, time in zip(self._places(), self._dates, times, strict=True):
+    def _go_back(self, times: list[Time]) -> None:
+        for place, time in zip(self._places(), times, strict=True):
             story = self._since[place].content
-            if notices and date and time and time < date == story.time:
-                notices.add(MISDATED, [f"{story.id} ({date:%Y-%m-%d})"])
             self._since[place] = self._since[place]._replace(content=story._replace(time=time))
         self.engine = self._copy(self._behind)
         self._replay(self.engine, self._since)
@@ -75,7 +77,7 @@ class Timeline:
     def _catch_up(self, unsettled: int) -> None:
         first = self._places()[-unsettled]
         self._replay(self._behind, self._since[:first])
-        self._since, self._dates = self._since[first:], self._dates[-unsettled:]
+        self._since = self._since[first:]
 
     def _places(self) -> list[int]:
         return [place for place, entry in enumerate(self._since) if entry.kind == "story"]
@@ -90,11 +92,33 @@ class Timeline:
             warn(f"The method cannot be copied ({error}), so a date far ahead is believed at once.")
             return None
 
-    def _report(self, stories: Sequence[Story], stretch: Stretch, notices: Notices) -> None:
-        dated = [(story, story.time, time) for story, time in zip(stories, stretch.times, strict=True)]
-        notices.add(LATE, [story.id for story, date, time in dated if date and time and date < time])
+    def _report(self, stories: Sequence[Story], stretch: Stretch, notices: Notices | None) -> None:
+        """A story is called late or misdated only once that is settled. A replay has no `notices`."""
+        for place, time in enumerate(stretch.corrected or ()):
+            if time != self._unsettled[place].time:
+                self._unsettled[place] = self._unsettled[place]._replace(time=time, is_news=bool(notices))
+        arrived = [_Timed(story, time, bool(notices)) for story, time in zip(stories, stretch.times, strict=True)]
+        timed = self._unsettled + arrived
+        settled = len(timed) - stretch.unsettled
+        self._unsettled = timed[settled:]
+        if not notices:
+            return
+        _name_odd(timed[:settled], notices)
         clock = self.engine.latest
-        for story, date, time in dated if stretch.unsettled else ():
-            if date and clock and date - clock > _STRIKING_GAP:
-                notices.add(AHEAD, [f"{story.id} ({date:%Y-%m-%d})"])
+        for story, time, _ in arrived if stretch.unsettled else ():
+            if story.time and clock and story.time - clock > _STRIKING_GAP:
+                notices.add(AHEAD, [_with_date(story)])
             clock = time
+
+    def report_unsettled(self, notices: Notices) -> None:
+        _name_odd(self._unsettled, notices)
+
+
+def _name_odd(timed: Sequence[_Timed], notices: Notices) -> None:
+    dated = [(story, story.time, time) for story, time, is_news in timed if is_news and story.time and time]
+    notices.add(LATE, [story.id for story, date, time in dated if date < time])
+    notices.add(MISDATED, [_with_date(story) for story, date, time in dated if date > time])
+
+
+def _with_date(story: Story) -> str:
+    return f"{story.id} ({story.time:%Y-%m-%d})"

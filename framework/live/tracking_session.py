@@ -15,6 +15,8 @@ from tdtlab.live.sources import Batch
 from tdtlab.live.store import Store
 from tdtlab.live.topics import Edit
 from tdtlab.messages import say, warn
+from tdtlab.text.analysis import Analyser
+from tdtlab.text.reader import analyser_settings
 
 _ANSWER = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
 
@@ -31,6 +33,8 @@ class TrackingSession(Session):
         topics = self.engine.topics
         seeds = self._located(given, batch)
         new = [seed for seed in seeds if seed.topic not in topics or not topics[seed.topic].knows(seed)]
+        self._check_keywords(new)
+        self._name_kept_seeds(seeds, new, drop)
         edit = Edit(new, self._replaced(seeds), self._unnamed(seeds), dropped=drop, retired=retire)
         if any(edit):
             self.change(edit._asdict())
@@ -59,6 +63,26 @@ class TrackingSession(Session):
                 f"the seeds {some(map(quoted, dict.fromkeys(missing)))} are not among the stories{example}"
             )
         return list(dict.fromkeys(located))
+
+    def _check_keywords(self, seeds: Sequence[Seed]) -> None:
+        analyser = Analyser(**analyser_settings(self.method))
+        for seed in seeds:
+            if seed.keywords and not len(analyser.analyse([seed.text]).terms):
+                raise InputError(
+                    f"the keywords {quoted(seed.text)} of the topic {quoted(seed.topic)} could match nothing, since "
+                    "stop words and punctuation are not read. Add other words, or use --set stopping=false"
+                )
+
+    def _name_kept_seeds(self, seeds: Sequence[Seed], new: Sequence[Seed], drop: Sequence[str]) -> None:
+        """A seed's new text with no id may have been meant to correct the old."""
+        given = {(seed.topic, seed.id) for seed in seeds}
+        for name in dict.fromkeys(seed.topic for seed in new if seed.whole and not seed.keywords):
+            for old in self.engine.topics[name].outside if name in self.engine.topics else ():
+                if not old.keywords and (name, old.id) not in given and old.id not in drop:
+                    say(
+                        f"The topic {quoted(name)} also keeps its seed {quoted(old.story.full_text)}. "
+                        f"--retire-seed {old.id} takes that out."
+                    )
 
     def _replaced(self, seeds: Sequence[Seed]) -> list[tuple[str, str]]:
         """The stored keywords of the topics that are now given others."""

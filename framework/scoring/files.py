@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -184,6 +185,7 @@ def read_scored(path: Path) -> Outcome:
     elif labels:
         if all(values["decision"]):
             raise InputError(f"{path} holds only matches, and so none of the misses. Write it with `track --all`")
+        _refuse_selection(path, values["topic"], values["story"])
         values["truth"] = [topic in own for topic, own in zip(values["topic"], labels, strict=True)]
         if not any(values["truth"]):
             raise InputError(f"{path}: no story is labelled with a topic that was tracked ({some(topics)})")
@@ -192,6 +194,19 @@ def read_scored(path: Path) -> Outcome:
     columns = (numbered(values["story"])[1], *(np.array(values[name]) for name in ("truth", "score", "decision")))
     stories, targets, scores, accepted = (column[order] for column in columns)
     return Trials(topics, offsets(np.bincount(numbers)), stories, targets, scores, accepted)
+
+
+def _refuse_selection(path: Path, topics: Sequence[str], stories: Sequence[str]) -> None:
+    """Each topic is tried on every story from its start, so one that starts earlier has all of another's stories."""
+    tried: dict[str, set[str]] = {}
+    for topic, story in zip(topics, stories, strict=True):
+        tried.setdefault(topic, set()).add(story)
+    for later, earlier in pairwise(sorted(tried, key=lambda topic: len(tried[topic]))):
+        if not tried[later] <= tried[earlier]:
+            raise InputError(
+                f"{path} holds only some trials: the topics {quoted(later)} and {quoted(earlier)} each lack stories "
+                "that the other has. Write it with `track --all`, and without --top"
+            )
 
 
 def _clustering(labels: Sequence[tuple[str, ...]], clusters: Sequence[str]) -> Clustering:
