@@ -33,7 +33,7 @@ class TrackingSession(Session):
         topics = self.engine.topics
         seeds = self._located(given, batch)
         new = [seed for seed in seeds if seed.topic not in topics or not topics[seed.topic].knows(seed)]
-        self._check_keywords(new)
+        self._name_unreadable_keywords(seeds)
         self._name_kept_seeds(seeds, new, drop)
         edit = Edit(new, self._replaced(seeds), self._unnamed(seeds), dropped=drop, retired=retire)
         if any(edit):
@@ -64,13 +64,13 @@ class TrackingSession(Session):
             )
         return list(dict.fromkeys(located))
 
-    def _check_keywords(self, seeds: Sequence[Seed]) -> None:
+    def _name_unreadable_keywords(self, seeds: Sequence[Seed]) -> None:
         analyser = Analyser(**analyser_settings(self.method))
         for seed in seeds:
             if seed.keywords and not len(analyser.analyse([seed.text]).terms):
-                raise InputError(
-                    f"the keywords {quoted(seed.text)} of the topic {quoted(seed.topic)} could match nothing, since "
-                    "stop words and punctuation are not read. Add other words, or use --set stopping=false"
+                warn(
+                    f"The keywords {quoted(seed.text)} of the topic {quoted(seed.topic)} can match nothing, since "
+                    "stop words and punctuation are not read. Add other words, or use --set stopping=false."
                 )
 
     def _name_kept_seeds(self, seeds: Sequence[Seed], new: Sequence[Seed], drop: Sequence[str]) -> None:
