@@ -133,11 +133,15 @@ def _fixed_folders() -> tuple[str, ...]:
     return tuple(f"{folder}{os.sep}" for folder in folders)
 
 
+def module_files() -> dict[str, Any]:
+    """The file of each imported module, if it has one. Asking a lazy module for the attribute would load it."""
+    return {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+
+
 def _own_modules() -> dict[str, str]:
-    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
     return {
         name: file
-        for name, file in files.items()
+        for name, file in module_files().items()
         if isinstance(file, str) and _is_own_source(file) and not name.startswith((PLUGIN_PREFIX, "__m"))
     }
 

@@ -69,7 +69,7 @@ class PluginFile:
         if str(path.parent) not in sys.path:
             _folders[str(path.parent)] = None
         files = {str(Path(folder, name)) for folder in (str(path.parent), *_folders) for name in self.sources}
-        modules = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+        modules = dependencies.module_files()
         _forget({self.module, *(name for name, file in modules.items() if file in files and name != "__main__")})
         # After the libraries, but before the folders of plugins that were loaded earlier.
         ours = sorted(_folders, key=lambda folder: folder != str(path.parent))

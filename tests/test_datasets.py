@@ -198,12 +198,10 @@ def test_a_clone_with_windows_line_endings_is_taken(new_home):
 
 
 @pytest.fixture
-def own_plugins(monkeypatch):
-    monkeypatch.setattr(plugins, "_loaded", {})
+def own_plugins(own_plugins, monkeypatch):
+    """As the shared fixture, and the import path is put back too."""
     monkeypatch.setattr(plugins, "_folders", {})
     monkeypatch.syspath_prepend(Path.cwd())
-    for each in registry.ALL:
-        monkeypatch.setattr(each, "_added", {})
 
 
 @pytest.fixture

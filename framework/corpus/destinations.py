@@ -53,7 +53,8 @@ def _has_story(path: Path, layout: Layout) -> bool:
     with contextlib.suppress(InputError):
         for located in piped_records(io.BytesIO(_start(path)), layout, lambda _: None):
             with contextlib.suppress(InputError):
-                return bool(make(located))
+                make(located)
+                return True
     return False
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tdtlab.corpus.files import read_text
 from tdtlab.corpus.formats import json, sgml, tables
-from tdtlab.corpus.judgement_tables import Rows, judged_cells, judgement_columns, level_of
+from tdtlab.corpus.judgement_tables import judged_cells, judgement_columns, level_of
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
@@ -47,7 +47,10 @@ def _cells(path: Path, text: str) -> Iterable[tuple[int, str, str, str]]:
             for line, given in sgml.tagged_lines(text, "ONTOPIC")
         )
     if text.lstrip().startswith("{"):
-        return judged_cells(path, *_json_table(path, text))
+        table = json.json_table(text, path)
+        if not judgement_columns(table.header):
+            raise InputError(f"{path}: found the keys {some(map(quoted, table.header), 12)}, but expected {_EXPECTED}")
+        return judged_cells(path, table.header, list(table.rows))
     start = [line for line in text[:5000].splitlines() if not line.startswith("#")]
     punctuated = any(judgement_columns(re.split("[\t,;|]", line)) for line in start)
     if punctuated or any(judgement_columns(line.split()) for line in start):
@@ -58,18 +61,6 @@ def _cells(path: Path, text: str) -> Iterable[tuple[int, str, str, str]]:
 
 def _known_columns(cells: Sequence[str]) -> int:
     return len(judgement_columns(cells))
-
-
-def _json_table(path: Path, text: str) -> tuple[list[str], Rows]:
-    records = list(json.json_lines(text.encode().split(b"\n"), path))
-    header = list(dict.fromkeys(key for _, record in records for key in record))
-    if not judgement_columns(header):
-        raise InputError(f"{path}: found the keys {some(map(quoted, header), 12)}, but expected {_EXPECTED}")
-
-    def cell(value: object) -> str:
-        return ";".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
-
-    return header, [(line, [cell(record.get(key)) for key in header]) for line, record in records]
 
 
 def _qrels(path: Path, text: str) -> Iterator[tuple[int, str, str, str]]:

@@ -105,7 +105,7 @@ class Matches(Output):
             yield row, float(scores[at]), self._terms.get((topic, row)) or self._shared(topic, row)
 
     def _counts(self) -> dict[str, int]:
-        return {topic: int(self._before_top(topic).accepted.sum()) for topic in self._pieces}
+        return {topic: sum(int(kept.accepted.sum()) for kept in pieces) for topic, pieces in self._pieces.items()}
 
     @property
     def title(self) -> str:

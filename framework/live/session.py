@@ -142,8 +142,9 @@ class Session(ABC):
         """The answers for some stories. They are safely stored before they are returned."""
         if self.engine.reader.stories_read > WITNESSES:
             self._say_if_undated()
-        store, self.seen = self.store, [False] * len(corpus)
+        store = self.store
         if store is None:
+            self.seen = [False] * len(corpus)
             return self._answer(corpus)
         if corpus.counts is not None:
             raise InputError(f"{corpus.name} has only term counts, and a state keeps text")

@@ -5,6 +5,7 @@ from typing import Any
 
 from tdtlab.corpus.formats.pipes import piped_records
 from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
 from tdtlab.document import Overrides
 from tdtlab.errors import InputError
@@ -90,7 +91,7 @@ class _Feed:
         self._stories, self._layout = stories, layout
         self._first_problem: InputError | None = None
         self._problems = self._sound = 0
-        self._unchecked: list[tuple[str, bool]] = []
+        self._unchecked: list[tuple[Located, bool]] = []
         """Where the latest stories stood, and whether they have times."""
 
     def answers(self, session: Session) -> Iterator[tuple[Story, Any]]:
@@ -101,7 +102,7 @@ class _Feed:
         for located, story in arriving(records, self._layout, self._skip):
             answer = session.process(Corpus("stream", [story]))
             self._sound += 1
-            self._unchecked.append((str(located), story.time is not None))
+            self._unchecked.append((located, story.time is not None))
             if session.engine.reader.stories_read > WITNESSES:  # until then it is not settled whether it is dated
                 self._check_times(session)
             yield story, answer

@@ -65,9 +65,12 @@ class TrackingSession(Session):
         return list(dict.fromkeys(located))
 
     def _name_unreadable_keywords(self, seeds: Sequence[Seed]) -> None:
-        analyser = Analyser(**analyser_settings(self.method))
-        for seed in seeds:
-            if seed.keywords and not len(analyser.analyse([seed.text]).terms):
+        keywords = [seed for seed in seeds if seed.keywords]
+        if not keywords:
+            return
+        bags = Analyser(**analyser_settings(self.method)).analyse(seed.text for seed in keywords)
+        for seed, terms in zip(keywords, np.diff(bags.indptr), strict=True):
+            if not terms:
                 warn(
                     f"The keywords {quoted(seed.text)} of the topic {quoted(seed.topic)} can match nothing, since "
                     "stop words and punctuation are not read. Add other words, or use --set stopping=false."

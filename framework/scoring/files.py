@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +12,9 @@ import numpy as np
 from tdtlab.arrays import offsets
 from tdtlab.corpus.fields import FIELD_NAMES, folded
 from tdtlab.corpus.files import collector_paused, read_text
-from tdtlab.corpus.formats.json import json_lines
+from tdtlab.corpus.formats.json import json_table
 from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
-from tdtlab.corpus.formats.tables import Table, delimited
+from tdtlab.corpus.formats.tables import delimited
 from tdtlab.corpus.records import Located, topics_of
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, UNSCORED, Clustering
@@ -94,7 +94,7 @@ def read_columns(path: Path, *layouts: Sequence[str], optional: Sequence[str] = 
     expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts if layout != _LABELLED_MATCHES)
     text = read_text(path)
     if text.lstrip().startswith("{"):
-        table = _json_table(text, path)
+        table = json_table(text, path)
         if not is_header(table.header):
             raise InputError(f"{path}: expected {expected}. Found {some(map(quoted, table.header), 12)}")
     else:
@@ -145,17 +145,6 @@ def _names(header: Sequence[str]) -> list[str]:
     usual = (f"story{name}" if name == own else name for name in FIELD_NAMES["topics"])
     labels = next((name for name in usual if name in plain), None)
     return [role if written == labels else name for written, name in zip(plain, names, strict=True)]
-
-
-def _json_table(text: str, path: Path) -> Table:
-    records = list(json_lines(text.encode().split(b"\n"), path))
-    header = list(dict.fromkeys(key for _, record in records for key in record))
-
-    def cells(record: dict[str, Any]) -> Iterator[str]:
-        for value in map(record.get, header):
-            yield ";".join(str(part) for part in (value if isinstance(value, list) else [value]) if part is not None)
-
-    return Table(header, ((line, list(cells(record))) for line, record in records))
 
 
 def _refuse_repeats(path: Path, columns: Columns, key: Sequence[str]) -> None:

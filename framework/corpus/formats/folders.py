@@ -27,8 +27,7 @@ class Contents(NamedTuple):
     @classmethod
     def of(cls, folder: Path) -> "Contents":
         everything, found = sorted(folder.rglob("*")), cls([], [], [], [])
-        ledgers = (path for path in everything if path.name == own_output.LEDGER)
-        written = {ledger.parent / name for ledger in ledgers for name in own_output.written_files(ledger)}
+        written = own_output.listed_in_ledgers(everything)
         for path in everything:
             if not path.is_file() or any(part.startswith(".") for part in path.relative_to(folder).parts):
                 continue

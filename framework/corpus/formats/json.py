@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from tdtlab.corpus.formats.tables import Table
 from tdtlab.errors import InputError, Report, quoted, refuse, some
 
 Records = Iterator[tuple[int, dict[str, Any]]]
@@ -27,6 +28,17 @@ def json_lines(lines: Iterable[bytes], name: object, report: Report = refuse) ->
             report(
                 InputError(f"{name}, line {number}: found {quoted(record)}, but each line should be one JSON object")
             )
+
+
+def json_table(text: str, name: object) -> Table:
+    """JSON Lines as the cells that delimited text would have, with ; between the items of a list."""
+    records = list(json_lines(text.encode().split(b"\n"), name))
+    header = list(dict.fromkeys(key for _, record in records for key in record))
+    return Table(header, ((line, [_cell(record.get(key)) for key in header]) for line, record in records))
+
+
+def _cell(value: Any) -> str:
+    return ";".join(str(part) for part in (value if isinstance(value, list) else [value]) if part is not None)
 
 
 def json_items(text: str, name: object) -> Records:

@@ -1,6 +1,7 @@
 """Telling tdtlab's own output from news, so that a folder may hold both."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import orjson
@@ -26,6 +27,11 @@ _ROWS = re.compile(f"(?:\xef\xbb\xbf)?(?:{'|'.join(_STARTS)})".encode("latin-1")
 def holds_rows(start: bytes) -> bool:
     """Whether a file that starts so holds the rows of `detect` or `track`."""
     return bool(_ROWS.match(start))
+
+
+def listed_in_ledgers(paths: Iterable[Path]) -> set[Path]:
+    """The files that tdtlab wrote, by the ledgers among these paths."""
+    return {path.parent / name for path in paths if path.name == LEDGER for name in written_files(path)}
 
 
 def written_files(ledger: Path) -> dict[str, list[str]]:

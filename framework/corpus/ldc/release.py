@@ -18,7 +18,7 @@ from pathlib import Path
 
 from tdtlab import storage
 from tdtlab.corpus.files import MAX_EXPANSION, plain_name
-from tdtlab.corpus.formats.own_output import LEDGER, written_files
+from tdtlab.corpus.formats.own_output import listed_in_ledgers
 from tdtlab.corpus.ldc.names import SOURCE_FILE, file_id, in_period, version_of
 from tdtlab.corpus.ldc.relevance import PILOT_TABLE, TABLE_NAME
 from tdtlab.errors import InputError
@@ -88,7 +88,7 @@ class Release:
 def _walk(folder: Path, unpack: bool = True) -> Iterator[Path]:
     paths = sorted(folder.rglob("*"))
     # The reference beside our NIST output has tables that are named like a release's, and would displace them.
-    ours = {path.parent / name for path in paths if path.name == LEDGER for name in written_files(path)}
+    ours = listed_in_ledgers(paths)
     for path in paths:
         if path.is_file() and not path.name.startswith(".") and path not in ours:
             packed = unpack and path.name.lower().endswith(_ARCHIVES)
