@@ -21,8 +21,8 @@ from generate import generate
 import tdtlab
 from tdtlab.corpus.model import Story
 from tdtlab.corpus.spec import Layout
-from tdtlab.live.sources import Batch
-from tdtlab.text.analysis import Analyser
+from tdtlab.news.batch import Batch
+from tdtlab.text.analyser import Analyser
 
 TOPICS = 100
 Figures = dict[str, Any]

@@ -1,1 +1,5 @@
-"""The built-in detectors."""
+"""The built-in detectors. Each loads on first use, from the list in __init__.pyi."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,20 +1,19 @@
 """Incremental tf-idf nearest-neighbour detection, the usual baseline for first stories."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab.detectors.pool import Pool
-from tdtlab.detectors.query_index import Arrivals, Compared, LinkDetector
-from tdtlab.detectors.single_link import single_link
-from tdtlab.interfaces import Detections, Statistics, StatisticsChoice
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
-from tdtlab.text.queries import StoryQueries
+from tdtlab.detectors.query_index import Arrivals, Compared, QueryIndex, cluster_by_link
+from tdtlab.detectors.umass.single_link import single_link
+from tdtlab.detectors.window import Pool, WindowedDetector
+from tdtlab.interfaces import Block, Detections, Parameter
+from tdtlab.models.queries import StoryQueries
 from tdtlab.text.weighting import unit_tfidf
 
 
-class NearestNeighbour(LinkDetector):
+class NearestNeighbour(WindowedDetector):
     """A story joins the cluster of the earlier story with the highest cosine, if that is over theta.
 
     Its novelty is 1 less that cosine. This is single link, with whole stories as queries and one threshold.
@@ -32,12 +31,20 @@ class NearestNeighbour(LinkDetector):
         tune=(0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5),
         decides=True,
     )
-    statistics: StatisticsChoice = Statistics("incremental")
+    statistics = "incremental"
 
-    def arrivals(self, stories: Block) -> Arrivals:
+    def prepare(self, background: Block | None) -> None:
+        self.index = QueryIndex()
+
+    def detect(self, stories: Block) -> Detections:
+        return self.detect_together([self], stories)[0]
+
+    @classmethod
+    def detect_together(cls, detectors: Sequence[Any], stories: Block) -> list[Detections]:
         vectors = stories.indptr, stories.terms, stories.weights(unit_tfidf)
         queries = StoryQueries(*vectors, self_evidence=np.ones(len(stories)))
-        return Arrivals(*vectors, queries, self.window(stories, stories.clock), self.theta, beta=0.0)
+        window = detectors[0].window(stories, stories.clock)
+        return cluster_by_link(detectors, Arrivals(*vectors, queries, window, theta=0.0, beta=0.0), stories.term_limit)
 
     def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
         single_link(pool, arrivals, compared, found)

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from tdtlab.interfaces import Detections, Detector
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
+from tdtlab.interfaces import Block, Detections, Detector, Parameter
 
 
 class Periods(Detector):

@@ -1,32 +1,28 @@
-"""Detectors that make a query of each story, and match later stories against an inverted index of the queries."""
+"""Matching each story against the queries of the earlier ones, through an inverted index. It decides nothing."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.compiled import kernel
-from tdtlab.detectors.pool import (
+from tdtlab.detectors.window import (
     NONE,
     OLDEST,
     STORIES,
     Moved,
     Pool,
     Window,
-    WindowedDetector,
     admit,
+    blank_detections,
     empty_pool,
     has_left,
     retire_oldest,
     with_room,
 )
-from tdtlab.interfaces import Detections
-from tdtlab.text.block import Block
-from tdtlab.text.growing_index import Matches, add_postings, match, no_matches, shift_rows
-from tdtlab.text.lists import Lists, empty_lists
-from tdtlab.text.queries import StoryQueries
+from tdtlab.index.growing_index import Accumulators, add_postings, match, new_accumulators, shift_rows
+from tdtlab.index.growing_lists import Lists, empty_lists
+from tdtlab.interfaces import Detections, Floats, Ints, kernel
+from tdtlab.models.queries import StoryQueries
 
 _MATCHES_AT_ONCE = 200_000  # few enough to stay in the processor's cache
 UNRELATED_NOVELTY = 1.0
@@ -45,23 +41,19 @@ class Arrivals(NamedTuple):
     beta: float
 
 
-class IndexingDetector(WindowedDetector):
-    @abstractmethod
-    def arrivals(self, stories: Block) -> Arrivals: ...
+class QueryIndex:
+    """The queries of the stories in a window, their clusters, and an inverted index of their terms."""
 
-    def rows_moved(self, moved: Moved) -> None:
-        shift_rows(self._index, moved.stories.start)
-        self._matches = no_matches(len(self._pool.stories))
+    def __init__(self) -> None:
+        self.pool, self.postings, self.accumulators = empty_pool(), empty_lists(), new_accumulators(0)
 
-    def prepare(self, background: Block | None) -> None:
-        self._pool, self._index, self._matches = empty_pool(), empty_lists(), no_matches(0)
-
-    def make_room(self, stories: Block) -> Detections:
-        """Get ready for some stories, and return the arrays for their answers."""
-        self._pool, moved = with_room(self._pool, len(stories))
+    def make_room(self, arriving: int) -> Moved | None:
+        """Get ready for some more stories. If old rows were dropped for that, say which remain."""
+        self.pool, moved = with_room(self.pool, arriving)
         if moved:
-            self.rows_moved(moved)
-        return Detections(np.empty(len(stories), np.int64), np.empty(len(stories)))
+            shift_rows(self.postings, moved.stories.start)
+            self.accumulators = new_accumulators(len(self.pool.stories))
+        return moved
 
 
 class Compared(NamedTuple):
@@ -73,40 +65,39 @@ class Compared(NamedTuple):
     values: Floats
 
 
-class LinkDetector(IndexingDetector):
-    """Matching does not depend on the clusters, so one pass of it serves every theta and beta of a grid."""
+def cluster_by_link(detectors: Sequence[Any], arrivals: Arrivals, term_limit: int) -> list[Detections]:
+    """Match the arrivals against the earlier queries once, and let each detector's `link` place them.
 
-    theta: float
-    beta: float
-
-    @abstractmethod
-    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
-        """Place each of the compared stories in turn."""
-
-    def detect(self, stories: Block) -> Detections:
-        return LinkDetector.detect_together([self], stories)[0]
-
-    @classmethod
-    def detect_together(cls, detectors: Sequence[Any], stories: Block) -> list[Detections]:
-        found = [detector.make_room(stories) for detector in detectors]
-        lead, done = detectors[0], 0
-        arrivals, index = lead.arrivals(stories), lead._index.with_keys(stories.term_limit)
-        size = len(lead._pool.stories) + min(_MATCHES_AT_ONCE, len(stories) * len(lead._pool.stories))
-        space = np.zeros(len(stories) + 1, np.int64), np.empty(size, np.uint32), np.empty(size)
-        while done < len(stories):
-            index, compared = _compare(lead._pool, index, lead._matches, arrivals, done, *space)
-            for detector, own in zip(detectors, found, strict=True):
-                detector.link(
-                    detector._pool, arrivals._replace(theta=detector.theta, beta=detector.beta), compared, own
-                )
-            done += len(compared.indptr) - 1
-        lead._index = index
-        return found
+    Matching does not depend on the clusters, so one pass of it serves every `theta` and `beta` of a grid. Each
+    detector has its own `index`, but only the first one's postings are filled.
+    """
+    count, shared, done = len(arrivals.window.numbers), detectors[0].index, 0
+    for detector in detectors:
+        detector.index.make_room(count)
+    found = [blank_detections(count) for _ in detectors]
+    postings, rows = shared.postings.with_keys(term_limit), len(shared.pool.stories)
+    size = rows + min(_MATCHES_AT_ONCE, count * rows)
+    space = np.zeros(count + 1, np.int64), np.empty(size, np.uint32), np.empty(size)
+    while done < count:
+        postings, compared = _compare(shared.pool, postings, shared.accumulators, arrivals, done, *space)
+        for detector, own in zip(detectors, found, strict=True):
+            settings = arrivals._replace(theta=detector.theta, beta=detector.beta)
+            detector.link(detector.index.pool, settings, compared, own)
+        done += len(compared.indptr) - 1
+    shared.postings = postings
+    return found
 
 
 @kernel
 def _compare(
-    pool: Pool, index: Lists, matches: Matches, arrivals: Arrivals, first: int, indptr: Ints, rows: Ints, values: Floats
+    pool: Pool,
+    index: Lists,
+    matches: Accumulators,
+    arrivals: Arrivals,
+    first: int,
+    indptr: Ints,
+    rows: Ints,
+    values: Floats,
 ) -> tuple[Lists, Compared]:
     """Match and index stories from `first` on, for as long as their matches are sure to fit."""
     window, queries, evidence = arrivals.window, arrivals.queries, matches.values

@@ -33,7 +33,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     return compiled
 
 
-def loose_kernel(function: Callable[..., Any]) -> Any:
+def reordering_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose sums the compiler may reorder, to vectorise them. The same input still gives the same output."""
     return kernel(function, fastmath={"reassoc"})
 

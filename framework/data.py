@@ -11,20 +11,24 @@ from tdtlab.corpus.loading import load_corpus
 from tdtlab.errors import InputError
 from tdtlab.messages import say
 from tdtlab.registry import DATASETS
-from tdtlab.report.table import Field, Table
+from tdtlab.report.table import Cell, Table
 
 
 def list() -> Table:
-    """The named data sets, with their credit, terms and limits."""
+    """The named data sets, with their credit, terms and limits.
+
+    >>> "current-events" in str(tdtlab.data.list())
+    True
+    """
     sections = [
         [
-            [Field(name), Field("content"), Field(dataset.summary)],
+            [Cell(name), Cell("content"), Cell(dataset.summary)],
             [
-                Field("(here)" if dataset.present else "(not fetched)"),
-                Field("splits"),
-                Field(", ".join(dataset.splits)),
+                Cell("(here)" if not dataset.copy or dataset.copy.present else "(not fetched)"),
+                Cell("splits"),
+                Cell(", ".join(dataset.splits)),
             ],
-            *([Field(""), Field(key), Field(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
+            *([Cell(""), Cell(key), Cell(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
         ]
         for name in DATASETS.names()
         for dataset in [DATASETS[name]]
@@ -33,18 +37,26 @@ def list() -> Table:
 
 
 def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
-    """Fetch data sets, with the others that their splits use, or take them from a local file or folder."""
+    """Fetch data sets, with the others that their splits use, or take them from a local file or folder.
+
+    Args:
+        *names: Data sets, or "all".
+        source: A file or folder that holds them, to use in place of a download.
+
+    >>> _ = tdtlab.register("tiny")(tdtlab.Dataset(name="tiny", summary="A headline", convert=lambda _: ["Strike"]))
+    >>> tdtlab.data.get("tiny")
+    """
     local_copy = None if source is None else Path(source).expanduser()
     wanted = [DATASETS[name] for name in (DATASETS.names() if "all" in names else names)]
     companions = [DATASETS[name] for dataset in wanted for name in dataset.companions if name not in names]
     for dataset in wanted:
-        if local_copy or not dataset.intact:
-            dataset.get(local_copy)
+        if dataset.copy and (local_copy or not dataset.copy.intact):
+            dataset.copy.get(local_copy)
         say(f"{dataset.name}: {len(dataset.load()):,} stories, verified")
     for dataset in companions:
-        if not dataset.intact:
+        if dataset.copy and not dataset.copy.intact:
             try:
-                dataset.get(local_copy.parent if local_copy and local_copy.is_file() else local_copy)
+                dataset.copy.get(local_copy.parent if local_copy and local_copy.is_file() else local_copy)
             except InputError:
                 if local_copy is None:
                     raise
@@ -53,8 +65,17 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
                 say(f"{dataset.name}: verified; the splits use it")
 
 
-def check(name_or_path: str | os.PathLike[str], *, most: int = 30, **options: Any) -> Table:
-    """A corpus's stories counted by source, period and topic, to see that it was read rightly."""
+def check(name_or_path: Any, *, most: int = 30, **options: Any) -> Table:
+    """A corpus's stories counted by source, period and topic, to see that it was read rightly.
+
+    Args:
+        name_or_path: Anything that `load_corpus` takes.
+        most: How many sources, periods and topics to list.
+        **options: Those of `load_corpus`.
+
+    >>> tdtlab.data.check("demo").title[:42]
+    'invented-news.jsonl: 62 stories, 7 topics,'
+    """
     corpus = load_corpus(name_or_path, **options)
     times = [story.time for story in corpus.stories if story.time]
     by_year = bool(times) and (times[-1] - times[0]).days > 30 * most
@@ -70,7 +91,7 @@ def check(name_or_path: str | os.PathLike[str], *, most: int = 30, **options: An
         lengths = corpus.counts.sum(axis=1).tolist()
     labelled = sum(bool(story.topics) for story in corpus.stories)
     sections = [
-        [[Field(kind), Field(name), Field(f"{count:,}")] for name, count in pairs[:most]]
+        [[Cell(kind), Cell(name), Cell(f"{count:,}")] for name, count in pairs[:most]]
         for kind, pairs in counts.items()
         if pairs
     ]
@@ -80,7 +101,7 @@ def check(name_or_path: str | os.PathLike[str], *, most: int = 30, **options: An
             "not news": len(corpus) - int(corpus.news.sum()),
             "brief on a topic": sum(bool(story.brief) for story in corpus.stories),
         }
-    sections.insert(0, [[Field("stories"), Field(name), Field(f"{count:,}")] for name, count in whole.items()])
+    sections.insert(0, [[Cell("stories"), Cell(name), Cell(f"{count:,}")] for name, count in whole.items()])
     period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
     title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, "
     title += f"median {median(lengths):g} words, {period}"

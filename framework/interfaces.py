@@ -1,120 +1,89 @@
-"""The interfaces that trackers and detectors implement."""
+"""The interfaces that methods implement, and the few other names that every method's file needs."""
 
 from __future__ import annotations
 
 import copy
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, get_type_hints
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-import pydantic
-from pydantic.fields import FieldInfo
-
-from tdtlab.parameters import Options, Parameter, declared, spelled
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.compiled import kernel
+from tdtlab.registry import DETECTORS, ENCODERS, LEARNERS, TRACKERS
+from tdtlab.settings.configurable import Configurable, parts_of
+from tdtlab.settings.parameters import Parameter, SettingError, declared
+from tdtlab.text.block import Block
+from tdtlab.text.context import Context, JoinedContexts
 from tdtlab.text.languages import Language
 
-if TYPE_CHECKING:
-    from tdtlab.arrays import Bools, Floats, Ints
-    from tdtlab.text.block import Block
+__all__ = [
+    "UNCLUSTERED",
+    "Block",
+    "Bools",
+    "Decisions",
+    "Detections",
+    "Detector",
+    "Encoder",
+    "Floats",
+    "Ints",
+    "Learner",
+    "Method",
+    "Need",
+    "Parameter",
+    "Tracker",
+    "Training",
+    "TrainingFit",
+    "kernel",
+]
 
 Need = Literal["times", "text", "word order", "background"]
-StatisticsChoice = Literal["auto", "fixed", "incremental", "whole-file"]
 
 UNCLUSTERED = -1
 """The cluster of a story that a detector declares off-topic for everything."""
 
 
-class Configurable:
-    """Has parameters: annotated class attributes made with `Parameter`. An instance holds their values."""
-
-    def __init__(self, **parameters: Any) -> None:
-        self._given = self.options().checked(parameters)
-        vars(self).update(self._given)
-        self.check_parameters()
-
-    def check_parameters(self) -> None:
-        """Raise a `SettingError` if values that are each allowed do not go together."""
-
-    @classmethod
-    @functools.cache
-    def options(cls) -> type[Options]:
-        """The model that validates this class's parameters, its own first and then the inherited ones."""
-        kinds = get_type_hints(cls, include_extras=True)
-        names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
-        fields: dict[str, Any] = {
-            name: (kinds.get(name, type(field.default)), field)
-            for name in names
-            if isinstance(field := getattr(cls, name, None), FieldInfo)
-        }
-        return pydantic.create_model(cls.__name__, __base__=Options, **fields)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """Every parameter's value, as plain data."""
-        return self._given.model_dump(mode="json")
-
-    def fresh(self, **changes: Any) -> Self:
-        """A new instance that has seen nothing, with the same parameters but for `changes`."""
-        return type(self)(**dict(self._given) | changes)
-
-    def __repr__(self) -> str:
-        changed = self._given.model_dump(mode="json", exclude_defaults=True)
-        return f"{type(self).__name__}({', '.join(f'{name}={spelled(value)}' for name, value in changed.items())})"
-
-
-def Statistics(default: str) -> Any:
-    """The `statistics` parameter, for a method that wants another default."""
-    return Parameter(
-        default,
-        "Where term statistics come from: the background alone (fixed), or it and the stream so far "
-        "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
-        tune=("fixed", "incremental"),
-    )
-
-
-class Context(ABC):
-    """Notes on the stream that are the same for every topic, and so are made only once. It sees no labels."""
-
-    @property
-    @abstractmethod
-    def key(self) -> str:
-        """Contexts with the same key must make the same notes."""
-
-    @abstractmethod
-    def observe(self, stories: Block, *, arriving: bool) -> dict[str, Any]:
-        """Arrays with a row for each story, for `Block.context`. Only `arriving` stories may be remembered."""
-
-
 class Method(Configurable, ABC):
-    """What trackers and detectors have in common: how their text is analysed and counted."""
+    """What trackers and detectors have in common: how their text is analysed and counted.
+
+    A method wraps others by having them as parameters. They are all shown the same blocks, which are made under the
+    wrapper's `statistics`, `background`, `language`, `stopping` and `stemming`.
+    """
 
     check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
     """The parameters with which `tdtlab.check` tries the method."""
 
-    statistics: StatisticsChoice = Statistics("auto")
+    statistics: Literal["auto", "fixed", "incremental", "whole-file"] = Parameter(
+        "auto",
+        "Where term statistics come from: the background alone (fixed), or it and the stream so far "
+        "(incremental). auto is fixed when there is a background. whole-file reads the future, and is marked.",
+        tune=("fixed", "incremental"),
+    )
     background: str = Parameter("default", "A corpus to use in place of the experiment's background, or none.")
     language: Language = Parameter("english", "Selects the stop words and the stemmer, by name or two-letter code.")
     stopping: bool = Parameter(True, "Drop function words.")
     stemming: bool = Parameter(True, "Reduce words to their stems: Porter's for English, otherwise Snowball's.")
 
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        for part in parts_of(self, Method):
+            for name in Method.options().model_fields:
+                if getattr(part, name) not in (getattr(self, name), part.options().model_fields[name].default):
+                    raise SettingError((name,), f"{part!r} is shown the blocks of its wrapper, so set this on both")
+
     def context(self) -> Context | None:
         """A new context, if the method reads `Block.context`."""
-        return None
+        contexts = [context for part in parts_of(self, Method) if (context := part.context())]
+        return JoinedContexts(contexts) if contexts else None
 
     @classmethod
-    @functools.cache
     def decision_parameters(cls) -> list[str]:
+        """The parameters of which one run can serve all values."""
         fields = cls.options().model_fields
         return [name for name, field in fields.items() if declared(field, "decides")]
 
     def needs(self) -> dict[Need, str]:
         """What the data must have for these parameters, each with the setting that calls for it."""
-        return {}
-
-    def helpers(self) -> dict[str, type]:
-        """The other plugins that these parameters name, so that a change to their code is noticed too."""
-        return {}
+        return {need: why for part in parts_of(self, Method) for need, why in part.needs().items()}
 
 
 class Training(NamedTuple):
@@ -125,6 +94,8 @@ class Training(NamedTuple):
     background: Block | None = None
     archive: Block | None = None
     """Past stories to search: the corpus that the tracker's `archive` names, or else the background."""
+    topic: str = ""
+    """The topic's name."""
 
 
 class TrainingFit(NamedTuple):
@@ -136,16 +107,30 @@ class TrainingFit(NamedTuple):
 
 
 class Decisions(NamedTuple):
+    """A tracker's answers for some stories."""
+
     scores: Floats
     accepted: Bools
 
 
 class Tracker(Method):
-    """Follows one topic. Each topic gets its own instance, which is trained once and then shown the stream."""
+    """Follows one topic. Each topic gets its own instance, which is trained once and then shown the stream.
+
+    A subclass writes `train` and `score`. The other methods are optional.
+
+    >>> stream = tdtlab.analyse("demo")
+    >>> tracker = tdtlab.trackers.Cosine()
+    >>> tracker.train(tdtlab.Training(on_topic=stream[:1], off_topic=stream[1:3]))
+    >>> tracker.score(stream[3:7]).round(2).tolist()
+    []
+    """
+
+    _registry: ClassVar = TRACKERS
 
     strictness_step: ClassVar[float] = 0.1
     """How much each step of `--strictness` adds to the threshold."""
     learns_from_off_topic: ClassVar[bool] = False
+    """Whether it is worth training again when a user rejects a story."""
 
     threshold: float = Parameter(0.5, "A story is accepted if its score is higher.", decides=True)
 
@@ -174,11 +159,12 @@ class Tracker(Method):
         return False
 
     def training_fit(self) -> TrainingFit | None:
+        """How it fitted its training stories, if it estimates a threshold from them."""
         return None
 
     def archive(self) -> str | None:
         """The corpus to be given as `Training.archive`, if it is not the background."""
-        return None
+        return next(filter(None, (part.archive() for part in parts_of(self, Tracker))), None)
 
     def pilot(self) -> Tracker | None:
         """A tracker whose trials on the dev split this one needs for `calibrate`."""
@@ -196,6 +182,8 @@ class Tracker(Method):
 
 
 class Detections(NamedTuple):
+    """A detector's answers for some stories."""
+
     clusters: Ints
     """Any whole number from 0 names a cluster. A story whose cluster has not been named before is new."""
     novelty: Floats
@@ -203,10 +191,20 @@ class Detections(NamedTuple):
 
 
 class Detector(Method):
-    """Groups a stream into events, one story at a time."""
+    """Groups a stream into events, one story at a time. A subclass writes `detect`.
+
+    >>> detector = tdtlab.detectors.SingleLink(theta=0.1)
+    >>> detector.prepare(background=None)
+    >>> detector.detect(tdtlab.analyse("demo")[:6]).clusters.tolist()
+    []
+    """
+
+    _registry: ClassVar = DETECTORS
 
     def prepare(self, background: Block | None) -> None:
         """Called once, before the first story."""
+        for part in parts_of(self, Detector):
+            part.prepare(background)
 
     @abstractmethod
     def detect(self, stories: Block) -> Detections | tuple[list[int], list[float]]:
@@ -221,8 +219,24 @@ class Detector(Method):
 class Learner(Configurable, ABC):
     """Adjusts the weights of a linear query on its training stories."""
 
+    _registry: ClassVar = LEARNERS
     check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
 
     @abstractmethod
     def learn(self, weights: Floats, beliefs: Floats, on_topic: Bools) -> Floats:
         """New weights, none negative. `beliefs` has a row for each story, and a column for each weight."""
+
+
+class Encoder(Configurable, ABC):
+    """Turns texts into dense vectors, for a method's `encoder` parameter. Load a model on first use."""
+
+    _registry: ClassVar = ENCODERS
+
+    @abstractmethod
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """A row for each text, which must not depend on the other texts."""
+
+    @property
+    def digest(self) -> str:
+        """Stands for what the vectors depend on besides the code and the parameters, such as a model's weights."""
+        return ""

@@ -1,4 +1,4 @@
-"""Finding trackers, detectors, weight learners and data sets by name.
+"""Finding plugins by name: methods, tasks, measures, input formats, data sets and encoders.
 
 Installed packages, tdtlab among them, register through entry points. A user's own file uses `register`.
 """
@@ -6,7 +6,7 @@ Installed packages, tdtlab among them, register through entry points. A user's o
 import functools
 import sys
 from collections.abc import Callable
-from importlib.metadata import EntryPoint, distribution, entry_points
+from importlib.metadata import EntryPoint, entry_points
 from types import FrameType
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,6 +18,16 @@ _Plugin = TypeVar("_Plugin")
 class _Added(NamedTuple):
     plugin: Any
     module: str
+
+
+@functools.cache
+def _entry_points() -> Any:
+    return entry_points()
+
+
+@functools.cache
+def _loaded(point: EntryPoint) -> Any:
+    return point.load()
 
 
 class Registry:
@@ -32,7 +42,7 @@ class Registry:
     @functools.cached_property
     def _installed(self) -> dict[str, dict[str, EntryPoint]]:
         found: dict[str, dict[str, EntryPoint]] = {}
-        for point in entry_points(group=self._group):
+        for point in _entry_points().select(group=self._group):
             found.setdefault(point.name, {})[point.value] = point
         return found
 
@@ -50,7 +60,7 @@ class Registry:
         first, *others = self._installed[name].values()
         if others:
             raise InputError(f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}")
-        return first.load()
+        return _loaded(first)
 
     def add(self, name: str, plugin: Any) -> None:
         """A name can be taken again only from the same module, as when a notebook cell is run again."""
@@ -72,15 +82,16 @@ class Registry:
                 return point.module
         return None
 
-    def name_of(self, point: EntryPoint) -> str:
-        return next(name for name, by_value in self._installed.items() if point.value in by_value)
-
-    def installs(self, plugin: Any) -> bool:
-        """Whether an entry point leads to this class."""
+    def name_of(self, plugin: type) -> str:
+        """The name under which a class is registered, or else its own."""
+        added = (name for name, each in self._added.items() if each.plugin is plugin)
         target = f"{plugin.__module__}:{plugin.__qualname__}"
-        package = plugin.__module__.partition(".")[0]
-        points = (point for by_value in self._installed.values() for point in by_value.values())
-        return any(point.value == target or (point.module == package and point.load() is plugin) for point in points)
+        installed = (name for name, points in self._installed.items() if target in points)
+        return next(installed, None) or next(added, plugin.__name__)
+
+    def module_of(self, name: str) -> str:
+        """The module that registered a name."""
+        return self._added[name].module if name in self._added else next(iter(self._installed[name].values())).module
 
     def forget(self, module: str) -> None:
         """Drop what a module registered."""
@@ -97,44 +108,63 @@ def _running_module() -> str:
 
 TRACKERS = Registry("tracker", "tdtlab.trackers")
 DETECTORS = Registry("detector", "tdtlab.detectors")
-DATASETS = Registry("data set", "tdtlab.datasets", reserved=("all", "demo"))
 LEARNERS = Registry("learner", "tdtlab.learners")
+ENCODERS = Registry("encoder", "tdtlab.encoders")
+TASKS = Registry("task", "tdtlab.tasks")
+MEASURES = Registry("measure", "tdtlab.measures")
+FORMATS = Registry("format", "tdtlab.formats")
+DATASETS = Registry("data set", "tdtlab.datasets", reserved=("all", "demo"))
 METHODS = (TRACKERS, DETECTORS, LEARNERS)
-ALL = (*METHODS, DATASETS)
+ALL = (*METHODS, ENCODERS, TASKS, MEASURES, FORMATS, DATASETS)
 
 
 def register(name: str) -> Callable[[_Plugin], _Plugin]:
-    """Make a `Tracker`, `Detector` or `Learner` class, or a `Dataset`, known by `name`. Use it as a decorator."""
+    """Make a plugin known by a name, for YAML files and the command line. Use it as a decorator.
+
+    It takes a subclass of `Tracker`, `Detector`, `Learner`, `Encoder`, `Task` or `Format`, or an instance of
+    `Measure` or `Dataset`.
+
+    Args:
+        name: The name. It is refused if another file or package has it for a plugin of the same kind.
+
+    >>> @tdtlab.register("strict-cosine")
+    ... class StrictCosine(tdtlab.trackers.Cosine):
+    ...     threshold = 0.3
+    >>> len(tdtlab.track("demo", {"ferry": ["invented-01"]}, method="strict-cosine"))
+    2
+    """
     if not isinstance(name, str):
         raise TypeError('give register a name, as in @tdtlab.register("my-tracker")')
 
     def add(plugin: _Plugin) -> _Plugin:
-        _registry_of(plugin).add(name, plugin)
+        registry = getattr(plugin, "_registry", None)
+        if not isinstance(registry, Registry) or isinstance(plugin, type) == (registry in (MEASURES, DATASETS)):
+            raise TypeError(
+                f"cannot register {plugin!r}: it is not a subclass of Tracker, Detector, Learner, Encoder, Task or "
+                "Format, nor an instance of Measure or Dataset"
+            )
+        registry.add(name, plugin)
         return plugin
 
     return add
 
 
-def _registry_of(plugin: Any) -> Registry:
-    from tdtlab.corpus.datasets.base import Dataset
-    from tdtlab.interfaces import Detector, Learner, Tracker
-
-    if isinstance(plugin, Dataset):
-        return DATASETS
-    for interface, registry in ((Tracker, TRACKERS), (Detector, DETECTORS), (Learner, LEARNERS)):
-        if isinstance(plugin, type) and issubclass(plugin, interface):
-            return registry
-    raise TypeError(f"cannot register {plugin!r}: it is not a subclass of Tracker, Detector or Learner, nor a Dataset")
-
-
 def find_method(name: str) -> Any:
+    """The tracker, detector or learner of a name."""
     for registry in METHODS:
         if name in registry:
             return registry[name]
     raise InputError(unknown("method", name, [each for registry in METHODS for each in registry.names()]))
 
 
-def default_method(task: str) -> str:
+def default_method(command: str) -> type:
     """The method of `tdtlab track` or `tdtlab detect`, which the package's own entry points choose."""
-    (point,) = distribution("tdtlab").entry_points.select(group="tdtlab.defaults", name=task)
-    return (TRACKERS if task == "track" else DETECTORS).name_of(point)
+    points = _entry_points().select(group="tdtlab.defaults", name=command)
+    return next(point.load() for point in points if point.module.startswith("tdtlab."))
+
+
+@functools.cache
+def installs_plugins(package: str) -> bool:
+    """Whether a top-level package has an entry point of tdtlab's."""
+    groups = (_entry_points().select(group=group) for group in _entry_points().groups if group.startswith("tdtlab."))
+    return any(point.module.partition(".")[0] == package for points in groups for point in points)

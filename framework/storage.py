@@ -86,6 +86,17 @@ def read_arrays(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
         return orjson.loads(bytes(stored["header.json"])), arrays
 
 
+def plain_json(content: Any) -> bytes:
+    """JSON of users' own values too: arrays, tuples and sets become lists, and anything else its text."""
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        return list(value) if isinstance(value, tuple | set) else str(value)
+
+    return orjson.dumps(content, plain, orjson.OPT_NON_STR_KEYS)
+
+
 def digest(*parts: Any) -> str:
     """A SHA-256 over bytes, arrays and anything that JSON can hold."""
     whole = hashlib.sha256()

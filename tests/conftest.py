@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tdtlab
-from tdtlab import plugins, registry
+from tdtlab import registry
 from tdtlab.cli.main import main
 
 from helpers import CORPORA, Finished
@@ -46,7 +46,7 @@ def new_home(tmp_path, monkeypatch):
 @pytest.fixture
 def own_plugins(monkeypatch):
     """What a test registers is forgotten after it."""
-    monkeypatch.setattr(plugins, "_loaded", {})
+    monkeypatch.setattr("tdtlab.plugins.files._loaded", {})
     for each in registry.ALL:
         monkeypatch.setattr(each, "_added", {})
 

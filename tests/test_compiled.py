@@ -132,9 +132,9 @@ def test_a_kernel_that_uses_what_cannot_be_compared_is_not_kept():
 
 
 def test_every_kernel_of_ours_can_be_kept():
-    from tdtlab import compiled, detectors, live, text, trackers
+    from tdtlab import compiled, detectors, index, models, news, text, trackers
 
-    for package in (detectors, live, text, trackers):
+    for package in (detectors, index, models, news, text, trackers):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             for kernel in filter(numba.extending.is_jitted, vars(importlib.import_module(found.name)).values()):
                 assert compiled._version(kernel, ())

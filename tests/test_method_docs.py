@@ -10,8 +10,8 @@ from importlib.metadata import distribution
 import pytest
 
 from tdtlab.interfaces import Method
-from tdtlab.parameters import describe
 from tdtlab.registry import find_method
+from tdtlab.settings.describing import describe
 
 from helpers import ROOT
 

@@ -45,7 +45,7 @@ def as_json(rows):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_run_folder_opens_whole(stored, name):
     results, expected = tdtlab.load_run(f"runs/{name}"), recorded(f"runs/{name}")
-    assert [vars(each) for each in results.details()] == expected.pop("details")
+    assert [vars(entry.details) for entry in results.entries] == expected.pop("details")
     for kind, text in expected.items():
         found = results.to_frame(kind).to_csv(lineterminator="\n")
         pandas.testing.assert_frame_equal(*(pandas.read_csv(io.StringIO(each)) for each in (found, text)))
@@ -57,7 +57,10 @@ def test_work_carries_on_from_a_run_folder(stored, cli, name):
     assert cli("run", f"runs/{name}/experiment.yaml", "--set", f"corpus={Path('news.jsonl').resolve()}").code == 0
     both = tdtlab.compare(f"runs/{name}", "runs/experiment")
     for old, new in (group[:: len(group) // 2] for group in both.groups):
-        assert (old.parameters, both.figure(old, "cost").value) == (new.parameters, both.figure(new, "cost").value)
+        assert (old.parameters, both.measurement(old, "cost").value) == (
+            new.parameters,
+            both.measurement(new, "cost").value,
+        )
     assert cli("score", next(Path(f"runs/{name}/scores").iterdir())).code == 0
     assert cli("compare", "runs/experiment", "--out", f"runs/{name}").code == 0
 

@@ -4,10 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tdtlab.arrays import Floats
-from tdtlab.interfaces import Tracker, Training
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
+from tdtlab.interfaces import Block, Floats, Tracker, Training
 
 
 class Clock(Tracker):
@@ -15,7 +12,7 @@ class Clock(Tracker):
 
     strictness_step: ClassVar = 0.5
 
-    threshold: float = Parameter(-1.0, "A story is accepted if its score is higher.", decides=True)
+    threshold = -1.0
 
     def train(self, training: Training) -> None:
         self._start = float(training.on_topic.clock.max())

@@ -4,14 +4,12 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints, grown, spans
-from tdtlab.compiled import kernel, loose_kernel
-from tdtlab.interfaces import Tracker, Training
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
-from tdtlab.text.salience import Vectors
-from tdtlab.text.salient_method import SalientMethod
-from tdtlab.text.surroundings import REACH, Surroundings
+from tdtlab.arrays import grown, spans
+from tdtlab.compiled import reordering_kernel
+from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
+from tdtlab.models.salience import Vectors
+from tdtlab.models.salient_method import SalientMethod
+from tdtlab.models.surroundings import REACH
 from tdtlab.text.weighting import dense_dot
 
 _PROFILE, _CENTROID = 0, 1
@@ -33,11 +31,12 @@ class Contrast(SalientMethod, Tracker):
     to the recent stream. The centroid holds the stories with a high base, of total weight m.
     """
 
+    finds_neighbours: ClassVar = True
     strictness_step: ClassVar = 0.2
     learns_from_off_topic: ClassVar = True
     check_settings: ClassVar = ({}, {"negatives": 3, "recency": 0})
 
-    threshold: float = Parameter(0.11, "A story is accepted if its score is higher.", decides=True)
+    threshold = 0.11
     negatives: int = Parameter(400, "How many of the latest off-topic stories the seeds are set against.", at_least=0)
     ordinariness: float = Parameter(2.5, "The penalty for being like the stream at large.", at_least=0, tune=(1.5, 2.5))
     adaptation: float = Parameter(1.5, "The weight of the centroid of confident stories.", at_least=0, tune=(0.5, 1.5))
@@ -49,9 +48,6 @@ class Contrast(SalientMethod, Tracker):
     encoder_weight: float = Parameter(
         0.2, "The encoder's share of each cosine.", at_least=0, below=1, tune=(0.1, 0.2, 0.35)
     )
-
-    def context(self) -> Surroundings:
-        return Surroundings(self.salience, self.encoder, neighbours=True)
 
     def train(self, training: Training) -> None:
         parts = training.on_topic, training.off_topic[max(0, len(training.off_topic) - self.negatives) :]
@@ -65,7 +61,12 @@ class Contrast(SalientMethod, Tracker):
 
     def score(self, stories: Block) -> Floats:
         self._terms = grown(self._terms, stories.term_limit, slack=1.25)
-        nearby = stories.numbers, stories.context("ordinariness"), stories.context("ages"), stories.context("cosines")
+        nearby = (
+            stories.numbers,
+            self.noted(stories, "ordinariness"),
+            self.noted(stories, "ages"),
+            self.noted(stories, "cosines"),
+        )
         weights = self._share, self.ordinariness, self.adaptation, self.neighbours
         sums = _follow(
             self._stories(stories), *nearby, self._terms, self._dense, self._evidence, self._learned, *weights
@@ -84,7 +85,7 @@ class Contrast(SalientMethod, Tracker):
 
         stories, profile = self._stories(rejected), grown(earlier._terms, len(centroid))[:, _PROFILE]
         for story, (number, ordinariness) in enumerate(
-            zip(rejected.numbers, rejected.context("ordinariness"), strict=True)
+            zip(rejected.numbers, self.noted(rejected, "ordinariness"), strict=True)
         ):
             base = sum(_dots(stories, story, profile, earlier._dense[_PROFILE])) - self.ordinariness * ordinariness
             weight = min(_learning_weight(base), self._learned[1])
@@ -108,7 +109,7 @@ class Contrast(SalientMethod, Tracker):
         return self.encoder_weight if self.encoder else 0.0
 
     def _stories(self, stories: Block) -> "_Stories":
-        return _Stories(*stories.shared(self.salience), stories.context("embedding"))
+        return _Stories(*stories.shared(self.salience), self.noted(stories, "embedding"))
 
 
 class _Stories(NamedTuple):
@@ -225,7 +226,7 @@ def _add(stories: _Stories, story: int, weight: float, summed: Floats, dense: Fl
         dense[k] += np.float32(weight) * embeddings[story, k]
 
 
-@loose_kernel
+@reordering_kernel
 def _dots(stories: _Stories, story: int, summed: Floats, dense: Floats) -> tuple[float, float]:
     (indptr, terms, weights, _), rows, embeddings = stories
     by_terms = np.float32(0)

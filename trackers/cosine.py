@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Statistics, StatisticsChoice, Tracker, Training
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
+from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training
 from tdtlab.text.weighting import sum_by_term, unit_tfidf
 
 
@@ -16,7 +13,7 @@ class Cosine(Tracker):
     """
 
     threshold: float = Parameter(0.1, "A story is accepted if its cosine is higher.", decides=True)
-    statistics: StatisticsChoice = Statistics("incremental")
+    statistics = "incremental"
 
     def train(self, training: Training) -> None:
         self._terms, profile = self.profile(training)

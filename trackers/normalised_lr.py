@@ -2,10 +2,7 @@
 
 from typing import ClassVar
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Tracker, Training
-from tdtlab.parameters import Parameter
-from tdtlab.text.block import Block
+from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training
 from tdtlab.trackers.limsi.tracker import Limsi
 
 _PRIOR_STORIES, _PRIOR_VARIANCE = 5, 0.01

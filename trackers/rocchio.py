@@ -4,9 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Training
-from tdtlab.parameters import Parameter
+from tdtlab.interfaces import Floats, Ints, Parameter, Training
 from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
 from tdtlab.trackers.cosine import Cosine
 
@@ -23,7 +21,7 @@ class Rocchio(Cosine):
     negatives: int = Parameter(
         100, "How many of the nearest off-topic stories make it.", at_least=1, tune=(20, 100, 500)
     )
-    threshold: float = Parameter(0.07, "A story is accepted if its cosine is higher.", decides=True)
+    threshold = 0.07
 
     def profile(self, training: Training) -> tuple[Ints, Floats]:
         terms, summed = super().profile(training)

@@ -51,8 +51,10 @@ def compare(
     baseline: Annotated[list[str] | None, Option(metavar="SYSTEM", help="Test against this one. Repeatable.")] = None,
     measure: Annotated[list[str] | None, Option(metavar="NAME", help="Show this measure. Repeatable.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write the comparison as a run folder.")] = None,
+    plugins: Plugins = None,
 ) -> None:
     """Put the systems of finished runs side by side."""
+    load_plugins(plugins)
     show_results(tdtlab.compare(*runs, baseline=baseline or (), measures=measure or (), out=out))
 
 
@@ -126,14 +128,15 @@ def methods(
     name: Annotated[str | None, Argument(help="A method to describe.")] = None,
     plugins: Plugins = None,
     check: Annotated[bool, Option("--check", help="Put the method through the plugin checks.")] = False,
+    corpus: Annotated[str | None, Option(metavar="STORIES", help="Run the checks on these stories.")] = None,
 ) -> None:
     """List the trackers, detectors and learners, or one's parameters."""
-    from tdtlab.report.catalogue import explanation
+    from tdtlab.plugins.catalogue import explanation
 
     load_plugins(plugins)
-    if check:
+    if check or corpus:
         for each in [name] if name else [row[0].text for row in tdtlab.methods().rows]:
-            tdtlab.check(each)
+            tdtlab.check(each, corpus=corpus)
             print(f"{each} passes the checks")
         return
     if name:

@@ -16,7 +16,7 @@ from tdtlab.errors import InputError, unknown
 from tdtlab.messages import say, warn
 
 if TYPE_CHECKING:
-    from tdtlab.live.output import Output
+    from tdtlab.news.output import Output
 
 Stories = Annotated[
     str, Argument(help="A file or folder of stories, a data set, or - to answer standard input as it arrives.")
@@ -140,10 +140,10 @@ def _method_options(
 
 
 def _check_options(stories: str, outputs: dict[str, Path | None], top: int | None, form: str | None) -> None:
-    from tdtlab.live.rows import FORMATS, format_of
+    from tdtlab.report.row_files import ROW_FORMATS, format_of
 
-    if form not in {None, "table", *FORMATS}:
-        raise InputError(unknown("--format", form, ["table", *FORMATS]))
+    if form not in {None, "table", *ROW_FORMATS}:
+        raise InputError(unknown("--format", form, ["table", *ROW_FORMATS]))
     for option, given in (outputs | {"--out": None, "--top": top, "--format table": form == "table"}).items():
         if given and stories == "-":
             raise InputError(
@@ -172,7 +172,7 @@ def _protect_inputs(stories: str, others: list[Any], outputs: dict[str, Path | N
 
 
 def _finish(found: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
-    from tdtlab.live.rows import RowWriter
+    from tdtlab.report.row_files import RowWriter
 
     for path in filter(None, (out, report)):
         found.write(path)
@@ -187,7 +187,7 @@ def _finish(found: "Output", out: Path | None, report: Path | None, form: str | 
 
 def _stream(rows: Generator[dict[str, Any], None, None], out: Path | None, form: str | None) -> None:
     """A file is opened only once there is a row for it, so that a refused command leaves an old one alone."""
-    from tdtlab.live.rows import RowWriter, byte_order_mark, format_of
+    from tdtlab.report.row_files import RowWriter, byte_order_mark, format_of
 
     with closing(rows):
         first, unwritten = list(islice(rows, 1)), 0

@@ -10,9 +10,7 @@ from tdtlab.errors import InputError
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Worker processes, or -1 for one on each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file that registers methods or data sets.")
-]
+Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file that registers plugins.")]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="The column that holds id, text, title, time, source or topics."),
@@ -31,6 +29,6 @@ def layout_options(columns: list[str] | None, dates: str | None, encoding: str |
 
 def load_plugins(paths: list[Path] | None) -> None:
     if paths:
-        from tdtlab import plugins
+        from tdtlab.plugins import files
 
-        plugins.load_plugins([plugins.PluginFile.read(path.resolve()) for path in paths])
+        files.load_plugins([files.PluginFile.read(path.resolve()) for path in paths])

@@ -9,8 +9,8 @@ import typer
 from tdtlab.messages import warn
 
 if TYPE_CHECKING:
-    from tdtlab.report.results import Results
     from tdtlab.report.table import Table
+    from tdtlab.results.results import Results
 
 
 def show(table: "Table") -> None:

@@ -8,12 +8,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
-from tdtlab.corpus.fields import seed_layout
+from tdtlab.corpus.columns import seed_layout
+from tdtlab.corpus.files import suffix
 from tdtlab.corpus.formats import own_output
-from tdtlab.corpus.formats.folders import COLLECTIONS, STORY_FILES, suffix
+from tdtlab.corpus.formats.folders import STORY_FILES, collection_suffixes
 from tdtlab.corpus.formats.pipes import piped_records
 from tdtlab.corpus.records import StoryMaker
 from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.tables import path_of
 from tdtlab.errors import InputError
 
 _START = 1 << 20
@@ -21,7 +23,7 @@ _START = 1 << 20
 
 def paths_among(*inputs: Any) -> list[Path]:
     """Those of some inputs that are given by their paths."""
-    return [Path(os.path.abspath(Path(each).expanduser())) for each in inputs if isinstance(each, str | os.PathLike)]  # noqa: PTH100
+    return [Path(os.path.abspath(Path(each).expanduser())) for each in inputs if path_of(each)]  # noqa: PTH100
 
 
 def refuse_replacing(output: Path, inputs: Iterable[Path], what: str) -> None:
@@ -65,7 +67,7 @@ def _same_file(one: Path, other: Path) -> bool:
 
 
 def _may_be_news(path: Path) -> bool:
-    start = _start(path) if path.is_file() and suffix(path) in COLLECTIONS | STORY_FILES else b""
+    start = _start(path) if path.is_file() and suffix(path) in collection_suffixes() | STORY_FILES else b""
     return bool(start) and not own_output.holds_rows(start)
 
 

@@ -41,6 +41,10 @@ def plain_name(path: Path) -> str:
     return path.stem if path.suffix.lower() in _OPENERS else path.name
 
 
+def suffix(path: Path) -> str:
+    return Path(plain_name(path)).suffix.lower()
+
+
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
     """A file's bytes, decompressed if its name says so. Faults in reading it become input errors."""

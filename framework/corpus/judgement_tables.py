@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from tdtlab.corpus.fields import FIELD_NAMES, folded
+from tdtlab.corpus.columns import (
+    FIELD_NAMES,
+    LABEL_NAMES,
+    LEVEL_NAMES,
+    QUERY_NAMES,
+    STORY_NAMES,
+    TOPIC_NAMES,
+    first_named,
+    folded,
+)
+from tdtlab.corpus.formats.delimited import TextTable
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
-
-Rows = Sequence[tuple[int, Sequence[str]]]
 
 _LEVELS = (
     dict.fromkeys(("yes", "y", "true", "target", "relevant", "ontopic"), "YES")
@@ -16,12 +23,6 @@ _LEVELS = (
     | {"brief": "BRIEF"}
 )
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?")
-# Beside a more telling name, `id` numbers the rows.
-_STORY = ("docno", "docid", "documentid", "corpusid", "storyid", "articleid", *FIELD_NAMES["id"], "story", "doc", "pid")
-_LABEL = ("labels", "label")
-_QUERY = ("topicid", "qid", "queryid")
-_TOPIC = ("topics", "topic", *_QUERY, "events", "event", "eventid", "cluster", "clusterid", "query")
-_LEVEL = ("level", "relevance", "rel", "relevant", "judgement", "judgment", "truth", "grade")
 _BOOKKEEPING = ("", "unnamed0", "index", "id", "iteration", "iter", "q0", "0")
 
 
@@ -35,39 +36,36 @@ def level_of(cell: str) -> str | None:
 def judgement_columns(header: Sequence[str]) -> dict[str, int]:
     """Empty unless a story and a topic are named. `label` is the topic only where no other column is."""
     names = [folded(cell) for cell in header]
-    has_topic = not set(names).isdisjoint(_TOPIC)
+    has_topic = not set(names).isdisjoint(TOPIC_NAMES)
     usual = {
-        "story": _STORY,
-        "topic": _TOPIC if has_topic else _LABEL,
-        "level": (*_LEVEL, *_LABEL, "score") if has_topic else (*_LEVEL, "score"),
+        "story": STORY_NAMES,
+        "topic": TOPIC_NAMES if has_topic else LABEL_NAMES,
+        "level": (*LEVEL_NAMES, *LABEL_NAMES, "score") if has_topic else (*LEVEL_NAMES, "score"),
     }
-    found = {
-        column: at[0]
-        for column, wanted in usual.items()
-        if (at := [names.index(name) for name in wanted if name in names])
-    }
+    found = {column: at for column, wanted in usual.items() if (at := first_named(wanted, names)) is not None}
     return found if {"story", "topic"} <= found.keys() else {}
 
 
-def judged_cells(path: Path, header: Sequence[str], rows: Rows) -> Iterator[tuple[int, str, str, str]]:
-    """The line, topic, story and level of each judgement."""
+def judged_cells(table: TextTable) -> Iterator[tuple[str, str, str, str]]:
+    """Where each judgement stands, and its topic, story and level."""
+    header, rows = table.header, list(table.rows)
     at = judgement_columns(header)
     columns = [[cells[place].strip() for _, cells in rows] for place in range(len(header))]
     if doubt := _doubt(header, columns, at):
-        raise InputError(f"{path}: {doubt}")
+        raise InputError(f"{table.name}: {doubt}")
     topic_name = folded(header[at["topic"]])
-    if topic_name in _LABEL and "level" not in at and _graded(columns[at["topic"]]):
-        warn(f"{path}: the labels are read as topics, not as grades. If they are grades, add a column `topic`")
+    if topic_name in LABEL_NAMES and "level" not in at and _graded(columns[at["topic"]]):
+        warn(f"{table.name}: the labels are read as topics, not as grades. If they are grades, add a column `topic`")
     # As in a file of stories, such a cell may hold several topics.
     may_list = topic_name in FIELD_NAMES["topics"]
     for line, cells in rows:
         cell, level = cells[at["topic"]].strip(), cells[at["level"]] if "level" in at else "YES"
         if may_list and re.fullmatch(r"\[.*\]", cell):
-            raise InputError(f"{path}, line {line}: found the list {quoted(cell)}. Write its topics with ; between")
+            raise InputError(f"{table.where(line)}: found the list {quoted(cell)}. Write its topics with ; between")
         for topic in re.split("[;|]", cell) if may_list else [cell]:
             # With no level, a row with no topic is a story that is on none.
             if topic.strip() or "level" in at:
-                yield line, topic, cells[at["story"]], level
+                yield table.where(line), topic, cells[at["story"]], level
 
 
 def _doubt(header: Sequence[str], columns: list[list[str]], at: dict[str, int]) -> str | None:
@@ -77,7 +75,7 @@ def _doubt(header: Sequence[str], columns: list[list[str]], at: dict[str, int]) 
     topic, topics = quoted(header[at["topic"]]), columns[at["topic"]]
     if "rank" in names and level_name in {None, "score"}:
         return "its `rank` column is that of a system's results. If these are judgements, add a column `level`"
-    if names[at["topic"]] in _LABEL and level_name is None and _binary(topics):
+    if names[at["topic"]] in LABEL_NAMES and level_name is None and _binary(topics):
         return (
             f"the column {topic} holds only {_examples(topics)}, which may be topics, or the levels of a topic that is "
             "not named. Rename it `topic`, or add a column `topic`"
@@ -96,7 +94,7 @@ def _doubt(header: Sequence[str], columns: list[list[str]], at: dict[str, int]) 
             f"the column {level} holds fractions ({_examples(levels)}), as a system's results do. "
             "Rename it `level` if any number above 0 means YES"
         )
-    if level_name in _LABEL and levels and names[at["topic"]] not in _QUERY and _names_topics(levels, topics):
+    if level_name in LABEL_NAMES and levels and names[at["topic"]] not in QUERY_NAMES and _names_topics(levels, topics):
         return (
             f"the column {level} holds {_examples(levels)}, so either it or {topic} may be the topic. "
             "Keep the one that is, or rename it `level` if it holds YES, BRIEF, NO or grades"

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tdtlab.corpus.files import read_text
-from tdtlab.corpus.formats import json, sgml, tables
+from tdtlab.corpus.formats import sgml
 from tdtlab.corpus.judgement_tables import judged_cells, judgement_columns, level_of
 from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.tables import path_of, read_table
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
 
@@ -24,10 +25,11 @@ class Judgement(NamedTuple):
     level: str
 
 
-def read_judgements(path: Path, encoding: str | None = None) -> list[Judgement]:
+def read_judgements(source: Any, encoding: str | None = None) -> list[Judgement]:
+    """From a path, or from rows in memory."""
     judgements = []
-    for line, topic, story, given in _cells(path, read_text(path, encoding)):
-        where, level = f"{path}, line {line}", level_of(given)
+    for where, topic, story, given in _cells(source, encoding):
+        level = level_of(given)
         if level is None or not topic.strip() or not story.strip():
             raise InputError(
                 f"{where}: found topic {quoted(topic)}, story {quoted(story)} and level {quoted(given)}. "
@@ -35,27 +37,24 @@ def read_judgements(path: Path, encoding: str | None = None) -> list[Judgement]:
             )
         judgements.append(Judgement(where, topic.strip(), story.strip(), level))
     if not judgements:
-        warn(f"{path} holds no judgements")
+        warn(f"{source} holds no judgements")
     return judgements
 
 
-def _cells(path: Path, text: str) -> Iterable[tuple[int, str, str, str]]:
-    """The line, topic, story and level of each judgement."""
+def _cells(source: Any, encoding: str | None) -> Iterable[tuple[str, str, str, str]]:
+    """Where each judgement stands, and its topic, story and level."""
+    if not (path := path_of(source)):
+        return judged_cells(read_table(source, "judgements", _known_columns, _EXPECTED))
+    text = read_text(path, encoding)
     if re.search("<(ONTOPIC|TOPICSET)", text[:100_000], re.IGNORECASE):
         return (
-            (line, given.get("topicid", ""), given.get("docno", ""), given.get("level", ""))
+            (f"{path}, line {line}", given.get("topicid", ""), given.get("docno", ""), given.get("level", ""))
             for line, given in sgml.tagged_lines(text, "ONTOPIC")
         )
-    if text.lstrip().startswith("{"):
-        table = json.json_table(text, path)
-        if not judgement_columns(table.header):
-            raise InputError(f"{path}: found the keys {some(map(quoted, table.header), 12)}, but expected {_EXPECTED}")
-        return judged_cells(path, table.header, list(table.rows))
     start = [line for line in text[:5000].splitlines() if not line.startswith("#")]
     punctuated = any(judgement_columns(re.split("[\t,;|]", line)) for line in start)
-    if punctuated or any(judgement_columns(line.split()) for line in start):
-        table = tables.delimited(text, path, _known_columns, _EXPECTED, spaces=not punctuated)
-        return judged_cells(path, table.header, list(table.rows))
+    if punctuated or text.lstrip().startswith("{") or any(judgement_columns(line.split()) for line in start):
+        return judged_cells(read_table(path, "judgements", _known_columns, _EXPECTED, text, spaces=not punctuated))
     return _qrels(path, text)
 
 
@@ -63,7 +62,7 @@ def _known_columns(cells: Sequence[str]) -> int:
     return len(judgement_columns(cells))
 
 
-def _qrels(path: Path, text: str) -> Iterator[tuple[int, str, str, str]]:
+def _qrels(path: Path, text: str) -> Iterator[tuple[str, str, str, str]]:
     for line, fields in enumerate(map(str.split, text.splitlines()), 1):
         if not fields or fields[0].startswith("#"):
             continue
@@ -75,7 +74,7 @@ def _qrels(path: Path, text: str) -> Iterator[tuple[int, str, str, str]]:
                 f"expected TREC's `topic 0 id relevance`, or a header with {_EXPECTED}"
             )
         story = fields[1] if fields[1].startswith("TDT") else fields[2]  # the pilot corpus, or TREC
-        yield line, fields[0], story, fields[3]
+        yield f"{path}, line {line}", fields[0], story, fields[3]
 
 
 def with_judgements(corpus: Corpus, judgements: Iterable[Judgement], *, all_present: bool = True) -> Corpus:

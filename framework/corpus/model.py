@@ -8,24 +8,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.corpus.segmentation import Segmentation
 from tdtlab.errors import InputError
-from tdtlab.storage import digest
+from tdtlab.storage import digest, plain_json
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from tdtlab.corpus.segmentation import Segmentation
 
 SECONDS_PER_DAY = 86_400
 MEDIA = ("newswire", "broadcast", "translated newswire", "translated broadcast")
+_CONTENT = attrgetter("id", "text", "title", "time", "source", "topics", "main_topic", "brief", "news", "medium")
+"""What a corpus's digest covers. Run folders and states hold such digests, so it must not change."""
 
 
-class Place(NamedTuple):
+class SourceSpan(NamedTuple):
     """Where a story lies in a source file. Token numbers include both ends, and are 0 if it has no tokens."""
 
     file: str
@@ -56,6 +59,8 @@ class Listing(NamedTuple):
 
 
 class Story(NamedTuple):
+    """One news story, with its labels."""
+
     id: str
     text: str = ""
     title: str = ""
@@ -70,9 +75,11 @@ class Story(NamedTuple):
     """False for a trailer or an advertisement, which methods are shown but which is never scored."""
     medium: str = ""
     """One of MEDIA, where it is known."""
-    place: Place | None = None
+    span: SourceSpan | None = None
     extra: Mapping[str, Any] | None = None
-    """The other columns of a user's file."""
+    """The user's other columns, which a method may read. None of them holds labels."""
+    as_given: Mapping[str, Any] | None = None
+    """All the user's columns but the id and the text, as they were written, for the rows of `detect` and `track`."""
 
     @property
     def full_text(self) -> str:
@@ -98,8 +105,10 @@ class Corpus:
     nist_rules: bool = False
     """Whether tracking follows TDT3eval: testing starts at the next source file, and one-sided topics count."""
     simulated: bool = False
-    segments: Segmentation | None = None
-    """Where boundaries are automatic: the units that methods are shown in place of the stories."""
+    segments: Corpus | None = None
+    """Where boundaries are automatic: what methods are shown in place of the stories."""
+    segmentation: Segmentation | None = None
+    """How the segments lie over the stories."""
     listing: Listing | None = None
 
     def __len__(self) -> int:
@@ -139,16 +148,23 @@ class Corpus:
     @cached_property
     def tokenless(self) -> Ints:
         """The positions of the stories that have no tokens in their source file."""
-        return np.flatnonzero([bool(story.place and not story.place.last) for story in self.stories])
+        return np.flatnonzero([bool(story.span and not story.span.last) for story in self.stories])
 
     @cached_property
     def digest(self) -> str:
         """A SHA-256 of the stories, their order and their labels."""
         counts = () if self.counts is None else (self.counts.indptr, self.counts.indices, self.counts.data)
         pieces = (self.stories[start : start + 1000] for start in range(0, len(self), 1000))
-        stories = [digest([(*story[:-2], story.place and tuple(story.place)) for story in piece]) for piece in pieces]
-        units = self.segments and self.segments.units and self.segments.units.digest
-        return digest(stories, units, *(part.astype("<i8") for part in counts))
+        stories = [
+            digest([(*_CONTENT(story), story.span and tuple(story.span)) for story in piece]) for piece in pieces
+        ]
+        segments = self.segments.digest if self.segments else None
+        return digest(stories, segments, *(part.astype("<i8") for part in counts))
+
+    @cached_property
+    def columns_digest(self) -> str:
+        """One of the other columns, which only some methods read."""
+        return digest(plain_json([story.extra for story in self.stories]))
 
     def check_shares_terms(self, other: Corpus) -> None:
         if (self.counts is None) != (other.counts is None):
@@ -157,8 +173,11 @@ class Corpus:
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)
         counts = None if self.counts is None else self.counts[chosen]
-        segments = self.segments and self.segments.take(np.array(chosen, int))
-        return replace(self, stories=[self.stories[row] for row in chosen], counts=counts, segments=segments)
+        taken = replace(self, stories=[self.stories[row] for row in chosen], counts=counts)
+        if self.segments and self.segmentation:
+            segmentation, kept = self.segmentation.take(np.array(chosen, int))
+            return replace(taken, segments=self.segments.take(kept.tolist()), segmentation=segmentation)
+        return taken
 
     def between(self, start: datetime | None, end: datetime | None) -> Corpus:
         """The stories from `start` up to but not including `end`."""

@@ -4,12 +4,13 @@ import ast
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from tdtlab.corpus.fields import check_named_columns, field_keys
+from tdtlab.corpus.columns import check_named_columns, field_keys, other_keys
 from tdtlab.corpus.files import MAX_STORY_BYTES, collector_paused
 from tdtlab.corpus.model import Corpus, Story, sha256
 from tdtlab.corpus.spec import Layout
@@ -31,12 +32,19 @@ class Located(NamedTuple):
         return f"{self.where} {self.number}" if self.number else self.where
 
 
+def with_positions(name: object, unit: str, records: Iterable[tuple[int, Mapping[str, Any]]]) -> Iterator[Located]:
+    """Numbered records, as the lines, rows or items of a file."""
+    where = f"{name}, {unit}"
+    return (Located(where, number, record) for number, record in records)
+
+
 class StoryMaker:
     """Makes a story of each record, with its time still as it was written and perhaps with no id."""
 
     def __init__(self, layout: Layout, *, keep_columns: bool = False) -> None:
         self._layout, self._keep_columns = layout, keep_columns
-        self._keys: dict[tuple[str, ...], dict[str, str]] = {}
+        self._keys: dict[tuple[str, ...], tuple[dict[str, str], list[str]]] = {}
+        """For each set of keys: the key of each field, and the keys that a method may read besides."""
 
     @property
     def columns_seen(self) -> list[str]:
@@ -44,13 +52,14 @@ class StoryMaker:
 
     @property
     def found_text(self) -> bool:
-        return any("text" in fields for fields in self._keys.values())
+        return any("text" in fields for fields, _ in self._keys.values())
 
     def __call__(self, located: Located) -> Story:
         record, keys = located.record, tuple(located.record)
         if keys not in self._keys:  # records may differ in their keys, as when two exports are joined
-            self._keys[keys] = field_keys(keys, self._layout, str(located))
-        fields, value = self._keys[keys], record.get
+            found = field_keys(keys, self._layout, str(located))
+            self._keys[keys] = found, other_keys(keys, found)
+        (fields, others), value = self._keys[keys], record.get
         id, text = value(fields.get("id"), ""), value(fields.get("text"), "")
         title, source = value(fields.get("title"), ""), value(fields.get("source"), "")
         if not type(id) is type(text) is type(title) is type(source) is str:
@@ -64,14 +73,15 @@ class StoryMaker:
         if "time" in fields:
             time = record[fields["time"]]
             time = _with_clock(time, record[fields["clock"]]) if "clock" in fields else time
-            time = None if _is_blank(time) else time
+            time = None if is_blank(time) else time
         topics = topics_of(record[fields["topics"]], located) if "topics" in fields else ()
-        extra = None
+        extra = {key: record[key] for key in others} if others else None
+        as_given = None
         if self._keep_columns:
-            extra = dict(record)
-            extra.pop(fields.get("id"), None)
-            extra.pop(fields.get("text"), None)
-        return Story(id.strip(), text, title, time, source, topics, "", (), True, "", None, extra)
+            as_given = dict(record)
+            as_given.pop(fields.get("id"), None)
+            as_given.pop(fields.get("text"), None)
+        return Story(id.strip(), text, title, time, source, topics, extra=extra, as_given=as_given)
 
 
 @collector_paused()
@@ -116,9 +126,9 @@ def corpus_from_records(
                 f"{place(row)}: the id {quoted(id)} is also at {place(first_row[id])}. Each story needs its own"
             )
         if time is not None or not story.id:
-            stories[row] = Story(id, story.text, story.title, time, *story[4:])
+            stories[row] = story._replace(id=id, time=time)
     if stories and times[0] is not None:
-        stories.sort(key=lambda story: story[3])  # type: ignore[arg-type, return-value]
+        stories.sort(key=attrgetter("time"))
     return Corpus(name, stories)
 
 
@@ -128,7 +138,7 @@ def content_digest(story: Story) -> str:
 
 
 def derived_id(content: str, time: datetime | None, copies: Counter[str]) -> str:
-    """An id from a story's content and time. Copies of it are numbered. The letter keeps spreadsheets off it."""
+    """An id from a story's content and time, with copies numbered. A letter leads, so that it is never a number."""
     id = "s" + sha256(f"{time} {content}")[:12]
     copies[id] += 1
     return id if copies[id] == 1 else f"{id}-{copies[id]}"
@@ -138,7 +148,7 @@ def day_first(layout: Layout) -> bool | None:
     return None if layout.dates is None else layout.dates == "day-first"
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     """None, white space, or one of the values that data frames have for a missing one."""
     if isinstance(value, str):
         return not value or value.isspace()
@@ -150,7 +160,7 @@ def _is_blank(value: Any) -> bool:
 def _as_text(value: Any, field: str, located: Located) -> str:
     if isinstance(value, str):
         return str(value)
-    if _is_blank(value):
+    if is_blank(value):
         return ""
     if isinstance(value, float) and field == "id" and abs(value) >= 2**53:
         raise InputError(f"{located}: the id {value} is a number too long to keep its digits. Save ids as text")
@@ -181,8 +191,8 @@ def topics_of(value: Any, located: Located) -> tuple[str, ...]:
 
 def _with_clock(day: Any, clock: Any) -> Any:
     """A `time` column beside a date holds the time of day, or else the whole time."""
-    if _is_blank(day) or _is_blank(clock):
-        return clock if _is_blank(day) else day
+    if is_blank(day) or is_blank(clock):
+        return clock if is_blank(day) else day
     if not _CLOCK.fullmatch(str(clock).strip()):
         return clock if ":" in str(clock) and ":" not in str(day) else day
     day = f"{day:%Y-%m-%d}" if isinstance(day, date) and str(day)[11:19] in {"", "00:00:00"} else str(day)

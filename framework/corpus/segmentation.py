@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints, offsets, spans
-from tdtlab.corpus.model import Corpus
 
 NO_OUTPUT = -9e99
 """NIST's score for a story that no unit covers."""
@@ -18,13 +17,12 @@ NO_OUTPUT = -9e99
 class Segmentation:
     """Story i shares `overlap[k]` tokens with unit `unit[k]`, for k in `indptr[i]:indptr[i + 1]`."""
 
-    units: Corpus | None
     indptr: Ints
     unit: Ints
     overlap: Floats
 
     @classmethod
-    def of(cls, units: Corpus | None, story_spans: Floats, unit_spans: Floats) -> Segmentation:
+    def of(cls, story_spans: Floats, unit_spans: Floats) -> Segmentation:
         """Spans are rows of (start, end) on one line, the end left out. Units are in order and do not overlap."""
         first = np.searchsorted(unit_spans[:, 1], story_spans[:, 0], "right")
         counts = np.maximum(np.searchsorted(unit_spans[:, 0], story_spans[:, 1]) - first, 0)
@@ -33,15 +31,14 @@ class Segmentation:
             unit_spans[unit, 0], story_spans[story, 0]
         )
         kept = overlap > 0
-        return cls(
-            units, offsets(np.bincount(story[kept], minlength=len(counts))), unit[kept], overlap[kept].astype(float)
-        )
+        return cls(offsets(np.bincount(story[kept], minlength=len(counts))), unit[kept], overlap[kept].astype(float))
 
-    def take(self, rows: Ints) -> Segmentation:
+    def take(self, rows: Ints) -> tuple[Segmentation, Ints]:
+        """That of some of the stories, and the units that cover them."""
         sizes = np.diff(self.indptr)[rows]
         entries = spans(self.indptr[rows], sizes)
         kept, unit = np.unique(self.unit[entries], return_inverse=True)
-        return Segmentation(self.units and self.units.take(kept.tolist()), offsets(sizes), unit, self.overlap[entries])
+        return Segmentation(offsets(sizes), unit, self.overlap[entries]), kept
 
     def first_unit(self, story: int) -> int:
         """The first unit that covers this story or a later one."""
@@ -80,18 +77,12 @@ class Segmentation:
         return found
 
 
-def join_segmentations(parts: Sequence[Corpus]) -> Segmentation | None:
-    """For corpora that follow one another. In one with no segments, each story is its own unit."""
-    if not any(part.segments for part in parts):
-        return None
-    each = [
-        part.segments or Segmentation(part, np.arange(len(part) + 1), np.arange(len(part)), np.ones(len(part)))
-        for part in parts
-    ]
-    units = [list(part.units.stories if part.units else ()) for part in each]
+def join_segmentations(parts: Sequence[tuple[Segmentation | None, int]]) -> Segmentation:
+    """For corpora that follow one another, each with its number of units. In one with none, a story is a unit."""
+    each = [own or Segmentation(np.arange(units + 1), np.arange(units), np.ones(units)) for own, units in parts]
+    first_units = offsets([units for _, units in parts])
     return Segmentation(
-        Corpus(parts[0].name, [unit for listed in units for unit in listed]),
         offsets(np.concatenate([np.diff(part.indptr) for part in each])),
-        np.concatenate([part.unit + first for part, first in zip(each, offsets(list(map(len, units))), strict=False)]),
+        np.concatenate([part.unit + first for part, first in zip(each, first_units, strict=False)]),
         np.concatenate([part.overlap for part in each]),
     )

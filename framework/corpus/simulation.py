@@ -40,9 +40,7 @@ def simulated(corpus: Corpus, condition: Condition, settings: Simulation) -> Cor
         for row, text in zip(rows, heard, strict=True):
             stories[row] = stories[row]._replace(title="", text=text)
     corpus = replace(corpus, stories=stories, simulated=True)
-    return (
-        replace(corpus, segments=_segmented(corpus, settings, cuts)) if condition.boundaries == "automatic" else corpus
-    )
+    return _segmented(corpus, settings, cuts) if condition.boundaries == "automatic" else corpus
 
 
 def recognised(texts: Sequence[str], word_error_rate: float, random: np.random.Generator) -> list[str]:
@@ -80,7 +78,7 @@ def _scaled_to_mean(risk: Floats, mean: float) -> Floats:
     return np.minimum(1, risk * brentq(lambda scale: np.minimum(1, risk * scale).mean() - mean, 0, 1 / risk.min()))
 
 
-def _segmented(corpus: Corpus, settings: Simulation, random: np.random.Generator) -> Segmentation:
+def _segmented(corpus: Corpus, settings: Simulation, random: np.random.Generator) -> Corpus:
     """Join each broadcast's stories and cut them again. A unit has the time of the last story that it touches."""
     words = [story.full_text.split() or [""] for story in corpus.stories]
     bounds = offsets([len(each) for each in words])
@@ -100,7 +98,8 @@ def _segmented(corpus: Corpus, settings: Simulation, random: np.random.Generator
             units.append(Story(f"segment-{len(units)}", text, time=last.time, medium="broadcast"))
             edges.append(end)
     story_spans, unit_spans = (np.stack([each[:-1], each[1:]], axis=1) for each in (bounds, np.array(edges)))
-    return Segmentation.of(Corpus(corpus.name, units), story_spans.astype(float), unit_spans.astype(float))
+    segmentation = Segmentation.of(story_spans.astype(float), unit_spans.astype(float))
+    return replace(corpus, segments=Corpus(corpus.name, units), segmentation=segmentation)
 
 
 def _found_edges(true_edges: Ints, settings: Simulation, random: np.random.Generator) -> Iterator[int]:

@@ -1,12 +1,31 @@
 """How to read a corpus, as an experiment's `corpora` key or the command line gives it."""
 
+import os
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
-from tdtlab.parameters import OneOrMore, Options, Parameter
+from tdtlab.settings.parameters import OneOrMore, Options, Parameter
 
 FieldName = Literal["id", "text", "title", "time", "source", "topics"]
+
+
+def listed_inputs(given: Any) -> list[Any]:
+    """One input or several, as a list. Each is a name or a path, as text, or else rows in memory."""
+    several = isinstance(given, list | tuple) and not any(
+        isinstance(each, Mapping) or hasattr(each, "_fields") for each in given
+    )
+    listed = given if several else [given]
+    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed if each is not None]
+
+
+def _without_rows(inputs: list[Any]) -> list[str]:
+    """Rows in memory are never written into a run folder."""
+    return [each if isinstance(each, str) else "(in memory)" for each in inputs]
+
+
+_Inputs = Annotated[list[Any], BeforeValidator(listed_inputs), PlainSerializer(_without_rows)]
 
 
 class Layout(Options):
@@ -18,10 +37,10 @@ class Layout(Options):
 
 
 class CorpusSpec(Layout):
-    path: Annotated[OneOrMore[str], Field(min_length=1)] = Parameter(
-        ..., "Files, folders or data sets, which are joined."
+    path: Annotated[_Inputs, Field(min_length=1)] = Parameter(
+        ..., "Files, folders, data sets or rows in memory, which are joined."
     )
-    judgements: OneOrMore[str] = Parameter([], "Labels: tables, TREC qrels, or LDC's relevance tables or their folder.")
+    judgements: _Inputs = Parameter([], "Labels: tables, TREC qrels, or LDC's relevance tables or their folder.")
     start: Any = Field(default=None, alias="from", description="Keep the stories from this time on.")
     before: Any = Parameter(None, "Keep the stories before this time.")
     sources: OneOrMore[str] = Parameter([], "Keep only the stories of these sources.")

@@ -1,1 +1,1 @@
-"""Results as tables, figures and a page."""
+"""Writing tables, rows, figures and pages, whatever they show."""

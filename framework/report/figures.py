@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from tdtlab import storage
 from tdtlab.messages import one_line
-from tdtlab.report.det import COLOURS
+from tdtlab.report.pages import COLOURS
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,

@@ -35,7 +35,7 @@ _LATEX = {
 _LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 
-class Field(NamedTuple):
+class Cell(NamedTuple):
     text: str
     bold: bool = False
     marks: str = ""
@@ -47,7 +47,7 @@ class Table:
 
     title: str
     header: Sequence[str]
-    sections: Sequence[Sequence[Sequence[Field]]]
+    sections: Sequence[Sequence[Sequence[Cell]]]
     text_columns: int = 1
     """How many columns, from the left, hold words. The rest hold numbers, and are set to the right."""
     groups: Sequence[str] = ()
@@ -56,10 +56,10 @@ class Table:
     @classmethod
     def of(cls, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]], **more: Any) -> "Table":
         more.setdefault("text_columns", len(header))
-        return cls(title, header, [[[Field(str(value)) for value in row] for row in rows]], **more)
+        return cls(title, header, [[[Cell(str(value)) for value in row] for row in rows]], **more)
 
     @property
-    def rows(self) -> list[Sequence[Field]]:
+    def rows(self) -> list[Sequence[Cell]]:
         return [row for section in self.sections for row in section]
 
     def __repr__(self) -> str:
@@ -78,10 +78,10 @@ class Table:
         columns = range(len(self.header))
         mark_widths = [max((len(row[column].marks) for row in self.rows), default=0) for column in columns]
 
-        def shown(each: Field, column: int) -> str:
+        def shown(each: Cell, column: int) -> str:
             return _clipped(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
 
-        header = [shown(Field(name), column) for column, name in enumerate(self.header)]
+        header = [shown(Cell(name), column) for column, name in enumerate(self.header)]
         widths = [
             max(cell_len(text) for text in [header[column], *(shown(row[column], column) for row in self.rows)])
             for column in columns
@@ -127,7 +127,7 @@ class Table:
         def row(texts: Sequence[str]) -> str:
             return "| " + " | ".join(texts) + " |"
 
-        def shown(each: Field) -> str:
+        def shown(each: Cell) -> str:
             return (f"**{_markdown(each.text)}**" if each.bold else _markdown(each.text)) + each.marks
 
         rule = ["---" if column < self.text_columns else "---:" for column in range(len(self.header))]
@@ -142,7 +142,7 @@ class Table:
     def latex(self) -> str:
         """A `table` environment. It needs the booktabs package."""
 
-        def shown(each: Field, column: int) -> str:
+        def shown(each: Cell, column: int) -> str:
             text = rf"\textbf{{{_latex(each.text)}}}" if each.bold else _latex(each.text)
             marks = rf"\textsuperscript{{{_latex(each.marks)}}}" if each.marks else ""
             return text + marks
@@ -175,7 +175,7 @@ class Table:
         return "\n".join([*out, r"\end{table}", ""])
 
     def html(self) -> str:
-        def cell(tag: str, each: Field, column: int) -> str:
+        def cell(tag: str, each: Cell, column: int) -> str:
             text = f"<b>{_html(each.text)}</b>" if each.bold else _html(each.text)
             side = "left" if column < self.text_columns else "right"
             return f'<{tag} style="text-align:{side}">{text}{f"<sup>{each.marks}</sup>" if each.marks else ""}</{tag}>'
@@ -186,7 +186,7 @@ class Table:
         head = (
             (f"<tr>{spans}</tr>" if spans else "")
             + "<tr>"
-            + "".join(cell("th", Field(name), column) for column, name in enumerate(self.header))
+            + "".join(cell("th", Cell(name), column) for column, name in enumerate(self.header))
             + "</tr>"
         )
         bodies = "".join(

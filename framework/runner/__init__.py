@@ -1,1 +1,1 @@
-"""From an experiment file to a run folder."""
+"""From an experiment to its results."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,12 @@ class Clustering:
     novelty: Floats
     counted: Bools | None = None
     """If given, errors are counted on these stories alone, but under the mapping of the whole stream."""
+    one_sided: ClassVar = False
+
+    @property
+    def questions(self) -> tuple[Any, ...]:
+        """The arrays that must be equal for two systems to be compared."""
+        return self.labels, self.in_split
 
     @property
     def cluster_count(self) -> int:

@@ -1,10 +1,10 @@
 """The stories on which a system went most wrong, for each topic."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints, lowest_first
+from tdtlab.arrays import Bools, Floats, lowest_first
 from tdtlab.scoring.clustering import UNSCORED
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
@@ -13,11 +13,24 @@ from tdtlab.scoring.trials import Trials
 _SHOWN = 4
 
 
-class Mistakes(NamedTuple):
-    """Positions in the stream, the worst first."""
+class Mistake(NamedTuple):
+    row: int
+    """The story's position in the stream."""
+    score: float
+    paired: int | None = None
+    """That of the other story, if the trial is about two."""
 
-    misses: list[int]
-    false_alarms: list[int]
+    @property
+    def key(self) -> str:
+        """The positions of its stories, with a space between."""
+        return str(self.row) if self.paired is None else f"{self.paired} {self.row}"
+
+
+class Mistakes(NamedTuple):
+    """The worst come first."""
+
+    misses: list[Mistake]
+    false_alarms: list[Mistake]
 
 
 def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
@@ -26,16 +39,19 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
     if isinstance(outcome, Trials):
         for topic, name in enumerate(outcome.topics):
             rows, targets, accepted, scores = outcome.columns(topic)
-            missed, raised = targets & ~accepted, accepted & ~targets
-            worst[name] = Mistakes(_lowest(rows[missed], scores[missed]), _lowest(rows[raised], -scores[raised]))
+            columns = [rows, scores] if outcome.paired is None else [rows, scores, outcome.paired[outcome.of(topic)]]
+            worst[name] = Mistakes(
+                _lowest(targets & ~accepted, scores, columns), _lowest(accepted & ~targets, -scores, columns)
+            )
         return worst
-    mapping = outcome.mapping(costs)
+    mapping, columns = outcome.mapping(costs), [np.arange(len(outcome.labels)), outcome.novelty]
     for topic in outcome.scored_topics:
         on_topic, taken = outcome.labels == topic, (outcome.clusters == mapping[topic]) & (outcome.clusters >= 0)
-        wrong = np.flatnonzero(on_topic & ~taken), np.flatnonzero(taken & ~on_topic & (outcome.labels != UNSCORED))
-        worst[outcome.all_topics[topic]] = Mistakes(*(_lowest(rows, outcome.novelty[rows]) for rows in wrong))
+        kinds = on_topic & ~taken, taken & ~on_topic & (outcome.labels != UNSCORED)
+        worst[outcome.all_topics[topic]] = Mistakes(*(_lowest(wrong, outcome.novelty, columns) for wrong in kinds))
     return worst
 
 
-def _lowest(rows: Ints, values: Floats) -> list[int]:
-    return rows[lowest_first(values, _SHOWN)].tolist()
+def _lowest(wrong: Bools, values: Floats, columns: list[Any]) -> list[Mistake]:
+    chosen = np.flatnonzero(wrong)[lowest_first(values[wrong], _SHOWN)]
+    return list(map(Mistake, *(column[chosen].tolist() for column in columns)))

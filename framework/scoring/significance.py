@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Floats
-from tdtlab.scoring.measures import Figure
+from tdtlab.scoring.measures import Measurement
 
 RESAMPLES = 2_000
 PERMUTATIONS = 20_000
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     adjusted_p_value: float = 1.0
 
 
-def resampled(figure: Figure) -> Floats | None:
+def resampled(figure: Measurement) -> Floats | None:
     """The figure on bootstrap samples of the topics. Figures on the same topics get the same samples.
 
     A minimum cost is minimised again in each sample, over one threshold for all of its topics.
@@ -53,7 +53,7 @@ def interval(samples: Floats | None) -> Interval | None:
 
 
 def compare(
-    system: Figure, baseline: Figure, samples: Sequence[Floats | None], lower_is_better: bool
+    system: Measurement, baseline: Measurement, samples: Sequence[Floats | None], lower_is_better: bool
 ) -> Comparison | None:
     """A two-sided permutation test that swaps the two systems' errors topic by topic.
 

@@ -17,7 +17,11 @@ _PIECE = 1 << 22
 
 
 def write_outcome(path: Path, outcome: Outcome, extra: Any = None) -> None:
-    values = {field.name: getattr(outcome, field.name) for field in fields(outcome)}
+    values = {
+        field.name: getattr(outcome, field.name)
+        for field in fields(outcome)
+        if getattr(outcome, field.name) is not None
+    }
     arrays = {name: values.pop(name) for name, value in list(values.items()) if isinstance(value, np.ndarray)}
     arrays |= {_FACT + name: array for name, array in values.pop("facts", {}).items()}
     if "stories" in arrays:  # runs of consecutive stories, as rows of (first, length)

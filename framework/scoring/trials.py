@@ -30,7 +30,10 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Topic i has the trials `indptr[i]:indptr[i + 1]`. `stories` are positions in the stream."""
+    """The outcome of a task of yes-or-no questions. Topic i has the trials `indptr[i]:indptr[i + 1]`.
+
+    `stories` are positions in the stream, `targets` the right answers, and `accepted` the system's.
+    """
 
     topics: Sequence[str]
     indptr: Ints
@@ -42,6 +45,50 @@ class Trials:
     """Further figures for each topic, such as whether its training stories were separated, or for each story."""
     one_sided: bool = False
     """TDT3eval's rule: a topic with only one kind of trial keeps that rate in the mean of actual decisions."""
+    paired: Ints | None = None
+    """Where a trial is about two stories, the position of the other one."""
+
+    @classmethod
+    def from_columns(
+        cls, topic: Sequence[str], story: Any, target: Any, score: Any, accepted: Any, paired: Any = None
+    ) -> Trials:
+        """Make trials from sequences that have an item for each, in any order of topics.
+
+        Args:
+            topic: The name of the topic that the trial counts for.
+            story: The story's position in the stream.
+            target: Whether the right answer is yes.
+            score: The system's score, higher for yes.
+            accepted: Whether the system said yes.
+            paired: The position of the other story, if the trial is about two.
+
+        >>> trials = tdtlab.Trials.from_columns(["flood"] * 2, [4, 5], [True, False], [0.9, 0.6], [True, True])
+        >>> trials.errors().false_alarms.tolist()
+        [1]
+        """
+        number_of = {name: number for number, name in enumerate(sorted(set(topic)))}
+        numbers = np.array([number_of[name] for name in topic], int)
+        order = np.argsort(numbers, kind="stable")
+        return cls(
+            list(number_of),
+            offsets(np.bincount(numbers)),
+            stories=np.asarray(story, np.int32)[order],
+            targets=np.asarray(target, bool)[order],
+            scores=np.asarray(score, float)[order],
+            accepted=np.asarray(accepted, bool)[order],
+            paired=None if paired is None else np.asarray(paired, np.int32)[order],
+        )
+
+    @property
+    def questions(self) -> tuple[Any, ...]:
+        """The arrays that must be equal for two systems to be compared."""
+        return self.indptr, self.stories, self.targets, self.paired
+
+    @property
+    def by_trial(self) -> dict[str, Any]:
+        """The arrays that have an item for each trial."""
+        names = ("stories", "targets", "scores", "accepted", "paired")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def of(self, topic: int) -> slice:
         return slice(self.indptr[topic], self.indptr[topic + 1])
@@ -123,8 +170,7 @@ class Trials:
         """Only the trials of some stories of the stream."""
         kept = stories[self.stories]
         indptr = offsets(self._count(kept))
-        columns = {name: getattr(self, name)[kept] for name in ("stories", "targets", "scores", "accepted")}
-        return replace(self, indptr=indptr, **columns)
+        return replace(self, indptr=indptr, **{name: values[kept] for name, values in self.by_trial.items()})
 
     @cached_property
     def _sizes(self) -> Errors:
@@ -145,8 +191,7 @@ class Trials:
 def join_trials(parts: Sequence[Trials]) -> Trials:
     """Trials on different topics as one set."""
     columns: dict[str, Any] = {
-        name: np.concatenate([getattr(part, name) for part in parts])
-        for name in ("stories", "targets", "scores", "accepted")
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].by_trial
     }
     return replace(
         parts[0],

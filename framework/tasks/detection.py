@@ -1,56 +1,72 @@
 """The detection and first-story protocols. Both show a detector the whole stream, once, with no deferral."""
 
-from __future__ import annotations
-
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab import contract
-from tdtlab.arrays import Bools, Ints, offsets
+from tdtlab.arrays import Bools, offsets
 from tdtlab.corpus.model import Corpus, Split
-from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
-from tdtlab.errors import Unsupported
+from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.errors import InputError, Unsupported, some
 from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
+from tdtlab.plugins import calls
+from tdtlab.plugins.driving import Inputs, prepared
 from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
+from tdtlab.scoring.output_tables import numbered, read_output_table
 from tdtlab.scoring.trials import Trials
-from tdtlab.storage import digest
-from tdtlab.tasks.base import Inputs
+from tdtlab.tasks.base import Task
 
 _STORIES_AT_ONCE = 2_000_000  # summed over the detectors that run together
 # NIST's first-story output answers for the whole stream, so on LDC's corpora these facts have a value for each story.
 EVERY_NOVELTY, EVERY_DECISION = "every-novelty", "every-decision"
 
 
-@dataclass(frozen=True)
-class _WholeStream:
-    blank: Any
-    notes: list[str]
-    segmentation: Segmentation | None
-    tokenless: Ints
-    nist_rules: bool
+class _WholeStream(Task):
+    """Shows a detector every story. A subclass says which answers are scored."""
 
-    @property
-    def topic_names(self) -> list[str]:
-        return self.blank.topics
+    interface = Detector
+    chart_labels = ("Novelty", "first story of a topic", "later story")
+    output_columns: ClassVar[tuple[str, ...]]
+    """Those that another tool's output must have."""
 
-    def parts(self, count: int) -> list[Any]:
-        return [self]
+    def prepare(self, split: Split) -> None:
+        stream = split.stream
+        self.blank, self.notes = self.unanswered(split)
+        self.topics = self.blank.topics
+        self.nist_rules, self.tokenless, self.segmentation = stream.nist_rules, stream.tokenless, stream.segmentation
 
-    def run(self, variants: Sequence[Detector], inputs: Inputs) -> Iterator[Any]:
+    @abstractmethod
+    def unanswered(self, split: Split) -> tuple[Any, list[str]]:
+        """The outcome with its labels but no answers, and notes on what is not scored."""
+
+    @abstractmethod
+    def outcome(self, found: Detections, new: Bools | None = None) -> Any:
+        """The outcome of some answers. `new` marks the first stories, if the clusters do not tell them."""
+
+    def run(self, methods: Sequence[Detector], inputs: Inputs) -> Iterator[Any]:
         at_once = max(1, _STORIES_AT_ONCE // len(inputs.shown))
-        for start in range(0, len(variants), at_once):
-            detectors = [variant.fresh() for variant in variants[start : start + at_once]]
-            for detector in detectors:
-                detector.prepare(inputs.background)
-            pieces = [contract.detect_together(detectors, piece) for _, piece in inputs.shown.pieces()]
+        for start in range(0, len(methods), at_once):
+            detectors = [prepared(method, inputs.background) for method in methods[start : start + at_once]]
+            pieces = [calls.detect_together(detectors, piece) for _, piece in inputs.shown.pieces()]
             for found in zip(*pieces, strict=True):
-                yield self.outcome_of_units(Detections._make(map(np.concatenate, zip(*found, strict=True))))
+                yield self._mapped_to_stories(Detections._make(map(np.concatenate, zip(*found, strict=True))))
 
-    def outcome_of_units(self, found: Detections) -> Any:
-        (clusters, novelty), new = found, contract.opens_cluster(found.clusters)
+    def read_output(self, source: Any, stream: Corpus) -> Any:
+        table = read_output_table(source, self.output_columns, optional=("novelty",))
+        rows = np.argsort(table.positions("story", stream))
+        if len(rows) < len(stream):
+            given = set(table.values["story"])
+            missing = [story.id for story in stream.stories if story.id not in given]
+            raise InputError(f"{table.source.name} has no row for the stories {some(missing)}")
+        novelty = np.array(table.values.get("novelty") or np.zeros(len(rows)))
+        return self.outcome(Detections(numbered(table.values["cluster"])[1][rows], novelty[rows]))
+
+    def _mapped_to_stories(self, found: Detections) -> Any:
+        """The outcome of answers for what was shown, which may have been segments."""
+        (clusters, novelty), new = found, calls.opens_cluster(found.clusters)
         if self.segmentation:
             clusters = self.segmentation.clusters(clusters, -novelty, clusters != UNCLUSTERED)
             novelty, new = self.segmentation.decisions(novelty, new)
@@ -58,15 +74,15 @@ class _WholeStream:
         clusters[self.tokenless], novelty[self.tokenless], new[self.tokenless] = UNCLUSTERED, NO_OUTPUT, False
         return self.outcome(Detections(clusters, novelty), new)
 
-    def outcome(self, found: Detections, new: Bools | None = None) -> Any:
-        raise NotImplementedError
-
 
 class Detection(_WholeStream):
-    blank: Clustering
+    """Each topic is mapped to the cluster that suits it best."""
 
-    @classmethod
-    def of(cls, split: Split) -> Detection:
+    outcome_type = Clustering
+    default_measures = ("cost", "bcubed-f1", "pairwise-f1", "nmi", "clusters")
+    output_columns = ("story", "cluster")
+
+    def unanswered(self, split: Split) -> tuple[Clustering, list[str]]:
         stories = split.stream.stories
         topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
         number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
@@ -83,11 +99,7 @@ class Detection(_WholeStream):
         _require(blank.topics, split.stream, "")
         left_out = np.count_nonzero(labels == UNSCORED)
         notes = [f"as at NIST, {left_out:,} stories on several topics, brief on one, or not news are not scored"]
-        return cls(blank, notes if left_out else [], *_of_stream(split.stream))
-
-    @property
-    def digest(self) -> str:
-        return digest("detection", self.blank.all_topics, self.blank.in_split, self.blank.labels)
+        return blank, notes if left_out else []
 
     def outcome(self, found: Detections, new: Bools | None = None) -> Clustering:
         """Clusters are numbered again in the order of their first stories."""
@@ -101,10 +113,9 @@ class Detection(_WholeStream):
 class FirstStory(_WholeStream):
     """A topic's first story is its one target, and its later stories are its non-targets."""
 
-    blank: Trials
+    output_columns = ("story", "cluster", "novelty")
 
-    @classmethod
-    def of(cls, split: Split) -> FirstStory:
+    def unanswered(self, split: Split) -> tuple[Trials, list[str]]:
         old = {
             topic for story in (split.background.stories if split.background else ()) for topic in story.cluster_topics
         }
@@ -127,25 +138,13 @@ class FirstStory(_WholeStream):
         indptr = offsets([len(trials[topic]) for topic in topics])
         blank = Trials(topics, indptr, rows, targets.astype(bool), np.zeros(len(rows)), np.zeros(len(rows), bool))
         known = len(trials.keys() & old)
-        return cls(
-            blank,
-            [f"{known:,} topics that began in the background are not scored"] if known else [],
-            *_of_stream(split.stream),
-        )
-
-    @property
-    def digest(self) -> str:
-        return digest("first-story", self.blank.topics, self.blank.indptr, self.blank.stories, self.blank.targets)
+        return blank, [f"{known:,} topics that began in the background are not scored"] if known else []
 
     def outcome(self, found: Detections, new: Bools | None = None) -> Trials:
         rows = self.blank.stories
-        new = contract.opens_cluster(found.clusters) if new is None else new
+        new = calls.opens_cluster(found.clusters) if new is None else new
         facts: dict[str, Any] = {EVERY_NOVELTY: found.novelty, EVERY_DECISION: new} if self.nist_rules else {}
         return replace(self.blank, scores=found.novelty[rows], accepted=new[rows], facts=facts)
-
-
-def _of_stream(stream: Corpus) -> tuple[Segmentation | None, Ints, bool]:
-    return stream.segments and replace(stream.segments, units=None), stream.tokenless, stream.nist_rules
 
 
 def _require(topics: Sequence[str], stream: Corpus, which: str) -> None:

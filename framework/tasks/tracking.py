@@ -7,95 +7,89 @@ source file, and an index file may list the training stories instead.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple
+import copy
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
-from tdtlab import contract
-from tdtlab.arrays import Bools, Floats, Ints, offsets
-from tdtlab.corpus.ldc.indexes import judged_topic
-from tdtlab.corpus.ldc.names import file_id, is_english
-from tdtlab.corpus.model import MEDIA, Corpus, ListedTopic, Split, Story
-from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
-from tdtlab.errors import InputError, Unsupported, some
-from tdtlab.interfaces import Tracker, Training
+from tdtlab.arrays import Bools, Floats, offsets
+from tdtlab.corpus.model import MEDIA, Corpus, Split
+from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.errors import InputError, Unsupported, quoted, some
+from tdtlab.interfaces import Tracker
+from tdtlab.plugins import calls
+from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
 from tdtlab.scoring.cost import TDT2
+from tdtlab.scoring.mistakes import Mistake
+from tdtlab.scoring.output_tables import read_output_table
 from tdtlab.scoring.trials import Trials
-from tdtlab.storage import digest
-from tdtlab.tasks.base import Inputs
+from tdtlab.settings.parameters import Parameter
+from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
+from tdtlab.tasks.topic_splits import TARGETS_NEEDED, TopicSplit, judged_name, split_after_candidates, split_as_listed
 
-_TARGETS_NEEDED = 2
 TEST_START = "test-start"
 """Under NIST's rules, the fact that holds the position at which each topic's test starts."""
-
-
-class Topic(NamedTuple):
-    """Positions in the stream. The stories from `start` on are shown, and all but the `unscored` are scored."""
-
-    name: str
-    on_topic: Ints
-    off_topic: Ints
-    start: int
-    targets: Ints
-    unscored: Ints
 
 
 def usual_candidates(nt: int) -> int:
     return 4 if nt <= 4 else max(nt, 16)
 
 
-def _judged(corpus: Corpus, topic: str) -> str:
-    """Only an index gives a topic a longer name than its judgements do."""
-    return judged_topic(topic) if topic in corpus.listed_topics else topic
+class Tracking(Task):
+    """Train on a topic's first stories, and judge every later story."""
 
+    default_measures = ("min-cost", "cost", "precision")
+    always_shown = ("nt",)
+    chart_labels = ("Score", "on topic", "off topic")
 
-def scorable(corpus: Corpus, topic: str) -> Bools:
-    """NIST scores only news, not a brief mention of the topic, and under an index only the files that it lists."""
-    scored = corpus.news.copy()
-    scored[corpus.brief_rows.get(_judged(corpus, topic), [])] = False
-    if topic in corpus.listed_topics:
-        files = corpus.listed_topics[topic].test_files
-        places = (story.place for story in corpus.stories)
-        scored &= [
-            bool(place and (place.first or np.inf) >= files.get(file_id(place.file), np.nan)) for place in places
-        ]
-    return scored
-
-
-@dataclass(frozen=True)
-class Tracking:
-    topics: Sequence[Topic]
-    size: int
-    notes: list[str] = field(default_factory=list)
-    nist_rules: bool = False
-    tokenless: Ints = field(default_factory=lambda: np.empty(0, int))
-    """Stories that no output can point at, which NIST scores as rejected."""
-    segmentation: Segmentation | None = None
-    media: Ints | None = None
-    """The medium of each unit that is shown, as a position in MEDIA."""
+    nt: int = Parameter(4, "The number of on-topic training stories.", at_least=1)
+    off_topic: int = Parameter(OFF_TOPIC_STORIES, "The number of off-topic training stories.", at_least=0)
+    candidates: int | None = Parameter(
+        None,
+        "Testing starts after this many of a topic's stories: by default 4, or 16 if any nt is over 4.",
+        at_least=1,
+    )
 
     @classmethod
-    def of(cls, split: Split, nt: int, off_topic: int = 1000, candidates: int | None = None) -> Tracking:
-        stream, candidates = split.stream, candidates or usual_candidates(nt)
+    def on_same_trials(cls, tasks: list[Self]) -> tuple[list[Self], list[str]]:
+        """Start every Nt's test after as many candidates as the largest needs."""
+        usual = {usual_candidates(task.nt) for task in tasks if task.candidates is None}
+        if len(usual) < 2:
+            return tasks, []
+        note = f"For every Nt, testing starts after a topic's first {max(usual)} stories."
+        return [task.fresh(candidates=task.candidates or max(usual)) for task in tasks], [note]
+
+    def prepare(self, split: Split) -> None:
+        stream = split.stream
+        self.splits, self.notes = self._split_topics(split)
+        self.topics, self.size = [topic.name for topic in self.splits], len(stream)
+        self.nist_rules, self.tokenless, self.segmentation = stream.nist_rules, stream.tokenless, stream.segmentation
+        shown = (stream.segments or stream).stories
+        self.media = np.array([MEDIA.index(story.medium or "newswire") for story in shown], np.int8)
+
+    def _split_topics(self, split: Split) -> tuple[list[TopicSplit], list[str]]:
+        """The topics that are large enough to be tracked, and notes on the rest."""
+        stream, nt, off_topic = split.stream, self.nt, self.off_topic
+        candidates = self.candidates or usual_candidates(nt)
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
         names = [
             name
             for name in stream.listed_topics or stream.topic_rows
-            if split.tracked_topics is None or _judged(stream, name) in split.tracked_topics
+            if split.tracked_topics is None or judged_name(stream, name) in split.tracked_topics
         ]
         if stream.listed_topics:
-            made = [_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names]
+            made = [split_as_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names]
             needed = f"{nt} listed training stories"
         else:
-            made = [_first_stories(stream, name, nt, off_topic, candidates) for name in names]
+            made = [split_after_candidates(stream, name, nt, off_topic, candidates) for name in names]
             needed = (
                 f"{candidates} English stories and a later file"
                 if stream.nist_rules
-                else f"{candidates + _TARGETS_NEEDED} stories"
+                else f"{candidates + TARGETS_NEEDED} stories"
             )
         small = [name for name, topic in zip(names, made, strict=True) if topic is None]
         if len(small) == len(names):
@@ -108,35 +102,21 @@ class Tracking:
         notes = [f"not tracked, having under {needed}: {some(small)}"] if small else []
         if any(listed.variable_nt for listed in stream.listed_topics.values()):
             notes.append("Nt is V, so each topic trains on all the stories that its index lists, whatever `nt` is")
-        units = (stream.segments.units if stream.segments else None) or stream
-        return cls(
-            [topic for topic in made if topic],
-            len(stream),
-            notes,
-            stream.nist_rules,
-            stream.tokenless,
-            stream.segments and replace(stream.segments, units=None),
-            np.array([MEDIA.index(story.medium or "newswire") for story in units.stories], np.int8),
-        )
+        return [topic for topic in made if topic], notes
 
-    @property
-    def topic_names(self) -> list[str]:
-        return [topic.name for topic in self.topics]
+    def parts(self, count: int) -> list[Self]:
+        parts, size = [], math.ceil(len(self.splits) / count)
+        for start in range(0, len(self.splits), size):
+            parts.append(part := copy.copy(self))
+            part.splits, part.topics = self.splits[start : start + size], self.topics[start : start + size]
+        return parts
 
-    @cached_property
-    def digest(self) -> str:
-        return digest("tracking", self.nist_rules, *(part for topic in self.topics for part in topic))
-
-    def parts(self, count: int) -> list[Tracking]:
-        size = -(-len(self.topics) // count)
-        return [replace(self, topics=self.topics[start : start + size]) for start in range(0, len(self.topics), size)]
-
-    def run(self, variants: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
+    def run(self, methods: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
         starts = [
-            self.segmentation.first_unit(topic.start) if self.segmentation else topic.start for topic in self.topics
+            self.segmentation.first_unit(topic.start) if self.segmentation else topic.start for topic in self.splits
         ]
         shown = [inputs.shown[start:] for start in starts]
-        trackers = [trained(variants[0], topic, inputs) for topic in self.topics]
+        trackers = [inputs.trained(methods[0], topic.on_topic, topic.off_topic, topic.name) for topic in self.splits]
         fits = [tracker.training_fit() for tracker in trackers]
         bounds = offsets(list(map(len, shown)))
         every_raw = np.empty(bounds[-1])
@@ -144,11 +124,11 @@ class Tracking:
         for first, piece in inputs.shown.pieces():
             for tracker, start, scores in zip(trackers, starts, raw, strict=True):
                 if len(stories := piece[max(0, start - first) :]):
-                    scores[max(0, first - start) :][: len(stories)] = contract.raw_scores(tracker, stories)
+                    scores[max(0, first - start) :][: len(stories)] = calls.raw_scores(tracker, stories)
         blank = self.blank_trials()
 
         def on_trials(topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
-            start, rows = self.topics[topic].start, blank.stories[blank.of(topic)]
+            start, rows = self.splits[topic].start, blank.stories[blank.of(topic)]
             if self.segmentation:
                 scores, accepted = self.segmentation.decisions(scores, accepted, start)
             if len(rows) < len(scores):
@@ -173,81 +153,61 @@ class Tracking:
                 [bias(topic, fit.threshold) if fit else np.nan for topic, fit in enumerate(fits)]
             ),
         }
-        for variant in variants:
-            # The last variant writes over the raw scores, which at TDT5's size saves most of a gigabyte.
-            in_place = variant is variants[-1] and not self.segmentation
+        for method in methods:
+            # The last method writes over the raw scores, which at TDT5's size saves most of a gigabyte.
+            in_place = method is methods[-1] and not self.segmentation
             scores = every_raw[: len(blank.stories)] if in_place else np.empty(len(blank.stories))
             accepted = np.empty(len(blank.stories), bool)
             for topic, tracker in enumerate(trackers):
-                decided = contract.decisions(tracker.deciding_as(variant), shown[topic], raw[topic])
+                decided = calls.decisions(tracker.deciding_as(method), shown[topic], raw[topic])
                 scores[blank.of(topic)], accepted[blank.of(topic)] = on_trials(topic, *decided)
             yield replace(blank, scores=scores, accepted=accepted, facts=facts)
 
     def blank_trials(self) -> Trials:
         """The trials, with nothing scored or accepted."""
-        indptr = offsets([self.size - topic.start - len(topic.unscored) for topic in self.topics])
+        indptr = offsets([self.size - topic.start - len(topic.unscored) for topic in self.splits])
         stories, targets = np.empty(indptr[-1], np.int32), np.zeros(indptr[-1], bool)
-        for first, topic in zip(indptr, self.topics, strict=False):
+        for first, topic in zip(indptr, self.splits, strict=False):
             own = np.delete(np.arange(topic.start, self.size), topic.unscored - topic.start)
             stories[first : first + len(own)], targets[first + np.searchsorted(own, topic.targets)] = own, True
         nothing = np.zeros(len(stories)), np.zeros(len(stories), bool)
-        facts = {TEST_START: np.array([topic.start for topic in self.topics], float)} if self.nist_rules else {}
-        return Trials(self.topic_names, indptr, stories, targets, *nothing, facts, one_sided=self.nist_rules)
+        facts = {TEST_START: np.array([topic.start for topic in self.splits], float)} if self.nist_rules else {}
+        return Trials(self.topics, indptr, stories, targets, *nothing, facts, one_sided=self.nist_rules)
 
     def _shares(self, starts: list[int]) -> dict[str, Floats]:
         """For each medium, its share of the units that each topic is tested on."""
-        media = np.zeros(0, int) if self.media is None else self.media
-        counts = np.array([np.bincount(media[start:], minlength=len(MEDIA)) for start in starts])
+        counts = np.array([np.bincount(self.media[start:], minlength=len(MEDIA)) for start in starts])
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return {f"share-{medium.replace(' ', '-')}": shares[:, place].copy() for place, medium in enumerate(MEDIA)}
 
+    def read_output(self, source: Any, stream: Corpus) -> Trials:
+        """Rows for stories and topics that are not tested are allowed. A missing trial is not."""
+        table, blank = read_output_table(source, ("topic", "story", "score", "decision")), self.blank_trials()
+        given = zip(table.values["topic"], table.positions("story", stream), strict=True)
+        wanted = [
+            (name, row) for topic, name in enumerate(self.topics) for row in blank.stories[blank.of(topic)].tolist()
+        ]
+        return table.answering(
+            blank, given, wanted, lambda key: f"topic {quoted(key[0])} with story {quoted(stream.stories[key[1]].id)}"
+        )
 
-def _from_english_source(story: Story) -> bool:
-    return not story.medium.startswith("translated") and (not story.place or is_english(file_id(story.place.file)))
-
-
-def _first_stories(stream: Corpus, name: str, nt: int, off_topic: int, candidates: int) -> Topic | None:
-    rows = stream.topic_rows[name]
-    usable = [row for row in rows.tolist() if _from_english_source(stream.stories[row])][:candidates]
-    if len(usable) < candidates or (len(rows) < candidates + _TARGETS_NEEDED and not stream.nist_rules):
-        return None
-    start, place = usable[-1] + 1, stream.stories[usable[-1]].place
-    while place and start < len(stream) and getattr(stream.stories[start].place, "file", None) == place.file:
-        start += 1
-    others = scorable(stream, name)[:start]
-    others[rows[rows < start]] = False
-    earlier = np.flatnonzero(others)
-    return _topic(stream, name, np.array(usable[-nt:]), earlier[max(0, len(earlier) - off_topic) :].copy(), start)
-
-
-def _listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> Topic | None:
-    on_topic = listed.on_topic if listed.variable_nt else listed.on_topic[-nt:]
-    if len(on_topic) < (1 if listed.variable_nt else nt):
-        return None
-    row_of = {story.id: row for row, story in enumerate(stream.stories)}
-    if missing := [id for id in listed.on_topic + listed.off_topic if id not in row_of]:
-        raise InputError(f"the index of topic {name} lists training stories that {stream.name} lacks: {some(missing)}")
-    last_off_topic = listed.off_topic[max(0, len(listed.off_topic) - off_topic) :]
-    on, off = (np.array(sorted(row_of[id] for id in ids), int) for ids in (on_topic, last_off_topic))
-    in_test = (bool(story.place and file_id(story.place.file) in listed.test_files) for story in stream.stories)
-    return _topic(stream, name, on, off, next((row for row, tested in enumerate(in_test) if tested), len(stream)))
-
-
-def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: int) -> Topic | None:
-    scored = scorable(stream, name)
-    rows = stream.topic_rows.get(_judged(stream, name), np.empty(0, int))
-    unscored = start + np.flatnonzero(~scored[start:])
-    return (
-        Topic(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)
-        if scored[start:].any()
-        else None
-    )
-
-
-def trained(method: Tracker, topic: Topic, inputs: Inputs) -> Tracker:
-    tracker = method.fresh()
-    stream = inputs.stream
-    tracker.train(
-        Training(stream[topic.on_topic].apart(), stream[topic.off_topic].apart(), inputs.background, inputs.archive)
-    )
-    return tracker
+    def explain(self, method: Any, inputs: Inputs, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
+        """The trackers are run again, piece by piece, up to each topic's last mistake."""
+        replays = explains(method) and inputs.segments is None
+        trackers = [
+            inputs.trained(method, topic.on_topic, topic.off_topic, topic.name) if replays else None
+            for topic in self.splits
+        ]
+        terms: dict[str, list[Any]] = {name: [] for name in self.topics}
+        for first, piece in inputs.stream.pieces():
+            for topic, tracker in zip(self.splits, trackers, strict=True):
+                start, waiting = max(first, topic.start), mistakes[topic.name][len(terms[topic.name]) :]
+                stories = piece[start - first :]
+                rows = [each.row - start for each in waiting if each.row - start < len(stories)]
+                terms[topic.name] += terms_behind(
+                    tracker, stories, rows, inputs.stream[topic.on_topic], EXPLAINED_TERMS
+                )
+                if tracker and len(rows) < len(waiting):
+                    calls.raw_scores(tracker, stories[max(rows, default=0) :])
+        seeds = {topic.name: topic.on_topic.tolist() for topic in self.splits}
+        return Explanation("score" if replays else "shared", terms, seeds)

@@ -1,1 +1,1 @@
-"""Text analysis, term statistics, and the weightings that methods share."""
+"""From text to blocks: words, terms, statistics and general weightings."""

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints, offsets, read_only, spans
-from tdtlab.text import postings
-from tdtlab.text.analysed import Analysed, AnalysedStory, join_analysed
+from tdtlab.errors import InputError, PluginError, quoted, unknown
+from tdtlab.index import postings
 from tdtlab.text.bags import STOPPED
+from tdtlab.text.block_data import AnalysedStory, BlockData, join_block_data
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -32,8 +33,8 @@ class Block:
     share one inverted index.
     """
 
-    def __init__(self, analysed: Analysed, rows: Ints | None = None) -> None:
-        self._analysed = analysed
+    def __init__(self, analysed: BlockData, rows: Ints | None = None) -> None:
+        self._data = analysed
         self._rows = np.arange(len(analysed.stories)) if rows is None else rows
         self._first, self._end = (int(self._rows[0]), int(self._rows[-1]) + 1) if len(self._rows) else (0, 0)
         self._unbroken = self._end - self._first == len(self._rows)
@@ -45,7 +46,7 @@ class Block:
         return f"<Block of {len(self):,} stories>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Block, (self._analysed, self._rows)
+        return Block, (self._data, self._rows)
 
     def __deepcopy__(self, memo: Any) -> Block:
         return self  # it never changes
@@ -55,18 +56,18 @@ class Block:
         rows = self._rows[which]
         if not (isinstance(which, slice) and which.step is None) and (rows.ndim != 1 or (rows[1:] <= rows[:-1]).any()):
             raise IndexError("pick stories by a slice, a mask or rising positions; iterate to get one story")
-        return Block(self._analysed, rows)
+        return Block(self._data, rows)
 
     def __iter__(self) -> Iterator[AnalysedStory]:
-        made = self._analysed.derived.setdefault(AnalysedStory, {})
+        made = self._data.derived.setdefault(AnalysedStory, {})
         for row in self._rows.tolist():
             if row not in made:
-                made[row] = self._analysed.plain_story(row)
+                made[row] = self._data.plain_story(row)
             yield made[row]
 
     @cached_property
     def indptr(self) -> Ints:
-        whole = self._analysed.bags.indptr
+        whole = self._data.bags.indptr
         if self._unbroken:
             return read_only(whole[self._first : self._end + 1] - whole[self._first])
         return read_only(offsets(whole[self._rows + 1] - whole[self._rows]))
@@ -74,37 +75,37 @@ class Block:
     @property
     def terms(self) -> Ints:
         """Each entry's term, as a number."""
-        return self._by_entry(self._analysed.bags.terms)
+        return self._by_entry(self._data.bags.terms)
 
     @property
     def term_order(self) -> Ints:
         """For each entry, a number that rises with the stream's first use of its term. Break ties by this."""
-        return self._by_entry(self._analysed.term_places)
+        return self._by_entry(self._data.term_places)
 
     @property
     def counts(self) -> Ints:
         """Each entry's count in its story."""
-        return self._by_entry(self._analysed.bags.counts)
+        return self._by_entry(self._data.bags.counts)
 
     @property
     def names(self) -> Bools:
         """For each entry, whether its story always writes the word with a capital (A to Z) in its first four bytes."""
-        return self._by_entry(self._analysed.bags.names)
+        return self._by_entry(self._data.bags.names)
 
     @property
     def df(self) -> Ints:
         """For each entry, the stories known to hold its term when its own story arrived. It can be 0."""
-        return self._by_entry(self._analysed.known.df)
+        return self._by_entry(self._data.statistics.df)
 
     @property
     def cf(self) -> Ints:
         """For each entry, the known occurrences of its term when its story arrived."""
-        return self._by_entry(self._analysed.known.cf)
+        return self._by_entry(self._data.statistics.cf)
 
     @property
     def totals(self) -> Ints:
         """For each story, the stories, term occurrences and distinct terms known when it arrived."""
-        return self._by_story(self._analysed.known.totals)
+        return self._by_story(self._data.statistics.totals)
 
     @property
     def lengths(self) -> Ints:
@@ -114,7 +115,7 @@ class Block:
     @property
     def numbers(self) -> Ints:
         """Each story's position in the stream."""
-        return self._by_story(self._analysed.numbers)
+        return self._by_story(self._data.numbers)
 
     @property
     def clock(self) -> Floats:
@@ -125,18 +126,26 @@ class Block:
     @property
     def days(self) -> Floats | None:
         """Each story's time in days since 1970, or None on an undated stream."""
-        return None if self._analysed.days is None else self._by_story(self._analysed.days)
+        return None if self._data.days is None else self._by_story(self._data.days)
 
     @property
     def texts(self) -> list[str]:
         """Each story's title and text."""
-        stories = (self._analysed.stories[row] for row in self._rows.tolist())
-        return [f"{title}\n{text}" if title else text for _, title, text, _ in stories]
+        stories = (self._data.stories[row] for row in self._rows.tolist())
+        return [f"{title}\n{text}" if title else text for _, title, text, _, _ in stories]
+
+    def column(self, name: str) -> list[Any]:
+        """Each story's value in one of the other columns of the user's file or frame."""
+        stories = [self._data.stories[row] for row in self._rows.tolist()]
+        for id, *_, columns in stories:
+            if name not in (columns or {}):
+                raise InputError(f"the story {quoted(id)} has an {unknown('column', name, columns or ())}")
+        return [columns[name] for *_, columns in stories if columns]
 
     @property
     def stemmer(self) -> str | None:
         """The name of the Snowball stemmer that made the terms."""
-        return self._analysed.stemmer
+        return self._data.stemmer
 
     @property
     def term_limit(self) -> int:
@@ -145,17 +154,22 @@ class Block:
 
     def stories_holding(self, terms: Ints) -> Ints:
         """For each term, how many of these stories hold it."""
-        whole = len(self) == len(self._analysed.stories)
+        whole = len(self) == len(self._data.stories)
         holders = self._shared(_holders) if whole else _holders(self)
         return holders[np.minimum(terms, len(holders) - 1)]
 
     def context(self, name: str) -> np.ndarray:
         """What the method's `Context` noted of each story under this name."""
-        return self._by_story(self._analysed.context[name])
+        if name not in self._data.context:
+            raise PluginError(
+                "these stories were not analysed for this method. Give it to `tdtlab.analyse` or, if another method "
+                "wraps it, make it a parameter of that one"
+            )
+        return self._by_story(self._data.context[name])
 
     def words(self, terms: Sequence[int] | Ints) -> list[str]:
         """How some terms are spelled."""
-        return [self._analysed.vocabulary[term] for term in terms]
+        return [self._data.vocabulary[term] for term in terms]
 
     def weights(self, weighting: Weighting) -> Floats:
         """Each entry's weight. It is computed once for all topics."""
@@ -191,8 +205,9 @@ class Block:
         from scipy.sparse import csr_array
 
         values = self.counts if weighting is None else self.weights(weighting)
-        shape = (len(self), _term_limit(self))
-        matrix = csr_array((values, self.terms.astype(np.int64), self.indptr), shape, copy=True)
+        shape = (len(self), max(_term_limit(self), 1))
+        # Some of scikit-learn's models take only 32-bit indexes.
+        matrix = csr_array((values, self.terms.astype(np.int32), self.indptr.astype(np.int32)), shape, copy=True)
         matrix.resize(len(self), shape[1] if columns is None else columns)
         return matrix
 
@@ -201,47 +216,47 @@ class Block:
         """The stories of several blocks, which should follow one another. Nothing is copied within a family."""
         blocks = [block for block in blocks if len(block)] or blocks[:1]
         rows = np.concatenate([block._rows for block in blocks])
-        if all(block._analysed is blocks[0]._analysed for block in blocks) and (rows[1:] > rows[:-1]).all():
-            return Block(blocks[0]._analysed, rows)
-        return Block(join_analysed([block.detached() for block in blocks]))
+        if all(block._data is blocks[0]._data for block in blocks) and (rows[1:] > rows[:-1]).all():
+            return Block(blocks[0]._data, rows)
+        return Block(join_block_data([block._data.take(block._rows) for block in blocks]))
 
-    def detached(self) -> Analysed:
-        """A copy of these stories alone."""
-        return self._analysed.take(self._rows)
+    def copy(self) -> Block:
+        """These stories in arrays of their own, which hold nothing of the rest of the stream."""
+        return Block(self._data.take(self._rows))
 
     def pieces(self) -> Iterator[tuple[int, Block]]:
         """The stories in blocks whose weights and indexes are of a bounded size, each with its first position.
 
         Those of a usual stream are made once and kept. Those of a very large one live only as long as a piece.
         """
-        entries = len(self._analysed.bags.terms)
+        entries = len(self._data.bags.terms)
         if entries <= MOST_ENTRIES_INDEXED:
             yield 0, self
             return
-        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._analysed.stories) // entries)
+        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._data.stories) // entries)
         for start in range(0, len(self), step):
-            yield start, self[start : start + step].apart()
+            yield start, self[start : start + step].copy_if_huge()
 
-    def apart(self) -> Block:
+    def copy_if_huge(self) -> Block:
         """These stories, copied out of a very large stream so that using them does not index all of it."""
-        return Block(self.detached()) if len(self._analysed.bags.terms) > MOST_ENTRIES_INDEXED else self
+        return self.copy() if len(self._data.bags.terms) > MOST_ENTRIES_INDEXED else self
 
     def _postings(self, weighting: Weighting) -> postings.Postings:
-        derived = self._analysed.derived
+        derived = self._data.derived
         if (postings, weighting) not in derived:
-            whole = Block(self._analysed)
+            whole = Block(self._data)
             derived[postings, weighting] = postings.invert(whole.indptr, whole.terms, whole.weights(weighting))
         return derived[postings, weighting]
 
     def _shared(self, derive: Callable[[Block], _Derived]) -> _Derived:
-        derived = self._analysed.derived
+        derived = self._data.derived
         if derive not in derived:
-            derived[derive] = derive(Block(self._analysed))
+            derived[derive] = derive(Block(self._data))
         return derived[derive]
 
     @cached_property
     def _entries(self) -> slice | Ints:
-        whole = self._analysed.bags.indptr
+        whole = self._data.bags.indptr
         if self._unbroken:
             return slice(whole[self._first], whole[self._end])
         return spans(whole[self._rows], np.diff(self.indptr))
@@ -270,7 +285,7 @@ def _lengths(stories: Block) -> Ints:
 
 
 def _word_positions(stories: Block) -> postings.Postings:
-    bags = stories._analysed.bags
+    bags = stories._data.bags
     if bags.sequence is None or bags.sequence_indptr is None:
         raise ValueError('word positions are kept only for a method whose `needs` includes "word order"')
     # Shifted by one, so that stop words have a list of their own, which nobody asks for.

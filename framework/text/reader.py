@@ -1,18 +1,18 @@
 """Analysis and statistics together: corpora in, blocks out."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.corpus.model import Corpus, Story
-from tdtlab.errors import InputError, Unsupported
-from tdtlab.interfaces import Context, Method
-from tdtlab.text.analysed import Analysed
-from tdtlab.text.analysis import Analyser
+from tdtlab.errors import InputError
+from tdtlab.text.analyser import Analyser
 from tdtlab.text.bags import Bags
 from tdtlab.text.block import Block
-from tdtlab.text.statistics import Known, Statistics
+from tdtlab.text.block_data import BlockData
+from tdtlab.text.context import Context
+from tdtlab.text.statistics import ArrivalStatistics, CorpusStatistics
 from tdtlab.text.term_order import TermOrder
 
 StatisticsKind = Literal["fixed", "incremental", "whole-file"]
@@ -27,10 +27,13 @@ class StreamReader:
         statistics: StatisticsKind,
         background: Corpus | None = None,
         context: Context | None = None,
+        *,
+        with_columns: bool = False,
     ) -> None:
+        self.with_columns = with_columns
         self.analyser = analyser
         self._kind = statistics
-        self._statistics = Statistics()
+        self._statistics = CorpusStatistics()
         self._term_order = TermOrder()
         self._context = context
         self.stories_read = 0
@@ -41,7 +44,7 @@ class StreamReader:
                 raise InputError(f"the background {background.name} has no terms to take statistics from")
             self._statistics.add(bags)
             self._term_order.add(bags)
-            self.background = Block(self._analysed(background, bags, self._statistics.look_up(bags), -len(background)))
+            self.background = Block(self._data(background, bags, self._statistics.look_up(bags), -len(background)))
 
     def read(self, corpus: Corpus) -> Block:
         """The next stories of the stream."""
@@ -49,17 +52,17 @@ class StreamReader:
         if self._kind == "whole-file":
             self._statistics.add(bags)
         known = self._statistics.add(bags) if self._kind == "incremental" else self._statistics.look_up(bags)
-        analysed = self._analysed(corpus, bags, known, self.stories_read)
+        analysed = self._data(corpus, bags, known, self.stories_read)
         analysed.term_order = self._term_order.add(bags)
         self.stories_read += len(corpus)
         if self._context:
             analysed.context = self._context.observe(Block(analysed), arriving=True)
         return Block(analysed)
 
-    def read_aside(self, corpus: Corpus) -> Block:
+    def read_uncounted(self, corpus: Corpus) -> Block:
         """Stories that are not now arriving, under the statistics so far. They are numbered as the latest."""
         bags = self.analyser.bags(corpus)
-        return Block(self._analysed(corpus, bags, self._statistics.look_up(bags), self.stories_read - len(corpus)))
+        return Block(self._data(corpus, bags, self._statistics.look_up(bags), self.stories_read - len(corpus)))
 
     def read_again(self, corpus: Corpus, numbers: Ints) -> Block:
         """Earlier stories of the stream or the background, under the statistics so far."""
@@ -74,26 +77,17 @@ class StreamReader:
         known = statistics.look_up(bags) if self._kind == "fixed" else statistics.look_up_with_itself(bags)
         return self._for_training(corpus, bags, known, np.array([number]))
 
-    def _for_training(self, corpus: Corpus, bags: Bags, known: Known, numbers: Ints) -> Block:
-        analysed = self._analysed(corpus, bags, known, 0)
+    def _for_training(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, numbers: Ints) -> Block:
+        analysed = self._data(corpus, bags, known, 0)
         analysed.numbers, analysed.term_order = numbers, self._term_order.look_up(bags)
         if self._context:
             analysed.context = self._context.observe(Block(analysed), arriving=False)
         return Block(analysed)
 
-    def _analysed(self, corpus: Corpus, bags: Bags, known: Known, first: int) -> Analysed:
-        stories = [(story.id, story.title, story.text, story.source) for story in corpus.stories]
+    def _data(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, first: int) -> BlockData:
+        stories = [
+            (story.id, story.title, story.text, story.source, story.extra if self.with_columns else None)
+            for story in corpus.stories
+        ]
         numbers = np.arange(first, first + len(corpus))
-        return Analysed(bags, known, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer)
-
-
-def analyser_settings(method: Method) -> dict[str, Any]:
-    own = {"stopping": method.stopping, "stemming": method.stemming, "language": method.language}
-    return own | {"word_order": "word order" in method.needs()}
-
-
-def statistics_of(method: Method, background: Corpus | None) -> StatisticsKind:
-    if method.statistics == "fixed" and background is None:
-        raise Unsupported("fixed statistics need a background, and there is none")
-    usual: StatisticsKind = "incremental" if background is None else "fixed"
-    return usual if method.statistics == "auto" else method.statistics
+        return BlockData(bags, known, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer)

@@ -11,7 +11,7 @@ from tdtlab.text.bags import Bags
 _MOST_OCCURRENCES = 2**32 - 2
 
 
-class Known(NamedTuple):
+class ArrivalStatistics(NamedTuple):
     """What was known on each story's arrival. No later story is in it, so no weighting can look ahead."""
 
     df: Ints
@@ -22,31 +22,31 @@ class Known(NamedTuple):
     """For each story, a row of three: stories, term occurrences and distinct terms."""
 
 
-class Statistics:
+class CorpusStatistics:
     """Counts over a background corpus and, if they are incremental, over the stream so far."""
 
     def __init__(self) -> None:
         self._by_term = np.zeros((0, 2), np.int64)  # df, cf
         self._totals = np.zeros(3, np.int64)
 
-    def add(self, bags: Bags) -> Known:
+    def add(self, bags: Bags) -> ArrivalStatistics:
         """Count the stories in, one at a time. Each counts toward its own statistics."""
         return self._read(bags, counting=True)
 
-    def look_up(self, bags: Bags) -> Known:
+    def look_up(self, bags: Bags) -> ArrivalStatistics:
         """The statistics for some stories, which leave them unchanged."""
         return self._read(bags, counting=False)
 
-    def look_up_with_itself(self, story: Bags) -> Known:
+    def look_up_with_itself(self, story: Bags) -> ArrivalStatistics:
         """The statistics that one story would have on arrival, without counting it in for any other."""
         df, cf, totals = self.look_up(story)
         own = np.array([1, story.counts.sum(), np.count_nonzero(df == 0)], np.int64)
-        return Known(df + 1, cf + story.counts.astype(cf.dtype), totals + own)
+        return ArrivalStatistics(df + 1, cf + story.counts.astype(cf.dtype), totals + own)
 
-    def _read(self, bags: Bags, counting: bool) -> Known:
+    def _read(self, bags: Bags, counting: bool) -> ArrivalStatistics:
         self._by_term = grown(self._by_term, bags.term_limit)
         size = len(bags.terms)
-        known = Known(
+        known = ArrivalStatistics(
             np.empty(size, np.int32), np.empty(size, np.uint32), np.empty((len(bags.indptr) - 1, 3), np.int64)
         )
         _walk(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *known)

@@ -1,69 +1,35 @@
-"""Term weightings that several methods share. Each gives a weight for every entry of a block.
-
-Inquery's belief that a story is about a term is `0.4 + 0.6 * tf * idf`, where
-
-    tf  = t / (t + 0.5 + 1.5 * dl / avg_dl)
-    idf = log((C + 0.5) / df) / log(C + 1)
-
-A term that the story lacks has belief 0.4. We work with *evidence*, the belief less 0.4, which is zero
-for such terms: sums over it are sparse, and an inverted index gives them exactly.
-"""
+"""General term weightings, each of which gives a weight for every entry of a block, and sums of sparse vectors."""
 
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
-from tdtlab.compiled import kernel, loose_kernel
+from tdtlab.compiled import kernel, reordering_kernel
 from tdtlab.text.block import Block
-
-DEFAULT_BELIEF = 0.4
 
 
 def term_counts(stories: Block) -> Floats:
     return stories.counts.astype(np.float64)
 
 
-def inquery_tf(stories: Block) -> Floats:
-    tf = np.repeat(length_penalty(stories), np.diff(stories.indptr))
-    tf += stories.counts
-    return np.divide(stories.counts, tf, out=tf)
-
-
-def length_penalty(stories: Block) -> Floats:
-    """Each story's `0.5 + 1.5 * dl / avg_dl`."""
-    corpus_size, occurrences, _ = stories.totals.T
-    return 0.5 + 1.5 * stories.lengths * corpus_size / np.maximum(occurrences, 1)
-
-
-def inquery_idf(stories: Block) -> Floats:
+def scaled_idf(stories: Block) -> Floats:
+    """`log((C + 0.5) / df) / log(C + 1)`, for a corpus of C stories."""
     idf = np.empty(len(stories.terms))
     _fill_idf(stories.indptr, stories.df, stories.totals, idf)
     return idf
 
 
-def inquery_evidence(stories: Block) -> Floats:
-    evidence = inquery_idf(stories)
-    evidence *= stories.weights(inquery_tf)
-    evidence *= 1 - DEFAULT_BELIEF
-    return evidence
-
-
-def inquery_evidence_without_idf(stories: Block) -> Floats:
-    return (1 - DEFAULT_BELIEF) * stories.weights(inquery_tf)
-
-
 def unit_tfidf(stories: Block) -> Floats:
-    """`(1 + log t) * idf`, scaled so that each story's vector has length 1."""
-    weights = inquery_idf(stories)
+    """`(1 + log t) * idf`, scaled so that each story's vector has length 1. It is a weighting for `Block.matrix`.
+
+    Args:
+        stories: The block whose entries are weighted.
+
+    >>> tdtlab.analyse(["floods in Varn", "floods again"]).matrix(tdtlab.unit_tfidf).toarray().round(2).tolist()
+    []
+    """
+    weights = scaled_idf(stories)
     _scale_to_unit_length(stories.indptr, stories.counts, weights)
     return weights
-
-
-def inverse_probability(stories: Block) -> Floats:
-    """1 / P(w) in the general model. P(w) = (count + 0.5) / (total + 0.5 (V + 1)) leaves room for unseen terms."""
-    _, total, distinct = stories.totals.T
-    inverse = np.repeat(total + 0.5 * (distinct + 1), np.diff(stories.indptr))
-    inverse /= stories.cf + 0.5
-    return inverse
 
 
 def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
@@ -116,7 +82,7 @@ def _scale_to_unit_length(indptr: Ints, counts: Ints, weights: Floats) -> None:
             weights[entry] /= np.sqrt(squares)
 
 
-@loose_kernel
+@reordering_kernel
 def dense_dot(one: Floats, other: Floats) -> float:
     total = 0.0
     for k in range(len(one)):

@@ -52,7 +52,7 @@ def run_folders():
         results = tdtlab.load_run(folder)
         kinds = ("results", "topics", "statistics", "tuning", "scores")
         read = {kind: results.to_frame(kind).to_csv(lineterminator="\n") for kind in kinds}
-        save(f"{folder}.json", read | {"details": [vars(each) for each in results.details()]})
+        save(f"{folder}.json", read | {"details": [vars(entry.details) for entry in results.entries]})
         for drawn in [folder / "report.html", *folder.glob("det.*")]:  # they hold other libraries' code and fonts
             drawn.unlink()
 

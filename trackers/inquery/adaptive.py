@@ -4,11 +4,10 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from tdtlab.arrays import Floats
-from tdtlab.interfaces import Training
-from tdtlab.parameters import Parameter, SettingError
-from tdtlab.text.block import Block
-from tdtlab.text.queries import TopicTerms
+from tdtlab.interfaces import Block, Floats, Parameter, Training
+from tdtlab.models.inquery import times_in
+from tdtlab.models.queries import TopicTerms
+from tdtlab.settings.parameters import SettingError
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import Fit
 
@@ -56,6 +55,11 @@ class InqueryAdaptive(InqueryTracker):
         "decision", "The threshold at which old and new queries are compared, or none to keep every new one."
     )
     saved_off_topic: int = Parameter(1000, "How many of the latest off-topic stories are kept.", at_least=0)
+
+    @classmethod
+    def decision_parameters(cls) -> list[str]:
+        """Here beta also changes which stories are learned from."""
+        return [name for name in super().decision_parameters() if name != "beta"]
 
     def train(self, training: Training) -> None:
         super().train(training)
@@ -107,7 +111,7 @@ class InqueryAdaptive(InqueryTracker):
     def _reformulate(self, story: Block) -> None:
         self._on_topic = Block.join([self._on_topic, story])
         self._topic = TopicTerms.of(story, self._topic)
-        self._formulated_at = float(self.times(story)[0])
+        self._formulated_at = float(times_in(self.clock, story)[0])
         saved = self._saved()
         query = self.formulate(self._topic, saved, self.adapted_query_size)
         fit = self.fit(query, saved)

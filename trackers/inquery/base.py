@@ -1,19 +1,22 @@
 """Query formulation (section 3): term selection, weight assignment and threshold estimation."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import AfterValidator
 
-from tdtlab import contract
-from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Learner, Need, Tracker, Training
-from tdtlab.parameters import Parameter
-from tdtlab.registry import LEARNERS
-from tdtlab.text.block import Block
-from tdtlab.text.inquery import InqueryModel
-from tdtlab.text.queries import TopicTerms
-from tdtlab.text.weighting import DEFAULT_BELIEF
+from tdtlab.interfaces import Block, Floats, Ints, Learner, Need, Parameter, Tracker, Training
+from tdtlab.models.inquery import (
+    BETAS,
+    DEFAULT_BELIEF,
+    TimeUnit,
+    inquery_evidence,
+    inquery_evidence_without_idf,
+    needs_of_beta,
+    times_in,
+)
+from tdtlab.models.queries import TopicTerms
+from tdtlab.plugins import calls
+from tdtlab.text.block import Weighting
 from tdtlab.trackers.inquery.multiword import Multiword, choose_pairs
 from tdtlab.trackers.inquery.query import Fit, Query, contrasting_terms, frequent_terms
 
@@ -22,18 +25,7 @@ QUERY_SIZES = (10, 20, 50, 100, 200, 600, 10_000)
 THETAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
-def _learner(choice: str | dict[str, Any]) -> Learner:
-    settings = {"name": choice} if isinstance(choice, str) else dict(choice)
-    return LEARNERS[str(settings.pop("name", None))](**settings)
-
-
-def _checked_learner(choice: str | dict[str, Any] | None) -> dict[str, Any] | None:
-    if choice is None:
-        return None
-    return {"name": choice if isinstance(choice, str) else choice.get("name")} | _learner(choice).parameters
-
-
-class InqueryTracker(InqueryModel, Tracker):
+class InqueryTracker(Tracker):
     """What the static and the adaptive tracker share: making a query, and estimating its threshold."""
 
     strictness_step: ClassVar = 2.0
@@ -45,12 +37,19 @@ class InqueryTracker(InqueryModel, Tracker):
         "frequency", "Choose terms by their count, or by how much commoner they are on the topic than off it."
     )
     multiword: Multiword | None = Parameter(None, "Add pairs of terms that fall within a window.")
-    learner: Annotated[str | dict[str, Any] | None, AfterValidator(_checked_learner)] = Parameter(
-        None, "A weight learner: its name, or a mapping of `name` and its parameters."
-    )
+    learner: Learner | None = Parameter(None, "A weight learner: its name, or a mapping of `name` and its parameters.")
     threshold: float = Parameter(
         0.0, "Standard deviations by which a story must beat its threshold. The paper has 0.", decides=True
     )
+    beta: float = Parameter(
+        0.0, "How much a threshold rises with each tick of the clock.", at_least=0, tune=BETAS, decides=True
+    )
+    clock: TimeUnit = Parameter("days", "What beta counts. Undated streams need stories.")
+    idf: bool = Parameter(True, "Weight the terms of stories by idf.")
+
+    @property
+    def evidence(self) -> Weighting:
+        return inquery_evidence if self.idf else inquery_evidence_without_idf
 
     def formulate(self, topic: TopicTerms, training: Training, size: int) -> Query:
         if self.selection == "frequency":
@@ -62,12 +61,14 @@ class InqueryTracker(InqueryModel, Tracker):
             pairs, pair_weights = choose_pairs(terms, training, self.multiword, self.idf)
             weights = np.concatenate([weights, pair_weights])
         query = Query(terms, weights / weights.sum(), pairs)
-        return self._learned(query, training, _learner(self.learner)) if self.learner and len(terms) else query
+        return self._learned(query, training, self.learner.fresh()) if self.learner and len(terms) else query
 
     def _learned(self, query: Query, training: Training, learner: Learner) -> Query:
-        evidence = np.concatenate([query.evidence_by_feature(stories, self.evidence) for stories in training[:2]])
+        evidence = np.concatenate(
+            [query.evidence_by_feature(stories, self.evidence) for stories in (training.on_topic, training.off_topic)]
+        )
         on_topic = np.arange(len(evidence)) < len(training.on_topic)
-        return query._replace(weights=contract.learn(learner, query.weights, DEFAULT_BELIEF + evidence, on_topic))
+        return query._replace(weights=calls.learn(learner, query.weights, DEFAULT_BELIEF + evidence, on_topic))
 
     def fit(self, query: Query, training: Training) -> Fit:
         return Fit.of(
@@ -80,7 +81,7 @@ class InqueryTracker(InqueryModel, Tracker):
         self._topic = TopicTerms.of(training.on_topic)
         self._query = self.formulate(self._topic, training, self.query_size)
         self._fit = self.fit(self._query, training)
-        self._formulated_at = float(self.times(training.on_topic)[-1])
+        self._formulated_at = float(times_in(self.clock, training.on_topic)[-1])
 
     @property
     def decision_theta(self) -> float:
@@ -89,7 +90,9 @@ class InqueryTracker(InqueryModel, Tracker):
 
     def thresholds(self, stories: Block, theta: float) -> Floats:
         """Equation 3, less 0.4."""
-        return theta * self._fit.optimized + self.beta * np.maximum(self.times(stories) - self._formulated_at, 0)
+        return theta * self._fit.optimized + self.beta * np.maximum(
+            times_in(self.clock, stories) - self._formulated_at, 0
+        )
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         terms, weights, pairs = self._query
@@ -100,7 +103,4 @@ class InqueryTracker(InqueryModel, Tracker):
         return np.concatenate([terms, pairs.pairs[:, :2].ravel()]), np.concatenate([shares[: len(terms)], halves])
 
     def needs(self) -> dict[Need, str]:
-        return super().needs() | ({"word order": "multiword features"} if self.multiword else {})
-
-    def helpers(self) -> dict[str, type]:
-        return {self.learner["name"]: LEARNERS[self.learner["name"]]} if isinstance(self.learner, dict) else {}
+        return needs_of_beta(self.beta, self.clock) | ({"word order": "multiword features"} if self.multiword else {})

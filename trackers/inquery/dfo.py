@@ -5,9 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from tdtlab.arrays import Bools, Floats
-from tdtlab.interfaces import Learner
-from tdtlab.parameters import Parameter
+from tdtlab.interfaces import Bools, Floats, Learner, Parameter
 
 _ROUNDING = 1e-12
 

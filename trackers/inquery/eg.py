@@ -4,10 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, Ints
-from tdtlab.compiled import kernel
-from tdtlab.interfaces import Learner
-from tdtlab.parameters import Parameter
+from tdtlab.interfaces import Bools, Floats, Ints, Learner, Parameter, kernel
 from tdtlab.trackers.inquery.dfo import average_precision
 
 

@@ -8,11 +8,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.interfaces import Training
-from tdtlab.parameters import Options, Parameter
-from tdtlab.text.block import Block
-from tdtlab.text.weighting import DEFAULT_BELIEF, idf, length_penalty
+from tdtlab.interfaces import Block, Floats, Ints, Parameter, Training
+from tdtlab.models.inquery import DEFAULT_BELIEF, length_penalty
+from tdtlab.settings.parameters import Options
+from tdtlab.text.weighting import idf
 
 _PAIRED_TERMS = 50
 

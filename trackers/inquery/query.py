@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.interfaces import Block, Floats, Ints
+from tdtlab.models.queries import TopicTerms
 from tdtlab.scoring.cost import TDT2
-from tdtlab.text.block import Block, Weighting
-from tdtlab.text.queries import TopicTerms
+from tdtlab.text.block import Weighting
 from tdtlab.trackers.inquery.multiword import Pairs
 
 _NO_SPREAD = 1e-12

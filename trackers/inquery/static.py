@@ -2,12 +2,9 @@
 
 from typing import ClassVar, Literal
 
-from tdtlab.arrays import Floats
-from tdtlab.interfaces import Decisions, TrainingFit
-from tdtlab.parameters import Parameter, SettingError
-from tdtlab.text.block import Block
-from tdtlab.text.inquery import Beta
-from tdtlab.text.weighting import DEFAULT_BELIEF
+from tdtlab.interfaces import Block, Decisions, Floats, Parameter, TrainingFit
+from tdtlab.models.inquery import DEFAULT_BELIEF
+from tdtlab.settings.parameters import SettingError
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import spread
 
@@ -40,7 +37,6 @@ class InqueryStatic(InqueryTracker):
         decides=True,
         tune=THETAS,
     )
-    beta: float = Beta(decides=True)
     normalisation: Literal["threshold", "off-topic", "on-topic", "none"] = Parameter(
         "threshold",
         "What the score is measured from: the threshold, the mean belief off or on the topic, or nothing.",

@@ -11,11 +11,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from tdtlab.arrays import Bools, Floats, Ints, grown
-from tdtlab.compiled import kernel
-from tdtlab.parameters import Options, Parameter
-from tdtlab.text.block import Block
-from tdtlab.text.weighting import inverse_probability
+from tdtlab.arrays import grown
+from tdtlab.interfaces import Block, Bools, Floats, Ints, Parameter, kernel
+from tdtlab.settings.parameters import Options
+from tdtlab.trackers.limsi.general_model import inverse_probability
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _KNOTS = 10

@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
-from tdtlab.parameters import Options, Parameter
-from tdtlab.text.block import Block
+from tdtlab.interfaces import Block, Floats, Ints, Parameter
+from tdtlab.settings.parameters import Options
 from tdtlab.text.weighting import sum_by_term, sum_entries
 
 

@@ -4,15 +4,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, Ints
-from tdtlab.compiled import kernel
-from tdtlab.interfaces import Need, Tracker, Training
-from tdtlab.parameters import Parameter, SettingError
-from tdtlab.text.block import Block
-from tdtlab.text.postings import Postings, places
-from tdtlab.text.weighting import inverse_probability, sum_by_term, term_counts
+from tdtlab.index.postings import Postings, places
+from tdtlab.interfaces import Block, Bools, Floats, Ints, Need, Parameter, Tracker, Training, kernel
+from tdtlab.settings.parameters import SettingError
+from tdtlab.text.weighting import sum_by_term, term_counts
 from tdtlab.trackers.limsi.adaptation import Adaptation, AdaptingTopic, confidence_map
 from tdtlab.trackers.limsi.expansion import Expansion, expanded
+from tdtlab.trackers.limsi.general_model import inverse_probability
 
 
 class Limsi(Tracker):
@@ -33,7 +31,7 @@ class Limsi(Tracker):
     topic_weight: float = Parameter(
         0.25, "Lambda, the weight of the topic model.", above=0, below=1, tune=(0.05, 0.1, 0.25, 0.5)
     )
-    threshold: float = Parameter(0.2, "A story is accepted if its score is higher.", decides=True)
+    threshold = 0.2
     expansion: Expansion | None = Parameter(None, "Add related terms from past stories to the topic.")
     adaptation: Adaptation | None = Parameter(None, "Add confident stories to the topic as they arrive.")
 

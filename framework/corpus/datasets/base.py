@@ -1,98 +1,64 @@
 """A named data set: its source, its conversion to a corpus, and its splits."""
 
-import inspect
-import os
-import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any, ClassVar
 
-from tdtlab import storage
 from tdtlab.corpus.datasets.cache import converted
+from tdtlab.corpus.datasets.kept_copy import KeptCopy
 from tdtlab.corpus.datasets.sources import Files, Source
+from tdtlab.corpus.in_memory import given_records
 from tdtlab.corpus.model import Corpus, Split
-from tdtlab.errors import InputError
-from tdtlab.messages import say, warn
+from tdtlab.corpus.records import corpus_from_records
+from tdtlab.corpus.spec import Layout
+from tdtlab.registry import DATASETS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
+    """A corpus that is known by name, with its splits.
+
+    Args:
+        name: The name under which it is registered.
+        summary: What `tdtlab data list` says it holds. `credit`, `terms` and `limits` are listed too.
+        convert: Makes the stories, in any form that `load_corpus` takes from memory, of the source's files by name.
+        source: Where its files are downloaded from. With none, `convert` is given no files.
+        splits: For `dev`, `test` and `all`, a function that makes the split of the whole corpus.
+
+    >>> tiny = tdtlab.Dataset(name="tiny", summary="Two headlines", convert=lambda files: ["Ferry aground", "Strike"])
+    >>> _ = tdtlab.register("tiny")(tiny)
+    >>> tdtlab.load_corpus("tiny")
+    <Corpus tiny: 2 stories, 0 topics>
+    """
+
+    _registry: ClassVar = DATASETS
     name: str
     summary: str
-    credit: str
-    terms: str
-    limits: str
-    source: Source
-    convert: Callable[[Files], Corpus]
+    credit: str = ""
+    terms: str = ""
+    limits: str = ""
+    source: Source | None = None
+    convert: Callable[[Files], Any]
     splits: Mapping[str, Callable[[Corpus], Split]] = field(default_factory=lambda: {"all": Split})
     companions: tuple[str, ...] = ()
     """Other data sets that its splits use."""
 
     @property
-    def _kept(self) -> Path:
-        return storage.home() / "data" / f"{self.name}-{self.source.sha256[:12]}.zip"
-
-    @property
-    def present(self) -> bool:
-        return os.path.exists(self._kept)  # noqa: PTH110 (Path.exists raises if the home may not be entered)
-
-    @property
-    def intact(self) -> bool:
-        return self._kept_files() is not None
-
-    def get(self, local_copy: Path | None = None) -> None:
-        """Download the files, or take them from a local copy. Only verified files are kept."""
-        files = self._fetch(local_copy)
-        try:
-            self._keep(files)
-        except OSError as error:
-            raise InputError(self._not_kept(error)) from None
+    def copy(self) -> KeptCopy | None:
+        """Its files on this machine, if it has a source."""
+        return KeptCopy(self.name, self.source) if self.source else None
 
     def load(self) -> Corpus:
         """The whole corpus, fetched and converted if need be."""
         # A plugin's converter may use any code or file, so no key could tell when its result has gone stale.
-        if not inspect.isfunction(self.convert) or Path(inspect.getfile(self.convert)).parent != Path(__file__).parent:
-            return self.convert(self._files())
-        return converted(self.name, [self.source, self.convert.__module__], lambda: self.convert(self._files()))
+        if not getattr(self.convert, "__module__", "").startswith(f"{__package__}."):
+            return self._converted()
+        return converted(self.name, [self.source, self.convert.__module__], self._converted)
 
-    def _files(self) -> Files:
-        if files := self._kept_files():
-            return files
-        say(f"The data set {self.name} is {'damaged or unreadable' if self.present else 'not on this machine yet'}.")
-        files = self._fetch(None)
-        try:
-            self._keep(files)
-        except OSError as error:
-            warn(f"Going on, but {self._not_kept(error)}.")
-        return dict(sorted(files.items()))
-
-    def _fetch(self, local_copy: Path | None) -> Files:
-        try:
-            return self.source.download() if local_copy is None else self.source.copy(local_copy)
-        except InputError as error:
-            raise InputError(
-                f"cannot get the data set {self.name}: {error}.\nTo supply it yourself, fetch {self.source.url} "
-                f"on any machine and run: tdtlab data get {self.name} --from THAT_FILE"
-            ) from None
-
-    def _keep(self, files: Files) -> None:
-        with (
-            storage.replacing(self._kept) as file,
-            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as kept,
-        ):
-            for name, content in files.items():
-                kept.writestr(name, content)
-
-    def _not_kept(self, error: OSError) -> str:
+    def _converted(self) -> Corpus:
+        made = self.convert(self.copy.files() if self.copy else {})
         return (
-            f"the data set {self.name} cannot be kept in {self._kept.parent} ({error.strerror}). "
-            "Set TDTLAB_HOME to a writable folder"
+            made
+            if isinstance(made, Corpus)
+            else corpus_from_records(self.name, given_records(made, self.name), Layout())
         )
-
-    def _kept_files(self) -> Files | None:
-        try:
-            with zipfile.ZipFile(self._kept) as kept:
-                files = {name: kept.read(name) for name in sorted(kept.namelist())}
-            return files if self.source.digest_of(files) == self.source.sha256 else None
-        except storage.DAMAGED:
-            return None

@@ -38,7 +38,10 @@ def _encoded(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
     counts = corpus.counts
     header = {
         "about": {"name": corpus.name, "caveat": corpus.caveat, "licensed": corpus.licensed},
-        "stories": [story[:7] for story in corpus.stories],
+        "stories": [
+            (story.id, story.text, story.title, story.time, story.source, story.topics, story.main_topic)
+            for story in corpus.stories
+        ],
         "shape": None if counts is None else counts.shape,
     }
     return header, {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}

@@ -1,17 +1,20 @@
 """Which files of a folder hold stories."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from tdtlab.corpus import files
 from tdtlab.corpus.formats import own_output
+from tdtlab.corpus.formats.base import formats
+from tdtlab.corpus.formats.sgml import DOC_TAG
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 STORY_FILES = {".txt", ".text", ".md"}
-COLLECTIONS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".sgm", ".sgml", ".trec", *WORKBOOKS}
-DOC = re.compile(rb"^\s*<DOC[\s>]", re.IGNORECASE | re.MULTILINE)
 _START = 5000
+
+
+def collection_suffixes() -> set[str]:
+    """The endings of the files that hold many stories."""
+    return {ending for kind in formats() for ending in kind.suffixes}
 
 
 class Contents(NamedTuple):
@@ -27,7 +30,7 @@ class Contents(NamedTuple):
     @classmethod
     def of(cls, folder: Path) -> "Contents":
         everything, found = sorted(folder.rglob("*")), cls([], [], [], [])
-        written = own_output.listed_in_ledgers(everything)
+        written, collections = own_output.listed_in_ledgers(everything), collection_suffixes()
         for path in everything:
             if not path.is_file() or any(part.startswith(".") for part in path.relative_to(folder).parts):
                 continue
@@ -37,15 +40,11 @@ class Contents(NamedTuple):
                 found.ours.append(path)
             elif start.startswith(b"SQLite format 3"):  # such as a state, whatever its name
                 found.others.append(path)
-            elif suffix(path) in COLLECTIONS or DOC.search(start):
+            elif files.suffix(path) in collections or DOC_TAG.search(start):
                 found.collections.append(path)
             else:
-                (found.stories if suffix(path) in STORY_FILES else found.others).append(path)
+                (found.stories if files.suffix(path) in STORY_FILES else found.others).append(path)
         readmes = [path for path in found.stories if found.collections and path.stem.upper() == "README"]
         return found._replace(
             stories=[path for path in found.stories if path not in readmes], others=sorted(found.others + readmes)
         )
-
-
-def suffix(path: Path) -> str:
-    return Path(files.plain_name(path)).suffix.lower()

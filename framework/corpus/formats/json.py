@@ -2,14 +2,58 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import orjson
 
-from tdtlab.corpus.formats.tables import Table
+from tdtlab.corpus import files
+from tdtlab.corpus.columns import names_text
+from tdtlab.corpus.formats.base import Format, InputFile
+from tdtlab.corpus.formats.delimited import Delimited
+from tdtlab.corpus.records import Located, with_positions
 from tdtlab.errors import InputError, Report, quoted, refuse, some
 
 Records = Iterator[tuple[int, dict[str, Any]]]
+
+
+class Json(Format):
+    """JSON Lines in UTF-8 is read a line at a time, and so may be of any size."""
+
+    suffixes = (".jsonl", ".ndjson", ".json")
+    order = 2
+
+    def recognises(self, file: InputFile) -> bool:
+        self._streams = not file.layout.encoding and file.path.is_file() and _is_story(_first_line(file.path), file)
+        self._has_lines = self._streams or _is_story(file.text.lstrip().partition("\n")[0].encode(), file)
+        return self._has_lines or (file.suffix not in Delimited.suffixes and file.start.startswith(("[", "{")))
+
+    def records(self, file: InputFile) -> Iterator[Located]:
+        path = file.path
+        if self._streams:
+            with files.opened(path) as opened:
+                yield from with_positions(path, "line", json_lines(files.lines_of(opened, path), path))
+        elif self._has_lines:
+            yield from with_positions(path, "line", json_lines(file.text.encode().split(b"\n"), path))
+        else:
+            yield from with_positions(path, "item", json_items(file.text, path))
+
+
+def _first_line(path: Path) -> bytes:
+    with files.opened(path) as file:
+        return next((line for _ in range(1000) if (line := file.readline(files.MAX_STORY_BYTES + 1)).strip()), b"")
+
+
+def _is_story(line: bytes, file: InputFile) -> bool:
+    """Whether a first line is one of JSON Lines, and not the start of a JSON document."""
+    line = line.removeprefix(codecs.BOM_UTF8).strip()
+    if not line.startswith(b"{"):
+        return False
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return file.suffix in {".jsonl", ".ndjson"} and line != b"{"
+    return names_text(list(record), file.layout) or not any(map(is_list_of_objects, record.values()))
 
 
 def json_lines(lines: Iterable[bytes], name: object, report: Report = refuse) -> Records:
@@ -28,17 +72,6 @@ def json_lines(lines: Iterable[bytes], name: object, report: Report = refuse) ->
             report(
                 InputError(f"{name}, line {number}: found {quoted(record)}, but each line should be one JSON object")
             )
-
-
-def json_table(text: str, name: object) -> Table:
-    """JSON Lines as the cells that delimited text would have, with ; between the items of a list."""
-    records = list(json_lines(text.encode().split(b"\n"), name))
-    header = list(dict.fromkeys(key for _, record in records for key in record))
-    return Table(header, ((line, [_cell(record.get(key)) for key in header]) for line, record in records))
-
-
-def _cell(value: Any) -> str:
-    return ";".join(str(part) for part in (value if isinstance(value, list) else [value]) if part is not None)
 
 
 def json_items(text: str, name: object) -> Records:

@@ -7,10 +7,11 @@ from itertools import chain, islice
 from typing import IO
 
 from tdtlab.corpus import files
-from tdtlab.corpus.fields import expected_columns, header_test
-from tdtlab.corpus.formats import json, sgml, tables
-from tdtlab.corpus.formats.choosing import located, month_first
-from tdtlab.corpus.records import Located
+from tdtlab.corpus.columns import expected_columns, header_test
+from tdtlab.corpus.formats import json, sgml
+from tdtlab.corpus.formats.delimited import HEADER_WITHIN_LINES, delimited, header_in
+from tdtlab.corpus.formats.sgml import month_first
+from tdtlab.corpus.records import Located, with_positions
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report
 
@@ -22,21 +23,21 @@ _DOC = re.compile(r"\s*<DOC[\s>]", re.IGNORECASE)
 def piped_records(pipe: IO[bytes], layout: Layout, report: Report) -> Iterator[Located]:
     """JSON Lines or delimited text, each record as soon as it has arrived. The first sound line tells which."""
     lines, test, start = _lines(pipe, layout, report), header_test(layout), []
-    for line in islice(lines, tables.HEADER_WITHIN_LINES):
+    for line in islice(lines, HEADER_WITHIN_LINES):
         start.append(line)
         text = chain(start, lines)
         if line.lstrip().startswith("{"):
-            return located(_NAME, "line", json.json_lines((each.encode() for each in text), _NAME, report))
+            return with_positions(_NAME, "line", json.json_lines((each.encode() for each in text), _NAME, report))
         if _JSON_LIST.match(line):
-            return located(_NAME, "item", json.json_items("".join(text), _NAME))
+            return with_positions(_NAME, "item", json.json_items("".join(text), _NAME))
         if _DOC.match(line):
-            return located(_NAME, "line", month_first(sgml.documents("".join(text))))
-        if tables.header_in(line, test):
+            return with_positions(_NAME, "line", month_first(sgml.documents("".join(text))))
+        if header_in(line, test):
             break
     if not "".join(start).strip():
         return iter(())
-    table = tables.delimited(chain(start, lines), _NAME, test, expected_columns(layout), report=report)
-    return located(_NAME, "line", table.records())
+    table = delimited(chain(start, lines), _NAME, test, expected_columns(layout), report=report)
+    return table.records()
 
 
 def _lines(pipe: IO[bytes], layout: Layout, report: Report) -> Iterator[str]:

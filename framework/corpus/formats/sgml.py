@@ -3,10 +3,16 @@
 import html
 import re
 from collections.abc import Iterator
+from typing import Any
+
+from tdtlab.corpus.formats.base import Format, InputFile
+from tdtlab.corpus.formats.delimited import Delimited
+from tdtlab.corpus.records import Located, with_positions
 
 _TAG = re.compile(
     r"""<(/?)([A-Za-z][\w.-]{0,30})(?:\s+[\w.-]{1,40}=(?:"[^"<>]{0,300}"|[^\s"<>]{1,300})){0,20}\s{0,9}/?>|<!--[^<>]{0,300}-->"""
 )
+DOC_TAG = re.compile(rb"^\s*<DOC[\s>]", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _FIELDS = {
@@ -21,6 +27,27 @@ _FIELDS = {
 } | dict.fromkeys(("HEADLINE", "TITLE", "HEAD", "HL", "TI"), "title")
 _ENDS_A_FIELD = {"BODY", "HEADER", "SLUG", "TRAILER", "END_TIME", "TXTTYPE", "DATELINE", "SUBJECT", "AUTHOR", "BYLINE"}
 _LOWER_CASE_TAGS = {"DOC", "P", "TURN", "ANNOTATION", *_FIELDS, *_ENDS_A_FIELD}
+
+
+class Sgml(Format):
+    suffixes = (".sgm", ".sgml", ".trec")
+    order = 3
+
+    def recognises(self, file: InputFile) -> bool:
+        return file.suffix not in Delimited.suffixes and bool(DOC_TAG.search(file.start.encode()))
+
+    def records(self, file: InputFile) -> Iterator[Located]:
+        return with_positions(file.path, "line", month_first(documents(file.text)))
+
+
+def month_first(records: Iterator[tuple[int, dict[str, str]]]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """LDC and TREC write the month first, so their dates need no guessing."""
+    for number, record in records:
+        if match := re.match(r"(\d\d?)/(\d\d?)/(\d\d\d\d|\d\d)\b(.*)", record.get("time", "")):
+            month, day, year, clock = match.groups()
+            century = "" if len(year) == 4 else "19" if year > "50" else "20"
+            record["time"] = f"{century}{year}-{month:0>2}-{day:0>2}{clock}"
+        yield number, record
 
 
 def attributes(tag: str) -> dict[str, str]:

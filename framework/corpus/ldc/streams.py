@@ -15,7 +15,7 @@ from tdtlab.corpus.ldc import names
 from tdtlab.corpus.ldc.indexes import Index
 from tdtlab.corpus.ldc.release import Release
 from tdtlab.corpus.ldc.tokens import Tokens, Unit, ldc_text, read_boundaries
-from tdtlab.corpus.model import Corpus, Place, Story
+from tdtlab.corpus.model import Corpus, SourceSpan, Story
 from tdtlab.corpus.records import corpus_from_records
 from tdtlab.corpus.segmentation import Segmentation
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
@@ -56,7 +56,7 @@ def read_release(
     ids: dict[str, Story] = {}
     for story in stories:
         if ids.setdefault(story.id, story) is not story:
-            raise InputError(f"{release}: the story {story.id} is in both {ids[story.id].place} and {story.place}")
+            raise InputError(f"{release}: the story {story.id} is in both {ids[story.id].span} and {story.span}")
     corpus = Corpus(
         " + ".join(root.name for root in release.roots),
         stories,
@@ -66,7 +66,7 @@ def read_release(
         listing=index.listing if index else None,
     )
     if condition.boundaries == "automatic" and reader.units:
-        return replace(corpus, segments=reader.segmentation(corpus))
+        return replace(corpus, segments=Corpus(corpus.name, reader.units), segmentation=reader.segmentation(corpus))
     return corpus
 
 
@@ -106,7 +106,7 @@ class _Reader:
             tokens = Tokens(versions[version], text)
             boundaries = read_boundaries(versions[f"{version}_bnd"], name)
             stories = units = _cut(tokens, boundaries, common)
-            if sum(unit.place.last - unit.place.first + 1 for unit in boundaries if unit.place.last) < len(tokens):
+            if sum(unit.span.last - unit.span.first + 1 for unit in boundaries if unit.span.last) < len(tokens):
                 self._lacking["have tokens that their boundary table puts in no story"].append(id)
         if self._automatic:
             if broadcast and f"{version}_bnd1" in versions:
@@ -114,7 +114,7 @@ class _Reader:
                 self._cut_by_machine += 1
             elif broadcast:
                 self._lacking["have no automatic boundaries, and keep the reference ones"].append(id)
-            self.units += [unit for unit in units if unit.place and unit.place.last]
+            self.units += [unit for unit in units if unit.span and unit.span.last]
         return stories
 
     def _named_version(self, id: str, versions: dict[str, Path]) -> str:
@@ -159,12 +159,11 @@ class _Reader:
             raise Unsupported(
                 f"{corpus.name} has no automatic boundaries (.as1_bnd1 and the like) for these transcripts"
             )
-        units = Corpus(corpus.name, self.units)
         order = {
             file: place
-            for place, file in enumerate(dict.fromkeys(story.place.file for story in corpus.stories if story.place))
+            for place, file in enumerate(dict.fromkeys(story.span.file for story in corpus.stories if story.span))
         }
-        return Segmentation.of(units, token_spans(corpus.stories, order), token_spans(self.units, order))
+        return Segmentation.of(token_spans(corpus.stories, order), token_spans(self.units, order))
 
 
 def _readable(wanted: Sequence[str], versions: dict[str, Path]) -> str | None:
@@ -180,7 +179,7 @@ def _documents(text: str, name: str, common: Story) -> list[Story]:
             id=fields["id"],
             text=fields["text"],
             title=fields.get("title", ""),
-            place=Place(name, row, row),
+            span=SourceSpan(name, row, row),
             news=_is_news(fields.get("doctype", "NEWS")),
         )
         for row, (_, fields) in enumerate(sgml.documents(text), 1)
@@ -193,8 +192,7 @@ def _is_news(kind: str) -> bool:
 
 def _cut(tokens: Tokens, units: list[Unit], common: Story) -> list[Story]:
     return [
-        common._replace(id=unit.id, text=tokens.text(unit), place=unit.place, news=_is_news(unit.kind))
-        for unit in units
+        common._replace(id=unit.id, text=tokens.text(unit), span=unit.span, news=_is_news(unit.kind)) for unit in units
     ]
 
 
@@ -206,7 +204,7 @@ def token_spans(stories: Sequence[Story], file_numbers: dict[str, int], *, secon
     """Each story's start and end on a line that runs through all the files. A story in none of them is empty."""
     spans = np.zeros((len(stories), 2))
     for row, story in enumerate(stories):
-        if (place := story.place) and (seconds or place.last) and place.file in file_numbers:
+        if (place := story.span) and (seconds or place.last) and place.file in file_numbers:
             ends = (place.start_second or 0, place.end_second or 0) if seconds else (place.first, place.last + 1)
             spans[row] = [on_one_line(file_numbers[place.file], end) for end in ends]
     return spans

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tdtlab.corpus.files import read_bytes
 from tdtlab.corpus.formats.sgml import tagged_lines, unescaped
-from tdtlab.corpus.model import Place
+from tdtlab.corpus.model import SourceSpan
 from tdtlab.errors import InputError, quoted
 
 # A token may itself be ">", so the tag ends at the first one. Pauses (<X>) have no token and no number.
@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"^[ \t]*<W\b[^>\n]*?\brecid=[\"']?(\d+)[^>\n]*>[ \t]*([^\r\
 class Unit(NamedTuple):
     id: str
     kind: str
-    place: Place
+    span: SourceSpan
 
 
 def ldc_text(path: Path, encoding: str = "utf-8") -> str:
@@ -42,12 +42,12 @@ class Tokens:
         return len(self._words)
 
     def text(self, unit: Unit) -> str:
-        if unit.place.last > len(self._words):
+        if unit.span.last > len(self._words):
             raise InputError(
-                f"{self.path} has {len(self._words):,} tokens, but {unit.id} ends at token {unit.place.last:,}. "
+                f"{self.path} has {len(self._words):,} tokens, but {unit.id} ends at token {unit.span.last:,}. "
                 "The file is cut short, or the boundary table is that of another version"
             )
-        return unescaped(" ".join(self._words[max(unit.place.first - 1, 0) : unit.place.last]))
+        return unescaped(" ".join(self._words[max(unit.span.first - 1, 0) : unit.span.last]))
 
 
 def read_boundaries(path: Path, source_file: str) -> list[Unit]:
@@ -56,7 +56,7 @@ def read_boundaries(path: Path, source_file: str) -> list[Unit]:
         try:
             first, last = (max(int(given.get(key) or 0), 0) for key in ("brecid", "erecid"))
             start, end = (float(given[key]) if given.get(key) else None for key in ("bsec", "esec"))
-            place = Place(source_file, *((first, last) if 0 < first <= last else (0, 0)), start, end)
+            place = SourceSpan(source_file, *((first, last) if 0 < first <= last else (0, 0)), start, end)
             units.append(Unit(given["docno"], given.get("doctype", "NEWS").upper(), place))
         except (KeyError, ValueError):
             raise InputError(

@@ -1,7 +1,7 @@
 const [BLUE, RED] = DATA.colours;
 const DASHES = ["solid", "dash", "dashdot", "dot", "longdashdot"];
 const colour = (system) => DATA.colours[DATA.systems.indexOf(system) % DATA.colours.length];
-const scoreName = DATA.task === "tracking" ? "Score" : "Novelty";
+const [scoreName, ...kindNames] = DATA.labels;
 
 function drawDet(group) {
   const traces = group.entries.flatMap((entry) => {
@@ -72,10 +72,9 @@ function drawTopic(group, view) {
 }
 
 function drawDistributions(entry) {
-  const names = DATA.task === "tracking" ? ["on topic", "off topic"] : ["first story of a topic", "later story"];
   const traces = entry.scores.shares.map((y, at) => ({
     type: "bar",
-    name: names[at],
+    name: kindNames[at],
     x: entry.scores.centres,
     y,
     marker: { color: [BLUE, RED][at], opacity: 0.6 },

@@ -73,7 +73,8 @@ function showTopic() {
   const card = (story) => {
     const [id, moment, source, title, text] = DATA.stories[group.stream][story.row];
     const score = story.score === undefined ? "" : `${scoreName.toLowerCase()} ${story.score}`;
-    return storyCard([when(moment, group.dated), source, score, id], title, text, story.terms);
+    const own = storyCard([when(moment, group.dated), source, score, id], title, text, story.terms);
+    return story.paired == null ? own : element("div", { className: "pair" }, card({ row: story.paired }), own);
   };
   const lists = [["Training stories", view.seeds], ["Worst misses", view.misses], ["Worst false alarms", view.falseAlarms]];
   byId("topic-stories").replaceChildren(

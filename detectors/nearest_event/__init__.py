@@ -1,0 +1,1 @@
+"""tdtlab's own detector."""

@@ -1,0 +1,123 @@
+"""Whole centroids on an inverted index, to which stories are added and from which they are taken again exactly."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import grown, offsets, spans
+from tdtlab.index.growing_lists import END, START, Lists, empty_lists, with_space
+from tdtlab.interfaces import Floats, Ints, kernel
+from tdtlab.models.salience import Vectors
+from tdtlab.text.weighting import dense_dot
+
+
+class Centroids(NamedTuple):
+    """The sums of each cluster's vectors and of its embeddings, and the squared length of each sum."""
+
+    postings: Lists
+    embeddings: Floats
+    squares: Floats
+
+    def moved(self, kept: Ints, size: int, dimensions: int) -> "Centroids":
+        """The same centroids after the clusters `kept` have moved up to the first rows."""
+        new_row = np.zeros(len(self.squares) + 1, np.int32)
+        new_row[kept] = np.arange(len(kept))
+        np.take(new_row, self.postings.items, out=self.postings.items, mode="clip")
+        embeddings = self.embeddings[kept].reshape(len(kept), dimensions)
+        return Centroids(self.postings, grown(embeddings, size), grown(self.squares[kept], size))
+
+
+def no_centroids() -> Centroids:
+    return Centroids(empty_lists(), np.zeros((0, 0)), np.zeros((0, 2)))
+
+
+class Members:
+    """The vectors of a pool's stories, by their rows there."""
+
+    def __init__(self) -> None:
+        self.vectors = Vectors(
+            np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32), np.zeros(0, bool)
+        )
+        self.embeddings = np.zeros((0, 0), np.float32)
+        self._count = 0
+
+    def extend(self, vectors: Vectors, rows: Ints, embeddings: Floats) -> None:
+        sizes = vectors.indptr[rows + 1] - vectors.indptr[rows]
+        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        entries = (
+            slice(vectors.indptr[rows[0]], vectors.indptr[rows[-1] + 1])
+            if unbroken
+            else spans(vectors.indptr[rows], sizes)
+        )
+        first, used = self._count, self.vectors.indptr[self._count]
+        self._count += len(rows)
+        indptr = grown(self.vectors.indptr, self._count + 1)
+        indptr[first : self._count + 1] = used + offsets(sizes)
+        self.vectors = Vectors._make([indptr, *(grown(array, indptr[self._count]) for array in self.vectors[1:])])
+        for own, given in zip(self.vectors[1:], vectors[1:], strict=True):
+            own[used : indptr[self._count]] = given[entries]
+        self.embeddings = grown(self.embeddings.reshape(len(self.embeddings), embeddings.shape[1]), self._count)
+        self.embeddings[first : self._count] = embeddings
+
+    def drop_before(self, row: int) -> None:
+        if row:
+            indptr = self.vectors.indptr[row : self._count + 1]
+            self.vectors = Vectors._make(
+                [indptr - indptr[0], *(array[indptr[0] : indptr[-1]].copy() for array in self.vectors[1:])]
+            )
+            self.embeddings, self._count = self.embeddings[row : self._count].copy(), self._count - row
+
+
+@kernel
+def add_story(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int) -> Centroids:
+    terms = members.terms[members.indptr[row] : members.indptr[row + 1]]
+    centroids = Centroids(with_space(centroids.postings, terms, 1, 0), centroids.embeddings, centroids.squares)
+    _change(centroids, cluster, members, embeddings, row, 1.0)
+    return centroids
+
+
+@kernel
+def remove_story(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int) -> None:
+    _change(centroids, cluster, members, embeddings, row, -1.0)
+
+
+@kernel
+def _change(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int, sign: float) -> None:
+    """A cluster's posting is looked for from the end of its list and left there, so a busy one is found at once."""
+    (segments, clusters, sums, _), (indptr, terms, weights, _) = centroids.postings, members
+    is_new, growth = centroids.squares[cluster, 0] == 0, 0.0
+    for entry in range(indptr[row], indptr[row + 1]):
+        start, last = segments[terms[entry], START], segments[terms[entry], END] - 1
+        place = start - 1 if is_new else _find(clusters, start, last, cluster)
+        before = 0.0
+        if place < start:
+            last += 1
+        else:
+            before = sums[place]
+            clusters[place], sums[place] = clusters[last], sums[last]
+        after = before + sign * weights[entry]
+        clusters[last], sums[last] = cluster, after
+        segments[terms[entry], END] = last + (after > 0)
+        growth += after * after - before * before
+    centroids.squares[cluster, 0] += growth
+    summed = centroids.embeddings[cluster]
+    if len(summed):
+        for k in range(len(summed)):
+            summed[k] += sign * embeddings[row, k]
+        centroids.squares[cluster, 1] = dense_dot(summed, summed)
+
+
+@kernel
+def _find(clusters: Ints, start: int, last: int, cluster: int) -> int:
+    """The cluster's place, or one before `start`. Counting a stretch at a time lets the compiler vectorise."""
+    wanted = np.int32(cluster)
+    while last - start >= 32:
+        hits = np.int32(0)
+        for k in range(32):
+            hits |= np.int32(clusters[np.uint64(last - 31 + k)] == wanted)
+        if hits:
+            break
+        last -= 32
+    while last >= start and clusters[np.uint64(last)] != wanted:
+        last -= 1
+    return last

@@ -1,0 +1,1 @@
+"""UMass's detectors (Papka, Allan and Lavrenko, on the TDT2 evaluation, section 2)."""

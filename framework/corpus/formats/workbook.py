@@ -1,0 +1,79 @@
+"""Spreadsheets in Excel's and OpenDocument's formats."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tdtlab.corpus.columns import expected_columns, header_test
+from tdtlab.corpus.files import check_expansion, read_bytes
+from tdtlab.corpus.formats.base import Format, InputFile
+from tdtlab.corpus.formats.delimited import HEADER_WITHIN_LINES, HeaderTest, TextTable
+from tdtlab.corpus.records import Located
+from tdtlab.errors import InputError, quoted, some
+from tdtlab.messages import warn
+
+
+class Workbook(Format):
+    suffixes = (".xlsx", ".xlsm", ".xls", ".ods")
+    order = 1
+
+    def records(self, file: InputFile) -> Iterator[Located]:
+        return _records(file.path, header_test(file.layout), expected_columns(file.layout))
+
+
+def _records(path: Path, test: HeaderTest, expected: str) -> Iterator[Located]:
+    """The rows of the first sheet with a header and all with its columns.
+
+    A row that an earlier sheet has too is left out, as one sheet may be a selection from another.
+    """
+    sheets = _sheets(path)
+    tables = {
+        name: table for name, rows in sheets.items() if (table := _below_header(f"{path}, sheet {name}", rows, test))
+    }
+    if not tables:
+        start = next((row for rows in sheets.values() for row in rows if any(row)), [])
+        raise InputError(f"{path}: found no header with {expected}. The first row is {quoted(start, 200)}")
+    columns = {name: {cell.casefold() for cell in table.header if cell} for name, table in tables.items()}
+    alike = [name for name in tables if columns[name] == next(iter(columns.values()))]
+    if others := [name for name in tables if name not in alike]:
+        warn(f"{path}: skipped sheets with other columns than {alike[0]!r}: {some(others)}. Save each as a file")
+    earlier: set[frozenset[Any]] = set()
+    for name in alike:
+        records = list(tables[name].records())
+        contents = [
+            frozenset((key.casefold(), cell) for key, cell in each.record.items() if cell != "") for each in records
+        ]
+        yield from (row for row, content in zip(records, contents, strict=True) if content not in earlier)
+        earlier.update(contents)
+
+
+def _sheets(path: Path) -> dict[str, list[list[Any]]]:
+    import python_calamine
+
+    content = read_bytes(path)
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            check_expansion(
+                path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content)
+            )
+        book = python_calamine.load_workbook(io.BytesIO(content))
+        return {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read {path} as a workbook: {error}") from None
+
+
+def _below_header(name: str, rows: list[list[Any]], test: HeaderTest) -> TextTable | None:
+    for header_row, header in enumerate(rows[:HEADER_WITHIN_LINES], 1):
+        if test([str(cell) for cell in header]):
+            filled = (
+                (number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row])
+                for number, row in enumerate(rows[header_row:], header_row + 1)
+                if any(str(cell).strip() for cell in row)
+            )
+            return TextTable(name, "row", [str(cell).strip() for cell in header], filled)
+    return None

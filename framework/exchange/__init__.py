@@ -1,0 +1,1 @@
+"""Other tools' output: scoring it, and writing ours for NIST's scorer."""

@@ -1,0 +1,1 @@
+"""Inverted indexes and selection, for compiled loops."""

@@ -1,0 +1,1 @@
+"""`detect` and `track` on users' own news, as a batch or as it arrives."""

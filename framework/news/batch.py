@@ -1,0 +1,86 @@
+"""Users' stories, from a file or a frame."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import IO, Any
+
+from tdtlab.corpus.loading import read_corpus
+from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.records import corpus_from_records
+from tdtlab.corpus.spec import CorpusSpec, Layout
+from tdtlab.errors import InputError
+from tdtlab.messages import progress
+
+_TEXT_IN_MEMORY = 100_000_000  # characters
+_PIECE_STORIES = 4096
+_PIECE_TEXT = 12_000_000
+
+
+class _OnDisk(str):
+    """Stands for a text that waits in the batch's temporary file. It is itself empty."""
+
+    __slots__ = ("size", "start")
+    start: int
+    size: int
+
+
+class Batch:
+    """Stories in time order. They must all be read to be sorted, so past a limit their text waits on disk."""
+
+    def __init__(self, stories: Any, layout: Layout, name: str = "stories") -> None:
+        self._room = _TEXT_IN_MEMORY
+        self._spool: IO[bytes] | None = None
+        spec = CorpusSpec.checked(dict(layout) | {"path": [stories]})
+        from_records = partial(corpus_from_records, keep_columns=True, set_aside=self._set_aside)
+        self.corpus = read_corpus(spec, name=name, from_records=from_records, may_be_empty=True)
+
+    def _set_aside(self, story: Story) -> Story:
+        self._room -= len(story.text)
+        if self._room >= 0:
+            return story
+        self._spool = self._spool or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
+        text = _OnDisk()
+        text.start, text.size = self._spool.tell(), self._spool.write(story.text.encode("utf-8", "surrogatepass"))
+        return story._replace(text=text)
+
+    def whole(self, row: int) -> Story:
+        """A story with its text."""
+        story = self.corpus.stories[row]
+        if not (self._spool and isinstance(story.text, _OnDisk)):
+            return story
+        self._spool.seek(story.text.start)
+        return story._replace(text=self._spool.read(story.text.size).decode("utf-8", "surrogatepass"))
+
+    def take(self, rows: Iterable[int]) -> Corpus:
+        chosen = list(rows)
+        taken = self.corpus.take(chosen)
+        return replace(taken, stories=[self.whole(row) for row in chosen]) if self._spool else taken
+
+    def pieces(self) -> Iterator[Corpus]:
+        spans, start, size = [], 0, 0
+        for row, story in enumerate(self.corpus.stories, 1):
+            size += story.text.size if isinstance(story.text, _OnDisk) else len(story.text)
+            if size > _PIECE_TEXT or row - start == _PIECE_STORIES or row == len(self.corpus):
+                spans.append(range(start, row))
+                start, size = row, 0
+        return map(self.take, progress(spans, len(spans) if len(spans) > 10 else 0, "Following the stream"))
+
+
+def background_corpus(background: Any, layout: Layout) -> Corpus | None:
+    """Read the background, without its times or labels. The stream's column names apply to it if it has them."""
+    if background is None or (isinstance(background, str) and background in {"default", "none"}):
+        return None
+    untimed = layout.model_copy(update={"columns": layout.columns | {"time": "none"}})
+    try:
+        batch = Batch(background, untimed, "background")
+    except InputError:
+        if not layout.columns:
+            raise
+        batch = Batch(background, Layout(columns={"time": "none"}, encoding=layout.encoding), "background")
+    if not batch.corpus:
+        raise InputError(f"the background {batch.corpus.name} holds no stories")
+    whole = map(batch.whole, range(len(batch.corpus)))
+    stories = [Story(story.id, story.text, story.title, extra=story.extra) for story in whole]
+    return Corpus(batch.corpus.name, stories, batch.corpus.counts)

@@ -1,0 +1,1 @@
+"""Grouping users' news into events."""

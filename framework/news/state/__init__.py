@@ -1,0 +1,1 @@
+"""The state file, which carries a stream from one run to the next."""

@@ -1,0 +1,153 @@
+"""The SQLite file behind a state: opening it for one writer, bringing it to the present format, and repairing it."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from tdtlab import storage
+from tdtlab.errors import InputError
+from tdtlab.stopping import uninterrupted
+
+FORMAT = 2
+_APPLICATION_ID = 0x7464746C  # "tdtl"
+_SCHEMA = f"""
+    CREATE TABLE settings (value BLOB);
+    CREATE TABLE log (
+        position INTEGER PRIMARY KEY, kind TEXT, number INTEGER UNIQUE, id TEXT, digest BLOB, cluster INTEGER,
+        copy INTEGER, day REAL, checksum INTEGER, answer BLOB, content BLOB, UNIQUE (id, digest)
+    );
+    CREATE INDEX by_cluster ON log (cluster, copy, day) WHERE cluster IS NOT NULL;
+    CREATE TABLE sketches (cluster INTEGER, sketch INTEGER, PRIMARY KEY (cluster, sketch)) WITHOUT ROWID;
+    CREATE TABLE unfinished (since INTEGER);
+    CREATE TABLE snapshot (part INTEGER PRIMARY KEY, content BLOB);
+    PRAGMA application_id = {_APPLICATION_ID};
+    PRAGMA user_version = {FORMAT}
+"""
+ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+
+
+class Damaged(InputError):
+    def __init__(self, path: Path | None, cause: object) -> None:
+        super().__init__(f"the state {path} is damaged ({cause}). Restore a copy of it, or start a new one")
+
+
+class Database:
+    def __init__(self, path: Path | None) -> None:
+        """With no path it is a temporary file."""
+        self.path = path
+        if path and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            open(path, "ab", opener=storage.open_private).close()  # it will hold the text of the news
+        with self.explained():
+            self._connection = sqlite3.connect(path or "", timeout=0, isolation_level=None, check_same_thread=False)
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        self.execute("PRAGMA locking_mode = EXCLUSIVE")
+        ours, self.format, tables = (
+            self.one(f"PRAGMA {name}") for name in ("application_id", "user_version", "schema_version")
+        )
+        if tables and ours != _APPLICATION_ID:
+            raise InputError(f"{self.path} is another program's database, not a tdtlab state")
+        if self.format > FORMAT:
+            raise InputError(f"{self.path} has format {self.format}, but this tdtlab reads up to {FORMAT}. Upgrade it")
+        self.execute("PRAGMA journal_mode = WAL")
+        self.execute("PRAGMA synchronous = NORMAL")
+        with self.transaction():
+            if not tables:
+                _create_tables(self._connection)
+                self.format = FORMAT
+
+    def close(self) -> None:
+        """This also moves the write-ahead log into the file, which then stands alone."""
+        with uninterrupted():
+            self._connection.close()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the errors of SQLite, and those of unpacking what it returns, into messages."""
+        try:
+            yield
+        except (zlib.error, orjson.JSONDecodeError) as error:
+            raise Damaged(self.path, error) from None
+        except sqlite3.DatabaseError as error:
+            raise self._explanation(error) from None
+
+    def _explanation(self, error: sqlite3.DatabaseError) -> Exception:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            return InputError(f"{self.path} is in use by another tdtlab. Wait until that one has finished")
+        if code in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}:
+            return OSError(f"cannot write the state {self.path}: {error}")
+        if code == sqlite3.SQLITE_CORRUPT:
+            return Damaged(self.path, error)
+        return InputError(f"cannot use {self.path} as a tdtlab state: {error}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with uninterrupted(), self.explained(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def execute(self, query: str, *values: Any) -> list[Any]:
+        """All the rows. No query is left open, or closing could not finish."""
+        try:
+            return self._connection.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explanation(error) from None
+
+    def execute_many(self, query: str, rows: Iterable[Sequence[Any]]) -> int:
+        """Inside a transaction. Returns how many rows changed."""
+        return self._connection.executemany(query, rows).rowcount
+
+    def one(self, query: str, *values: Any) -> Any:
+        rows = self.execute(query, *values)
+        return rows[0][0] if rows else None
+
+    def log_rows(self, columns: str, after: int = 0) -> Iterator[Any]:
+        """The position and some columns of each later entry of the log."""
+        query = f"SELECT position, {columns} FROM log WHERE position > ? ORDER BY position LIMIT 256"
+        while rows := self.execute(query, after):
+            yield from rows
+            after = rows[-1][0]
+
+    def is_sound(self) -> bool:
+        with suppress(Damaged):
+            return self.one("PRAGMA quick_check(1)") == "ok"
+        return False
+
+    def rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
+        """Write the file afresh in the present format, all at once or not at all, and without its snapshot."""
+        columns = "kind, number, id, digest, cluster, copy, day, checksum, answer, content"
+        with self.explained(), closing(sqlite3.connect("")) as new:
+            new.execute(f"PRAGMA page_size = {self.one('PRAGMA page_size')}")
+            _create_tables(new)
+            with new:
+                new.executemany("INSERT INTO settings VALUES (?)", self.execute("SELECT * FROM settings"))
+                new.executemany("INSERT INTO sketches VALUES (?, ?)", self.execute("SELECT * FROM sketches"))
+                new.executemany(ADD_TO_LOG, log or self.log_rows(columns))
+            with uninterrupted():
+                new.backup(self._connection)
+        self.format = FORMAT
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    for statement in _SCHEMA.split(";"):
+        connection.execute(statement)
+
+
+def packed(content: Any) -> bytes:
+    return zlib.compress(storage.plain_json(content), 1)
+
+
+def unpacked(content: bytes) -> Any:
+    return orjson.loads(zlib.decompress(content))

@@ -1,0 +1,1 @@
+"""When each story counts as arriving, if some are late or misdated."""

@@ -1,0 +1,1 @@
+"""TrackingEngine topics through users' news."""

@@ -1,0 +1,92 @@
+"""Seeds: the stories, or keywords, that define the topics to be tracked."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from tdtlab.corpus.columns import folded, seed_layout
+from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.in_memory import given_records
+from tdtlab.corpus.model import Story
+from tdtlab.corpus.records import Located, StoryMaker, content_digest
+from tdtlab.corpus.spec import Layout
+from tdtlab.errors import InputError
+from tdtlab.storage import plain_json
+
+
+class Seed(NamedTuple):
+    """With no text, it names a story of the stream: by its `number` if it has arrived, and otherwise by its id."""
+
+    topic: str
+    id: str
+    title: str = ""
+    text: str = ""
+    keywords: bool = False
+    number: int | None = None
+    columns: str = "null"
+    """Its other columns, as JSON, which keeps a seed hashable."""
+
+    @property
+    def whole(self) -> bool:
+        return bool(self.title or self.text)
+
+    @property
+    def story(self) -> Story:
+        return Story(self.id, self.text, self.title, extra=orjson.loads(self.columns))
+
+    def could_be(self, story: Story) -> bool:
+        """Whether it is the story of the same id. Two files may each number their rows from 1."""
+        written = folded(story.full_text)
+        return not self.keywords and all(folded(part) in written for part in (self.title, self.text))
+
+
+def read_seeds(given: Any, layout: Layout) -> list[Seed]:
+    """From a file, a frame or a list of dicts, or a mapping of each topic to its keywords or a list of its ids."""
+    if given is None:
+        return []
+    layout = seed_layout(layout)
+    if isinstance(given, str | os.PathLike):
+        if not os.path.exists(given):  # noqa: PTH110
+            raise InputError(f"there is no seeds file {given}. To track keywords, use --keywords 'TOPIC=some words'")
+        records = records_at(Path(given), layout)
+    else:
+        records = given_records(list(_from_mapping(given)) if isinstance(given, Mapping) else given, "seeds")
+    make = StoryMaker(layout)
+    seeds = [seed for located in records for seed in _seeds_of(located, make)]
+    if not seeds:
+        raise InputError(f"{given if isinstance(given, str | os.PathLike) else 'seeds'} holds no seeds")
+    return list(dict.fromkeys(seeds))
+
+
+def _from_mapping(given: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
+    for topic, value in given.items():
+        rows = [{"keywords": value}] if isinstance(value, str) else [{"id": id} for id in value]
+        yield from (row | {"topics": [topic]} for row in rows)
+
+
+def _seeds_of(located: Located, make: StoryMaker) -> Iterator[Seed]:
+    """A row may have both a story and keywords."""
+    record = located.record
+    keyword_columns = {key: value for key, value in record.items() if folded(key) == "keywords"}
+    story = make(located._replace(record={**record, **dict.fromkeys(keyword_columns, "")}))
+    words = make(located._replace(record=keyword_columns)).text.strip() if keyword_columns else ""
+    if not story.topics:
+        raise InputError(
+            f"{located}: the seed has no topic. Found the columns {', '.join(record)}; one should be `topic`"
+        )
+    has_story = bool(story.id or story.full_text.strip())
+    if not has_story and not words:
+        raise InputError(f"{located}: the seed has neither the id of a story, nor text, nor keywords")
+    for topic in story.topics:
+        if has_story:
+            seed = Seed(topic, story.id or _derived_id(story), story.title.strip(), story.text.strip())
+            yield seed._replace(columns=plain_json(story.extra).decode()) if seed.whole else seed
+        if words:
+            yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True)
+
+
+def _derived_id(story: Story) -> str:
+    return f"s{content_digest(story)[:12]}"

@@ -1,0 +1,89 @@
+"""A tracked topic's definition, and the edits that users make to it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tdtlab.arrays import Ints
+from tdtlab.interfaces import Tracker
+from tdtlab.news.time.clock import Time
+from tdtlab.news.tracking.seeds import Seed
+from tdtlab.text.block import Block
+
+_MATCHES_KEPT = 1000
+"""Of a topic's first matches, and again of its latest."""
+
+
+class Edit(NamedTuple):
+    """One command's changes to the topics, as a state logs them."""
+
+    seeds: Sequence[Seed] = ()
+    replaced: Sequence[tuple[str, str]] = ()
+    """Topics, each with the id of keywords that new ones replace."""
+    unnamed: Sequence[tuple[str, str]] = ()
+    """Topics, each with the id of a seed that it no longer waits for."""
+    rejected: Sequence[tuple[str, str, int]] = ()
+    """Topics, each with the id and number of a story."""
+    dropped: Sequence[str] = ()
+    """The ids of seeds."""
+    retired: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, logged: dict[str, Any]) -> "Edit":
+        return cls(**logged)._replace(seeds=[Seed(*seed) for seed in logged.get("seeds", ())])
+
+
+class Example(NamedTuple):
+    seed: Seed
+    story: Block
+    time: Time = None
+    """When a seed from outside the stream was given."""
+
+
+@dataclass
+class Topic:
+    name: str
+    examples: dict[int | str, Example] = field(default_factory=dict)
+    """The seeds that are at hand: stories of the stream by their numbers, and the others by their ids."""
+    awaited: dict[str, bool] = field(default_factory=dict)
+    """The ids of the seeds still to come, and whether tracking waits for each before it starts."""
+    rejected: dict[int, Block] = field(default_factory=dict)
+    dropped: set[str] = field(default_factory=set)
+    """The ids of seeds that were taken out, which the same seeds file must not bring back."""
+    retired: bool = False
+    tracker: Tracker | None = None
+    off_topic: Ints | None = None
+    """The numbers of the stories that it was first trained against. Those of the background are negative."""
+    matches: list[int] = field(default_factory=list)
+    learning_since: int = 0
+    """The number of the first story that its tracker may have learned from."""
+
+    @property
+    def outside(self) -> list[Seed]:
+        return [example.seed for example in self.examples.values() if example.seed.whole]
+
+    @property
+    def waiting(self) -> list[str]:
+        return [id for id, waits in self.awaited.items() if waits]
+
+    @property
+    def seed_ids(self) -> list[str]:
+        return [*(example.seed.id for example in self.examples.values()), *self.awaited]
+
+    @property
+    def on_topic(self) -> Block:
+        """In the order of the stream."""
+        stories = (example.story for example in self.examples.values())
+        return Block.join(sorted(stories, key=lambda story: story.numbers[0]))
+
+    def knows(self, seed: Seed) -> bool:
+        return seed.id in self.dropped or (seed in self.outside if seed.whole else seed.id in self.seed_ids)
+
+    def drop(self, id: str) -> None:
+        self.examples = {key: example for key, example in self.examples.items() if example.seed.id != id}
+        self.awaited.pop(id, None)
+        self.dropped.add(id)
+
+    def add_matches(self, numbers: Iterable[int]) -> None:
+        self.matches += numbers
+        del self.matches[_MATCHES_KEPT:-_MATCHES_KEPT]

@@ -1,0 +1,1 @@
+"""What an experiment found, and the run folder that keeps it."""

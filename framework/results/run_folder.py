@@ -1,0 +1,123 @@
+"""The run folder: all of a run's results, from which it can be shown or compared again."""
+
+import os
+import re
+from dataclasses import asdict, replace
+from itertools import zip_longest
+from pathlib import Path
+
+import orjson
+import yaml
+
+from tdtlab import storage
+from tdtlab.errors import InputError
+from tdtlab.messages import say
+from tdtlab.report.owned_files import replacing_files
+from tdtlab.report.row_files import csv_text
+from tdtlab.results.details import with_details
+from tdtlab.results.entries import Details, Entry, Indexed, Stream, Tuning
+from tdtlab.results.results import Results
+from tdtlab.results.views import records
+from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.stored import read_outcome, write_outcome
+
+FORMAT = 1
+_RENDERED = ("results.csv", "table.txt", "table.md", "table.tex", "report.html")
+_FIGURES = ("det.png", "det.svg", "det.pdf")
+_SHEETS = {
+    "topics.csv": records.topic_rows,
+    "statistics.csv": records.statistics_rows,
+    "tuning.csv": records.tuning_rows,
+}
+FILES = ("run.json", "experiment.yaml", *_RENDERED, *_FIGURES, *_SHEETS)
+_ABOUT = ("name", "task", "description", "measures", "baselines", "notes", "failures", "misses", "provenance")
+
+
+def save_run(results: Results, folder: Path) -> None:
+    results = replace(results, entries=with_details(results.entries, results.costs))
+    with replacing_files(folder) as staging:
+        if results.entries:
+            results.write(*(staging / name for name in (*_RENDERED, *_FIGURES)))
+        for name, rows_of in _SHEETS.items():
+            if rows := list(rows_of(results)):
+                storage.write_file(staging / name, csv_text(rows))
+        if "experiment" in results.provenance:
+            resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
+            storage.write_file(staging / "experiment.yaml", resolved)
+        for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
+            stories = {key: value for key, value in vars(stream).items() if key not in {"indexed", "stories"}}
+            storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stories))
+        entries = []
+        for number, entry in enumerate(results.entries, 1):
+            scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
+            write_outcome(staging / scores, entry.outcome, entry.details)
+            described = {
+                key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
+            }
+            stored = {
+                "stream": entry.stream.digest,
+                "scores": scores,
+                "sha256": storage.file_digest(staging / scores),
+            }
+            entries.append(described | stored | {"tuning": entry.tuning and asdict(entry.tuning)})
+        about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
+        about |= {"costs": results.costs._asdict(), "entries": entries}
+        if any(entry.stream.indexed for entry in results.entries):
+            about["indexes"] = [_save_index(entry.stream.indexed, staging) for entry in results.entries]
+        storage.write_file(staging / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
+    say(f"Wrote {folder}" + (f". Open {folder / 'report.html'} to look into it." if results.entries else ""))
+
+
+def load_run(folder: str | os.PathLike[str]) -> Results:
+    """Open a run folder.
+
+    Args:
+        folder: One that `run` or `compare` wrote, in this release or an earlier one.
+
+    >>> _ = tdtlab.run("demo/detection", out="mine")
+    >>> tdtlab.load_run("mine").task
+    'detection'
+    """
+    path = Path(folder)
+    if not (path / "run.json").is_file():
+        raise InputError(f"{path} is not a run folder: it has no run.json")
+    try:
+        about = orjson.loads((path / "run.json").read_bytes())
+        if about["format"] > FORMAT:
+            raise InputError(f"{path} has format {about['format']}, but this tdtlab reads up to {FORMAT}. Upgrade it")
+        digests = {entry["stream"] for entry in about["entries"]}
+        streams = {digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests}
+        entries = []
+        for entry, index in zip_longest(about["entries"], about.get("indexes", ())):
+            stream = streams[entry["stream"]]
+            if index:
+                stream = replace(stream, indexed=Indexed(**orjson.loads((path / index).read_bytes())))
+            scores = path / entry.pop("scores")
+            if storage.file_digest(scores) != entry.pop("sha256"):
+                raise ValueError(f"{scores.name} is not the file that run.json describes")
+            entry |= {"stream": stream, "tuning": entry["tuning"] and Tuning(**entry["tuning"])}
+            outcome, details = read_outcome(scores)
+            entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details)))
+        return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
+    except InputError:
+        raise
+    except (*storage.DAMAGED, TypeError) as error:
+        raise InputError(f"the run folder {path} is damaged: {error}. Run its experiment again") from None
+
+
+def _save_index(indexed: Indexed | None, folder: Path) -> str | None:
+    """Kept apart from the stories, because two indexes may select the same ones."""
+    if indexed is None:
+        return None
+    content = orjson.dumps(indexed)
+    name = f"stories/index-{storage.digest(content)[:12]}.json"
+    storage.write_file(folder / name, content)
+    return name
+
+
+def _stream_file(digest: str) -> str:
+    return f"stories/{digest[:12]}.json"
+
+
+def file_label(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.casefold()).strip("-")[:90]

@@ -1,0 +1,200 @@
+"""One entry's data for the charts of the report page."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from tdtlab.arrays import Floats, Ints, evenly, lowest_first
+from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.registry import MEASURES
+from tdtlab.results.entries import Details, Entry, Stream, Tuning
+from tdtlab.results.views.det_geometry import Axis, Trace
+from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.measures import measure_named
+from tdtlab.scoring.mistakes import worst_mistakes
+from tdtlab.scoring.trials import Trials
+from tdtlab.settings.describing import as_yaml
+
+_CURVE_POINTS = 500
+_POINTS = 60
+"""Of a topic's targets, of its highest other scores, and of a cluster's stories."""
+_BINS = 50
+_SAMPLED_SCORES = 1_000_000
+_SOURCES = 12
+_LOWEST_DRAWN = NO_OUTPUT / 1e9
+"""Under this is the score of a story with no output, or a mean that one is part of."""
+_LISTED = 40
+
+
+def moment(stream: Stream, row: int) -> float:
+    """Where a story lies on a time axis: its day, or else its position."""
+    return row if stream.days is None else round(stream.days[row], 3)
+
+
+def axis_view(axis: Axis) -> dict[str, Any]:
+    places, labels = axis.ticks()
+    return {"range": axis.place(np.array(axis)), "tickvals": places, "ticktext": labels}
+
+
+def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
+    def points(rates: Floats) -> dict[str, Any]:
+        return {"x": x.place(rates[:, 0]).round(3), "y": y.place(rates[:, 1]).round(3), "rates": _short(100 * rates, 3)}
+
+    entry, kept = trace.entry, evenly(np.arange(len(trace.curve)), _CURVE_POINTS)
+    details = entry.details
+    view = {
+        "system": entry.system,
+        "parameters": f"{entry.method} {as_yaml(entry.parameters)}",
+        "termKind": details and details.kind,
+        "curve": points(trace.curve[kept]) | {"thresholds": _short(trace.thresholds[kept])},
+        "actual": points(trace.actual),
+        "minimum": points(trace.minimum),
+        "topicPoints": points(evenly(trace.topics, _CURVE_POINTS)),
+        "sources": _by_source(entry, costs),
+        "tuning": entry.tuning and _tuning_curves(entry.tuning),
+        "scores": _distributions(entry),
+    }
+    return view | (_clusters(entry.outcome, entry.stream, details) if isinstance(entry.outcome, Clustering) else {})
+
+
+def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
+    outcome, details, errors, views = entry.outcome, entry.details, entry.outcome.errors(costs), []
+    mapping = None if isinstance(outcome, Trials) else outcome.mapping(costs)
+    for place, (topic, worst) in enumerate(worst_mistakes(outcome, costs).items()):
+        if isinstance(outcome, Trials):
+            rows, targets, accepted, scores = outcome.columns(place)
+        else:
+            label = outcome.scored_topics[place]
+            taken = (outcome.clusters == mapping[label]) & (outcome.clusters >= 0)  # type: ignore[index]
+            rows = np.flatnonzero(taken | (outcome.labels == label))
+            targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
+        others = np.flatnonzero(~targets)
+        drawn = np.union1d(evenly(np.flatnonzero(targets), _POINTS), others[lowest_first(-scores[others], _POINTS)])
+        drawn = drawn[scores[drawn] > _LOWEST_DRAWN]
+        terms = details.terms.get(topic, {}) if details else {}
+        views.append(
+            {
+                "counts": [int(errors.misses[place]), int(errors.false_alarms[place])],
+                "when": [moment(entry.stream, row) for row in rows[drawn].tolist()],
+                "scores": _short(scores[drawn], 3),
+                "kinds": "".join(map(str, (2 * targets[drawn] + accepted[drawn]).tolist())),
+                "seeds": [{"row": row} for row in (details.seeds.get(topic, [])[-4:] if details else [])],
+            }
+            | {
+                kind: [
+                    each._asdict() | {"score": float(f"{each.score:.4g}"), "terms": terms.get(each.key, [])}
+                    for each in listed
+                ]
+                for kind, listed in zip(("misses", "falseAlarms"), worst, strict=True)
+            }
+        )
+    return views
+
+
+def _by_source(entry: Entry, costs: Costs) -> dict[str, float | None]:
+    """Story-weighted, since a topic has too few stories from any one source."""
+    counts = Counter(entry.stream.sources)
+    if len(counts) < 2:
+        return {}
+    sources = np.array(entry.stream.sources, object)
+    return {
+        source or "(none)": MEASURES["story-cost"].of(entry.outcome.among(sources == source), costs).value
+        for source, _ in counts.most_common(_SOURCES)
+    }
+
+
+def _distributions(entry: Entry) -> dict[str, Any]:
+    outcome = entry.outcome
+    if isinstance(outcome, Trials):
+        sample = slice(None, None, 1 + len(outcome.scores) // _SAMPLED_SCORES)
+        samples = outcome.scores[outcome.targets], outcome.scores[sample][~outcome.targets[sample]]
+    else:
+        first = np.zeros(len(outcome.labels), bool)
+        first[np.unique(outcome.labels, return_index=True)[1]] = True
+        samples = outcome.novelty[first & (outcome.labels >= 0)], outcome.novelty[~first & (outcome.labels >= 0)]
+    edges, shares = score_histograms(*samples)
+    return {"centres": _short((edges[1:] + edges[:-1]) / 2), "shares": [_short(share, 3) for share in shares]}
+
+
+def score_histograms(*samples: Floats) -> tuple[Floats, list[Floats]]:
+    """Shared bins, and each sample's share in them. The outermost half percent falls in the end bins."""
+    samples = tuple(sample[sample > _LOWEST_DRAWN] for sample in samples)
+    ends = np.concatenate([np.quantile(sample, [0.005, 0.995]) for sample in samples if len(sample)] or [np.zeros(1)])
+    edges = (
+        np.histogram_bin_edges(ends, _BINS)
+        if np.ptp(ends) > 1e-9 * np.abs(ends).max()
+        else ends[0] + np.linspace(-1, 1, _BINS + 1)
+    )
+    return edges, [np.histogram(sample.clip(edges[0], edges[-1]), edges)[0] / max(len(sample), 1) for sample in samples]
+
+
+def _tuning_curves(tuning: Tuning) -> dict[str, Any]:
+    """For each parameter, the best figure that each of its values reached."""
+    pick: Any = max if measure_named(tuning.objective).better == "higher" else min
+    curves = []
+    for name, chosen in tuning.settings[tuning.chosen].items():
+        best: dict[str, float] = {}
+        for setting, value in zip(tuning.settings, tuning.values, strict=True):
+            if value is not None:
+                best[as_yaml(setting[name])] = pick(value, best.get(as_yaml(setting[name]), value))
+        swept = name == "threshold" and name not in tuning.axes
+        curves.append(
+            {
+                "name": name,
+                "chosen": as_yaml(chosen),
+                "x": [] if swept else list(best),
+                "y": [] if swept else _short(np.array(list(best.values()))),
+            }
+        )
+    return {"objective": tuning.objective, "curves": curves, "votes": tuning.topic_votes, "tried": len(tuning.values)}
+
+
+def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> dict[str, Any]:
+    topics, clusters, shared = outcome.overlaps
+    names, described = outcome.all_topics, details.clusters if details else {}
+
+    def parts(labels: Ints, among: np.ndarray) -> list[tuple[int, int]]:
+        order = np.argsort(-shared[among], kind="stable")
+        return list(zip(labels[among][order].tolist(), shared[among][order].tolist(), strict=True))
+
+    def worst(keys: Ints) -> list[int]:
+        """The keys with the most stories outside their largest part."""
+        largest = np.zeros(keys.max(initial=0) + 1)
+        np.maximum.at(largest, keys, shared)
+        strays = np.bincount(keys, shared, len(largest)) - largest
+        return [key for key in np.argsort(-strays, kind="stable").tolist() if strays[key]]
+
+    scored = set(outcome.scored_topics.tolist())
+    split, merged = [topic for topic in worst(topics) if topic in scored], worst(clusters)
+    return {
+        "clusters": [
+            about
+            | {
+                "name": name,
+                "size": len(rows),
+                "when": [moment(stream, row) for row in evenly(rows, _POINTS).tolist()],
+            }
+            for name, about in described.items()
+            for rows in [np.flatnonzero(outcome.clusters == int(name))]
+        ],
+        "clusterCount": outcome.cluster_count,
+        "split": [[names[topic], [size for _, size in parts(clusters, topics == topic)]] for topic in split[:_LISTED]],
+        "merged": [
+            [
+                str(cluster),
+                len(held := parts(topics, clusters == cluster)),
+                [[names[topic], size] for topic, size in held[:4]],
+            ]
+            for cluster in merged[:_LISTED]
+        ],
+        "splitCount": len(split),
+        "mergedCount": len(merged),
+    }
+
+
+def _short(values: np.ndarray, digits: int = 4) -> list[Any]:
+    if values.ndim > 1:
+        return [_short(row, digits) for row in values]
+    return [float(f"{value:.{digits}g}") for value in values.tolist()]

@@ -1,0 +1,155 @@
+"""Laying results out as one side-by-side table."""
+
+import string
+from typing import Any
+
+from tdtlab.errors import some
+from tdtlab.registry import MEASURES
+from tdtlab.report.table import Cell, Table
+from tdtlab.results.entries import MARKS, Entry, condition_in_words, setting_in_words
+from tdtlab.results.scoreboard import Scoreboard
+from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.cost import TDT3
+from tdtlab.scoring.measures import measure_named
+from tdtlab.settings.describing import as_yaml
+
+SIGNIFICANCE = 0.05
+UNDEFINED = "n/a"
+_MOST_FIGURES_IN_A_ROW = 10
+
+
+def number(value: float | None, measure: str) -> str:
+    digits = measure_named(measure).digits
+    return UNDEFINED if value is None else f"{value:g}" if digits is None else f"{value:.{digits}f}"
+
+
+def varying_keys(results: Scoreboard) -> list[str]:
+    keys = results.entries[0].condition if results.entries else {}
+    return [key for key in keys if len({as_yaml(entry.condition[key]) for entry in results.entries}) > 1]
+
+
+def title(results: Scoreboard) -> str:
+    if not results.entries:
+        return results.name
+    varying = varying_keys(results)
+    constant = {key: value for key, value in results.entries[0].condition.items() if key not in varying}
+    splits = " and ".join(dict.fromkeys(entry.split for entry in results.entries))
+    return ", ".join(filter(None, [results.task.capitalize(), condition_in_words(constant), f"split {splits}"]))
+
+
+def results_table(results: Scoreboard, intervals: bool) -> Table:
+    """Systems go down. As many of the last conditions as fit go across, and the others make sections."""
+    varying = varying_keys(results)
+
+    def heading(entry: Entry, keys: list[str]) -> str:
+        return ", ".join(setting_in_words(key, entry.condition[key]) for key in keys)
+
+    def fits(keys: list[str]) -> bool:
+        columns = len({heading(entry, keys) for entry in results.entries}) * len(results.measures)
+        return "corpus" not in keys and not intervals and columns <= _MOST_FIGURES_IN_A_ROW
+
+    cut = next((cut for cut in range(len(varying)) if fits(varying[cut:])), len(varying))
+    down, across = varying[:cut], varying[cut:]
+    values = list(dict.fromkeys(heading(entry, across) for entry in results.entries))
+    sections: dict[tuple[str, ...], dict[str, dict[str, Entry]]] = {}
+    for entry in results.entries:
+        section = sections.setdefault(tuple(as_yaml(entry.condition[key]) for key in down), {})
+        section.setdefault(entry.system, {})[heading(entry, across)] = entry
+    fields = {measure: figure_fields(results, measure, intervals) for measure in results.measures}
+    body = [
+        [
+            [*(Cell(label) for label in labels), Cell(system)]
+            + [
+                fields[measure][row[value]] if value in row else Cell("")
+                for measure in results.measures
+                for value in values
+            ]
+            for system, row in section.items()
+        ]
+        for labels, section in sections.items()
+    ]
+    left = ["Nt" if key == "nt" else key for key in down] + ["system"]
+    if not across:
+        return Table(title(results), left + results.measures, body, len(left), legend=legend(results, intervals))
+    header = left + values * len(results.measures)
+    groups = [""] * len(left) + [measure for measure in results.measures for _ in values]
+    return Table(title(results), header, body, len(left), groups, legend(results, intervals))
+
+
+def figure_fields(results: Scoreboard, measure: str, intervals: bool) -> dict[Entry, Cell]:
+    pick: Any = {"lower": min, "higher": max}.get(measure_named(measure).better or "")
+    fields = {}
+    for group in results.groups:
+        values = {entry: results.measurement(entry, measure).value for entry in group}
+        defined = [value for value in values.values() if value is not None]
+        best = number(pick(defined), measure) if pick and len(defined) > 1 else None
+        for entry, value in values.items():
+            text = number(value, measure)
+            bounds = results.interval(entry, measure) if intervals else None
+            shown = f"{text} ({number(bounds.low, measure)} to {number(bounds.high, measure)})" if bounds else text
+            fields[entry] = Cell(shown, text == best, _significance(results, entry, measure) + entry.signs)
+    return fields
+
+
+def _significance(results: Scoreboard, entry: Entry, measure: str) -> str:
+    marks = ""
+    for letter, baseline in zip(string.ascii_lowercase, results.baselines, strict=False):
+        test = results.comparisons(measure).get((entry, baseline))
+        if test and test.adjusted_p_value < SIGNIFICANCE:
+            marks += ("▲" if test.difference > 0 else "▼") + (letter if len(results.baselines) > 1 else "")
+    return marks
+
+
+def _on_other_trials(results: Scoreboard) -> list[str]:
+    """As where `candidates` is a condition, or an index lists too few training stories of some topics."""
+    trials: dict[tuple[str, str | None], set[tuple[Any, ...]]] = {}
+    for first, *_ in results.groups:
+        errors = first.outcome.errors(results.costs)
+        sizes = tuple(errors.topics), errors.targets.tobytes(), errors.non_targets.tobytes()
+        trials.setdefault((first.condition["corpus"], first.condition.get("medium")), set()).add(sizes)
+    return [
+        f"{corpus}: the conditions are scored on different trials, so compare figures only within a condition."
+        for (corpus, _), sizes in trials.items()
+        if len(sizes) > 1
+    ]
+
+
+def _meaning(results: Scoreboard, measure: str) -> str:
+    is_parameter = any(measure.partition(".")[0] in entry.parameters for entry in results.entries)
+    known = measure in MEASURES or is_parameter
+    return measure_named(measure).description if known else "a plugin's measure, which is not loaded"
+
+
+def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
+    lines = ["; ".join(f"{name}: {_meaning(results, name)}" for name in results.measures) + "."]
+    if results.costs != TDT3:
+        lines.append("Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*results.costs))
+    if intervals:
+        lines.append("In brackets: the 95% bootstrap interval over topics.")
+    if results.baselines:
+        lettered = [
+            f"{name} ({letter})" for letter, name in zip(string.ascii_lowercase, results.baselines, strict=False)
+        ]
+        lines.append(
+            f"▼ lower or ▲ higher than {results.baselines[0] if len(lettered) == 1 else ' or '.join(lettered)}: "
+            f"p < {SIGNIFICANCE} in a paired permutation test over topics, with Holm's correction."
+        )
+    used = {mark for entry in results.entries for mark in entry.marks}
+    lines += [f"{sign} {meaning}." for mark, (sign, meaning) in MARKS.items() if mark in used]
+    if any(
+        results.measurement(entry, measure).value is None for entry in results.entries for measure in results.measures
+    ):
+        lines.append(f"{UNDEFINED}: undefined, as precision is when nothing is accepted.")
+    for first, *_ in results.groups:
+        if undefined := first.outcome.errors(results.costs).undefined():
+            listed = some(f"{topic} ({reason})" for topic, reason in undefined.items())
+            lines.append(
+                f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
+            )
+    lines += _on_other_trials(results)
+    if any(isinstance(first.outcome, Clustering) and not first.outcome.in_split.all() for first, *_ in results.groups):
+        lines.append(
+            "BCubed, pairwise F1 and NMI go by the stories of the split's topics, and count every labelled story in "
+            "their clusters."
+        )
+    return list(dict.fromkeys([*lines, *filter(None, [results.description]), *results.notes, *results.failures]))

@@ -1,0 +1,119 @@
+"""Results as rows, for CSV files and data frames."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tdtlab.report.row_files import Row
+from tdtlab.results.entries import Entry
+from tdtlab.results.scoreboard import Scoreboard
+from tdtlab.scoring.trials import Trials
+
+
+def _labelled(results: Scoreboard) -> Iterator[tuple[Entry, Row, Row]]:
+    """Each entry with the columns that name it and, if any entry has marks, a column of those."""
+    marked = any(entry.marks for entry in results.entries)
+    for entry in results.entries:
+        yield (
+            entry,
+            {"system": entry.system, **entry.condition},
+            {"marks": " ".join(entry.marks)} if marked else {},
+        )
+
+
+def result_rows(results: Scoreboard) -> Iterator[Row]:
+    for entry, names, marks in _labelled(results):
+        for measure in results.measures:
+            yield names | {"measure": measure, "value": results.measurement(entry, measure).value} | marks
+
+
+def topic_rows(results: Scoreboard) -> Iterator[Row]:
+    """A topic's minimum cost is its cost at the threshold that is best for all topics together."""
+    for entry, names, marks in _labelled(results):
+        errors = entry.outcome.errors(results.costs)
+        counts = {
+            name.replace("_", "-"): dict(zip(errors.topics, getattr(errors, name).tolist(), strict=True))
+            for name in errors._fields[1:]
+        }
+        figures = {measure: results.measurement(entry, measure).by_topic for measure in results.measures}
+        for topic in errors.topics:
+            for measure, by_topic in (figures | counts).items():
+                if topic in by_topic:
+                    yield names | {"topic": topic, "measure": measure, "value": by_topic[topic]} | marks
+
+
+def statistics_rows(results: Scoreboard) -> Iterator[Row]:
+    for entry, names, marks in _labelled(results):
+        for measure in results.measures:
+            low, high = results.interval(entry, measure) or (None, None)
+            own = names | {
+                "measure": measure,
+                "value": results.measurement(entry, measure).value,
+                "low": low,
+                "high": high,
+            }
+            tests = {
+                name: test for name in results.baselines if (test := results.comparisons(measure).get((entry, name)))
+            }
+            if not tests:
+                yield own | marks
+            for baseline, test in tests.items():
+                low, high = test.interval or (None, None)
+                difference = {"difference": test.difference, "difference_low": low, "difference_high": high}
+                outcome = {
+                    "p": test.p_value,
+                    "p_holm": test.adjusted_p_value,
+                    "wins": test.wins,
+                    "ties": test.ties,
+                    "losses": test.losses,
+                }
+                yield own | marks | {"baseline": baseline} | difference | outcome
+
+
+def tuning_rows(results: Scoreboard) -> Iterator[Row]:
+    """Every setting that was tried, with its figure on dev."""
+    for entry, names, _ in _labelled(results):
+        if tuning := entry.tuning:
+            for place, (setting, value) in enumerate(zip(tuning.settings, tuning.values, strict=True)):
+                votes = {"best_for_topics": tuning.topic_votes[place]} if tuning.topic_votes else {}
+                yield (
+                    names
+                    | {"objective": tuning.objective, "dev_value": value, "chosen": place == tuning.chosen}
+                    | votes
+                    | setting
+                )
+
+
+def score_rows(results: Scoreboard) -> Iterator[Row]:
+    for entry, names, _ in _labelled(results):
+        outcome, ids = entry.outcome, entry.stream.ids
+        if isinstance(outcome, Trials):
+            topics = np.repeat(np.arange(len(outcome.topics)), np.diff(outcome.indptr))
+            paired = outcome.stories if outcome.paired is None else outcome.paired
+            columns = topics, paired, outcome.stories, outcome.targets, outcome.accepted, outcome.scores
+            for topic, first, story, truth, decision, score in zip(*(each.tolist() for each in columns), strict=True):
+                stories = (
+                    {"story": ids[story]} if outcome.paired is None else {"story1": ids[first], "story2": ids[story]}
+                )
+                yield names | {
+                    "topic": outcome.topics[topic],
+                    **stories,
+                    "truth": truth,
+                    "decision": decision,
+                    "score": score,
+                }
+        else:
+            for id, label, cluster, novelty in zip(
+                ids, outcome.labels.tolist(), outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True
+            ):
+                found = {"cluster": cluster if cluster >= 0 else None, "novelty": novelty}
+                yield (names | {"story": id, "topic": outcome.all_topics[label] if label >= 0 else None} | found)
+
+
+ROWS = {
+    "results": result_rows,
+    "topics": topic_rows,
+    "statistics": statistics_rows,
+    "tuning": tuning_rows,
+    "scores": score_rows,
+}

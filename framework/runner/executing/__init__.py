@@ -1,0 +1,1 @@
+"""Tuning, running and explaining, as cached jobs on any number of workers."""

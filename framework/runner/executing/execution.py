@@ -1,0 +1,187 @@
+"""Carrying out a plan: check the data, tune on dev, run on the scored split, and explain the mistakes."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.errors import InputError, Unsupported
+from tdtlab.interfaces import Method, Tracker
+from tdtlab.messages import warn
+from tdtlab.plugins import dependencies
+from tdtlab.plugins.versions import code_version, has_foreign_code
+from tdtlab.registry import MEASURES
+from tdtlab.results.details import Highlights, with_excerpts
+from tdtlab.results.results import Results
+from tdtlab.runner.executing.cache import Cache
+from tdtlab.runner.executing.dispatch import perform
+from tdtlab.runner.executing.gathering import RunState, gathered, shows_text
+from tdtlab.runner.executing.inputs import InputSpec
+from tdtlab.runner.executing.jobs import Explain, Failure, Probe, Run
+from tdtlab.runner.executing.search import Search
+from tdtlab.runner.executing.tuning import best_on_dev, choose, shared_runs
+from tdtlab.runner.executing.workers import Workers
+from tdtlab.runner.planning.plan import Plan, PlannedRun, at
+from tdtlab.runner.planning.splits import Splits, shared_stories
+from tdtlab.settings.parameters import SettingError
+
+
+class Execution:
+    """Each stage adds what it finds to the `RunState` of each planned run."""
+
+    def __init__(self, plan: Plan, workers: Workers, cache: Cache, library: dict[str, Corpus]) -> None:
+        self._plan, self._perform = plan, partial(perform, workers=workers, cache=cache)
+        self._splits = Splits(plan, library)
+        self._task_on = functools.cache(lambda task, split: task.on(split))
+        self._shared_stories = functools.cache(shared_stories)
+        self._notes = list(plan.notes)
+        self._competitors = {system for run in plan.runs for system in run.best_of}
+        self._states: list[RunState] = []
+
+    def results(self, *, explain: bool = False) -> Results:
+        for run in self._plan.runs:
+            self._admit(run)
+        self._tune([state for state in self._states if self._uses_dev(state.run)])
+        self._states = list(map(self._best_of, self._states))
+        self._run([state for state in self._states if state.method and not state.failure])
+        finished = [state for state in self._states if state.outcome]
+        # tdtlab's own methods are held to the plugin checks by its tests. Others may never have been.
+        self._probe([state for state in finished if state.method and has_foreign_code(state.method)])
+        if explain:
+            self._explain(finished)
+        return gathered(self._plan, self._states, self._notes, self._splits.digests, explain)
+
+    def _admit(self, run: PlannedRun) -> None:
+        """Take a run on or, where the experiment allows, leave out one that its corpus cannot support."""
+        try:
+            self._states.append(self._checked(run))
+        except InputError as error:
+            cause, experiment = error if isinstance(error, Unsupported) else error.__cause__, self._plan.experiment
+            if not (experiment.exhibit or experiment.skip_unsupported) or not isinstance(cause, Unsupported):
+                raise
+            self._notes.append(f"Left out: {cause}.")
+
+    def _checked(self, run: PlannedRun) -> RunState:
+        """Find every mismatch between a system and the data before any method runs."""
+        name = self._splits.scored_name(run.corpus)
+        splits = [self._splits.split(run.corpus, name, run.state)]
+        if self._uses_dev(run):
+            if "dev" not in self._splits.names(run.corpus):
+                raise SettingError(
+                    ("systems", run.system),
+                    f"is tuned on the dev split, which {splits[0].stream.name} lacks. Define one, as in "
+                    "`splits: {dev: {before: 2024-07-01}, test: {from: 2024-07-01}}`",
+                )
+            splits.append(self._dev(run))
+        with at("corpus"):
+            tasks = [self._task_on(run.task, split) for split in splits]
+        state = RunState(run, name, splits[0], tasks[0], next(iter(run.grid.points), None))
+        with at("systems", run.system):
+            for split, method in itertools.product(splits, run.grid.points):
+                self._inputs(run, split, method, "")
+            if run.output is not None:
+                state.keep(state.task.read_output(run.output, state.split.stream))
+        if len(splits) > 1:
+            topics_shared = not tasks[0].topics or not set(tasks[0].topics).isdisjoint(tasks[1].topics)
+            state.dev_is_scored = topics_shared and bool(self._shared_stories(splits[1].stream, splits[0].stream))
+        return state
+
+    def _dev(self, run: PlannedRun) -> Split:
+        return self._splits.split(run.corpus, "dev", run.state)
+
+    def _uses_dev(self, run: PlannedRun) -> bool:
+        calibrates = any(isinstance(method, Tracker) and method.pilot() for method in run.grid.points[:1])
+        return run.grid.tunes or run.system in self._competitors or calibrates
+
+    def _inputs(self, run: PlannedRun, split: Split, method: Method, code: str) -> InputSpec:
+        """`statistics: auto` must mean the same on dev as on test, or what is tuned is not what is tested."""
+        automatic = method.statistics == "auto" and method.background == "default"
+        has_dev = self._plan.experiment.splits or self._uses_dev(run)
+        if differ := automatic and has_dev and self._splits.differ_in_background(run.corpus, run.state):
+            corpus = run.condition["corpus"]
+            self._notes.append(f"{corpus}: not every split has a background, so automatic statistics are incremental.")
+        return InputSpec.of(method, split, self._splits, code, may_be_fixed=not differ)
+
+    def _work(self, run: PlannedRun, split: Split, methods: Sequence[Method], *modules: str) -> tuple[Run, InputSpec]:
+        """The job of running some methods, whose result also depends on the code of `modules`, and its inputs."""
+        task, plugins = self._task_on(run.task, split), self._plan.plugins
+        code = code_version([run.task, *methods[:1]], plugins, *modules)
+        job = Run(task, methods, code, plugins)
+        if not methods:
+            return job, InputSpec(split.stream, split.background, None, Method(), "incremental")
+        if code.foreign:
+            dependencies.note_named_files([methods[0].parameters, run.task.parameters])
+        own_code = code_version(methods[:1], plugins).digest or str(id(methods[0]))
+        return job, self._inputs(run, split, methods[0], own_code)
+
+    def _tune(self, states: Sequence[RunState]) -> None:
+        plan, work = self._plan, []
+        groups = [(state, group) for state in states for group in shared_runs(state.run.grid.points)]
+        for state, group in groups:
+            grid = state.run.grid
+            methods = [grid.points[position] for position in group]
+            job, inputs = self._work(state.run, self._dev(state.run), methods, MEASURES.module_of(plan.objective))
+            aims = MEASURES[plan.objective], plan.objective, plan.costs, grid.sweeps_threshold, bool(grid.histogram)
+            work.append((Search(job.task, methods, job.code, job.plugins, *aims), inputs))
+        tried: dict[RunState, dict[int, Any]] = defaultdict(dict)
+        for (state, group), result in zip(groups, self._perform(work, doing="Tuning on dev"), strict=True):
+            if isinstance(result, Failure):
+                state.failure = state.failure or result.message
+            else:
+                tried[state].update(zip(group, result, strict=True))
+        for state in states:
+            if not state.failure:
+                with at("systems", state.run.system):
+                    in_order = [point for _, point in sorted(tried[state].items())]
+                    state.method, state.tuning = choose(state.run.grid, in_order, plan.objective)
+
+    def _best_of(self, state: RunState) -> RunState:
+        """For a `best_of` system a copy of its winner, and for any other the state itself."""
+        run = state.run
+        if not run.best_of:
+            return state
+        rivals = {
+            other: other.tuning
+            for other in self._states
+            if other.run.system in run.best_of and other.run.condition == run.condition and other.tuning
+        }
+        if not rivals:
+            return replace(state, failure="none of its systems could be tuned")
+        winner = best_on_dev(rivals)
+        return replace(winner, run=replace(winner.run, system=run.system))
+
+    def _scored_work(self, state: RunState) -> tuple[Run, InputSpec]:
+        return self._work(state.run, state.split, [state.method] if state.method else [])
+
+    def _run(self, states: Sequence[RunState]) -> None:
+        work = list(map(self._scored_work, states))
+        for state, result in zip(states, self._perform(work, doing="Running"), strict=True):
+            if isinstance(result, Failure):
+                state.failure = result.message
+            else:
+                state.keep(result)
+
+    def _probe(self, states: Sequence[RunState]) -> None:
+        work = [(Probe(**vars(job)), inputs) for job, inputs in map(self._scored_work, states)]
+        for state, result in zip(states, self._perform(work, doing="Checking for look-ahead"), strict=True):
+            state.looks_ahead = result is True
+        for name in dict.fromkeys(state.run.method_name for state in states if state.looks_ahead):
+            warn(f"{name} answers differently when later stories are left out, so its rows are marked §.")
+
+    def _explain(self, states: Sequence[RunState]) -> None:
+        """A failure here costs the page its terms, and no more."""
+        work = [
+            (Explain(**vars(job), highlights=Highlights.of(state.outcome, self._plan.costs)), inputs)
+            for state in states
+            for job, inputs in [self._scored_work(state)]
+        ]
+        for state, result in zip(states, self._perform(work, doing="Explaining mistakes"), strict=True):
+            if isinstance(result, Failure):
+                warn(f"{state.run} could not explain its scores: {result.message}")
+            else:
+                stream = state.split.stream
+                state.details = with_excerpts(result, stream.stories if shows_text(self._plan, stream) else None)

@@ -1,0 +1,93 @@
+"""What is known of each planned run, and the results that are made of it."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.interfaces import Method
+from tdtlab.results.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Details, Entry, Stream, Tuning
+from tdtlab.results.results import Results
+from tdtlab.runner.executing.cache import library_versions
+from tdtlab.runner.planning.plan import Plan, PlannedRun
+from tdtlab.runner.planning.resolved import resolved
+from tdtlab.scoring.measures import Outcome
+from tdtlab.settings.describing import as_yaml
+from tdtlab.tasks.base import Task
+
+
+@dataclass(eq=False)
+class RunState:
+    run: PlannedRun
+    split_name: str
+    split: Split
+    """The one that is scored."""
+    task: Task
+    method: Method | None
+    """With the parameters that tuning chose, once it has."""
+    tuning: Tuning | None = None
+    dev_is_scored: bool = False
+    """Whether dev and the scored split have a topic in common on the same stories."""
+    outcome: Any = None
+    failure: str | None = None
+    looks_ahead: bool = False
+    details: Details | None = None
+
+    def keep(self, outcome: Outcome) -> None:
+        """Take the outcome, on the stories of the medium that is scored."""
+        if (medium := self.run.state.medium) != "all":
+            outcome = outcome.among(np.array([story.medium.endswith(medium) for story in self.split.stream.stories]))
+        self.outcome = outcome
+
+    def entry(self, stream: Stream) -> Entry:
+        run, parameters = self.run, self.method.parameters if self.method else {}
+        applies = {
+            LOOKS_AHEAD: self.looks_ahead or parameters.get("statistics") == "whole-file",
+            TUNED_HERE: self.tuning and self.dev_is_scored,
+            SIMULATED: self.split.stream.simulated,
+        }
+        marks = [mark for mark in applies if applies[mark]]
+        scored = self.split_name, stream, self.outcome
+        return Entry(run.system, run.condition, run.method_name, parameters, *scored, marks, self.tuning, self.details)
+
+
+def shows_text(plan: Plan, stream: Corpus) -> bool:
+    return not stream.licensed if plan.experiment.story_text is None else plan.experiment.story_text
+
+
+def gathered(
+    plan: Plan, states: Sequence[RunState], notes: list[str], digests: dict[str, str], explained: bool
+) -> Results:
+    """`digests` are those of the corpora. With no details to hold excerpts, the streams keep their text."""
+    stream_of = functools.cache(lambda corpus: Stream.of(corpus, shows_text(plan, corpus) and not explained))
+    notes, failed = list(notes), defaultdict(list)
+    for state in states:
+        stream, corpus = state.split.stream, state.run.condition["corpus"]
+        notes += [f"{corpus}: {note}." for note in (stream.caveat, *state.task.notes) if note]
+        if stream.simulated:
+            notes.append(f"Simulated with {as_yaml(plan.experiment.simulation.model_dump())}.")
+        if state.outcome is None:
+            failed[state.run.system, state.failure].append(state.run)
+    inputs = digests | {str(plugin.path): plugin.digest for plugin in plan.plugins}
+    results = Results(
+        name=plan.name,
+        task=plan.task_name,
+        entries=[state.entry(stream_of(state.split.stream)) for state in states if state.outcome],
+        measures=plan.measures,
+        costs=plan.costs,
+        baselines=plan.experiment.baseline,
+        description=plan.experiment.description,
+        notes=list(dict.fromkeys(notes)),
+        failures=[_failure(runs, message) for (_, message), runs in failed.items()],
+        provenance={"experiment": resolved(plan), "versions": library_versions(), "inputs": inputs},
+    )
+    return replace(results, misses=[miss for expectation in plan.expectations for miss in expectation.misses(results)])
+
+
+def _failure(runs: list[PlannedRun], message: str | None) -> str:
+    others = f" and under {len(runs) - 1} more conditions" if len(runs) > 1 else ""
+    return f"{runs[0].method_name} failed as {runs[0]}{others}: {message}"

@@ -1,0 +1,1 @@
+"""From an experiment's keys to the runs that it asks for."""

@@ -1,0 +1,130 @@
+"""The built-in measures. setup.cfg registers each under its name."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tdtlab.arrays import Floats
+from tdtlab.corpus.model import MEDIA
+from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.cost import TDT2, Averaging, Costs, rates, ratio
+from tdtlab.scoring.measures import Measure, Measurement, Outcome, actual_shares, quotient
+from tdtlab.scoring.trials import Curve, Trials
+
+_RESAMPLED_THRESHOLDS = 128
+
+
+def _cost(costs: Costs, shares: Floats) -> Any:
+    return costs.of(*rates(shares))
+
+
+def _actual(averaging: Averaging, own: Costs | None, rate: int | None, outcome: Outcome, costs: Costs) -> Measurement:
+    return Measurement(
+        outcome.topics,
+        actual_shares(outcome, own or costs, averaging),
+        partial(_cost, own or costs) if rate is None else lambda sums: rates(sums)[rate],
+    )
+
+
+def _minimum(averaging: Averaging, own: Costs | None, trials: Trials, costs: Costs) -> Measurement:
+    curve = trials.curve(averaging)
+    best = curve.best(own or costs)
+
+    def other_thresholds() -> Floats:
+        spread = np.linspace(0, len(curve.thresholds) - 1, _RESAMPLED_THRESHOLDS).astype(int)
+        return trials.errors_at(curve.thresholds[np.union1d(spread, [best])]).shares(averaging)
+
+    shares = trials.errors_at(curve.thresholds[[best]]).shares(averaging)[:, 0]
+    return Measurement(trials.topics, shares, partial(_cost, own or costs), other_thresholds)
+
+
+def _recall_at(false_alarms: float, trials: Trials, costs: Costs) -> Measurement:
+    curve = trials.curve("topic")
+    shares = trials.errors_at(curve.thresholds[[np.argmax(curve.p_fa <= false_alarms)]]).shares("topic")[:, 0]
+    return Measurement(trials.topics, shares, lambda sums: 1 - rates(sums)[0])
+
+
+def _precision(outcome: Outcome, costs: Costs) -> Measurement:
+    errors = outcome.errors(costs)
+    hits = errors.targets - errors.misses
+    return Measurement(errors.topics, np.stack([hits, hits + errors.false_alarms], axis=-1), partial(quotient, 0, 1))
+
+
+def _rate_along(rate: int, curve: Curve, trials: Trials) -> Floats:
+    return (curve.p_miss, curve.p_fa)[rate]
+
+
+def _precision_along(curve: Curve, trials: Trials) -> Floats:
+    hits, accepted = (
+        len(scores) - np.searchsorted(np.sort(scores), curve.thresholds)
+        for scores in (trials.scores[trials.targets], trials.scores)
+    )
+    return ratio(hits, accepted)
+
+
+def _fact(name: str, trials: Trials, costs: Costs) -> Measurement:
+    return Measurement.mean(trials.topics, trials.facts.get(name, np.full(len(trials.topics), np.nan)))
+
+
+def _split_topics(clustering: Clustering) -> list[str]:
+    return [clustering.all_topics[topic] for topic in np.flatnonzero(clustering.in_split).tolist()]
+
+
+def _bcubed(combine: Callable[[Floats], Any], clustering: Clustering, costs: Costs) -> Measurement:
+    return Measurement(_split_topics(clustering), clustering.bcubed_sums(), combine)
+
+
+def _bcubed_f1(sums: Floats) -> Any:
+    precision, recall = quotient(0, 2, sums), quotient(1, 2, sums)
+    return 2 * precision * recall / (precision + recall)
+
+
+def _pairwise_f1(clustering: Clustering, costs: Costs) -> Measurement:
+    def f1(pairs: Floats) -> Any:
+        return 2 * pairs[..., 0] / np.maximum(pairs[..., 1] + pairs[..., 2], 1)
+
+    return Measurement(_split_topics(clustering), clustering.pair_counts(), f1)
+
+
+def _nist_measures(averaging: Averaging) -> Iterator[Measure]:
+    """The actual and the minimum cost, normalised and then as in TDT2, and the rates of misses and false alarms."""
+    for costs, kind, digits in ((None, "normalised", 4), (TDT2, "raw TDT2", 5)):
+        words = f"{averaging}-weighted {kind} cost"
+        cost = partial(Measure, digits=digits, averaging=averaging, costs=costs)
+        yield (actual := cost(f"{words} of the system's own decisions", partial(_actual, averaging, costs, None)))
+        yield cost(
+            f"{words} at the best shared threshold", partial(_minimum, averaging, costs), Trials, of_decisions=actual
+        )
+    for rate, name in enumerate(("miss", "false-alarm")):
+        compute, along = partial(_actual, averaging, None, rate), partial(_rate_along, rate)
+        yield Measure(f"{averaging}-weighted {name} rate", compute, averaging=averaging, along=along)
+
+
+def _tracking_fact(name: str, description: str, digits: int) -> Measure:
+    return Measure(description, partial(_fact, name), Trials, None, digits, tasks=("tracking",))
+
+
+COST, MIN_COST, TDT2_COST, TDT2_MIN_COST, MISS, FALSE_ALARM = _nist_measures("topic")
+STORY_COST, STORY_MIN_COST, STORY_TDT2_COST, STORY_TDT2_MIN_COST, STORY_MISS, STORY_FALSE_ALARM = _nist_measures(
+    "story"
+)
+RECALL_AT_10 = Measure("share of targets found at 10% false alarms", partial(_recall_at, 0.1), Trials, "higher", 3)
+PRECISION = Measure(
+    "share of accepted trials that are targets", _precision, better="higher", digits=3, along=_precision_along
+)
+BCUBED_F1 = Measure("BCubed F1", partial(_bcubed, _bcubed_f1), Clustering, "higher", 3)
+BCUBED_PRECISION = Measure("BCubed precision", partial(_bcubed, partial(quotient, 0, 2)), Clustering, "higher", 3)
+BCUBED_RECALL = Measure("BCubed recall", partial(_bcubed, partial(quotient, 1, 2)), Clustering, "higher", 3)
+PAIRWISE_F1 = Measure("F1 over pairs of stories", _pairwise_f1, Clustering, "higher", 3)
+NMI = Measure("normalised mutual information", lambda found, _: found.nmi(), Clustering, "higher", 3)
+CLUSTER_COUNT = Measure("number of clusters", lambda found, _: found.cluster_count, Clustering, None, 0)
+SEPARATED = _tracking_fact("separated", "share of topics whose training stories the query separates", 2)
+THRESHOLD_BIAS = _tracking_fact(
+    "threshold-bias", "mean of the threshold optimised in training less the best one in testing", 4
+)
+SHARE_NEWSWIRE, SHARE_BROADCAST, SHARE_TRANSLATED_NEWSWIRE, SHARE_TRANSLATED_BROADCAST = (
+    _tracking_fact(f"share-{medium.replace(' ', '-')}", f"mean share of {medium} in a topic's test stream", 3)
+    for medium in MEDIA
+)

@@ -1,0 +1,1 @@
+"""Declared parameters, and the YAML that sets them."""

@@ -1,0 +1,129 @@
+"""Objects with declared parameters, and the ways in which a user may name one."""
+
+import copy
+import functools
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_type_hints
+
+import pydantic
+from pydantic.fields import FieldInfo
+from pydantic_core import core_schema
+
+from tdtlab.errors import InputError, quoted
+from tdtlab.registry import Registry
+from tdtlab.settings.parameters import Options
+
+_Plugin = TypeVar("_Plugin", bound="Configurable")
+
+
+class Configurable:
+    """Has parameters: annotated class attributes made with `Parameter`. An instance holds their values."""
+
+    _registry: ClassVar[Registry]
+
+    def __init__(self, **parameters: Any) -> None:
+        values = dict(self.options().checked(parameters))
+        self._given = {name: values[name] for name in parameters}
+        vars(self).update(values)
+        self.check_parameters()
+
+    def check_parameters(self) -> None:
+        """Raise a `SettingError` if values that are each allowed do not go together."""
+
+    @classmethod
+    @functools.cache
+    def options(cls) -> type[Options]:
+        """The model that validates this class's parameters, its own first and then the inherited ones."""
+        kinds = get_type_hints(cls, include_extras=True)
+        fields: dict[str, Any] = {}
+        for name in dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner)):
+            nearest, *_ = values = [vars(owner)[name] for owner in cls.__mro__ if name in vars(owner)]
+            field = next((copy.copy(value) for value in values if isinstance(value, FieldInfo)), None)
+            if field and not hasattr(type(nearest), "__get__"):  # a property or a function replaces a parameter
+                default = field.default if isinstance(nearest, FieldInfo) else nearest
+                fields[name] = Annotated[kinds.get(name, type(field.default)), field], default
+        return pydantic.create_model(cls.__name__, __base__=_ValidatedDefaults, **fields)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Every parameter's value, as plain data."""
+        return self.options().checked(self._given).model_dump(mode="json", fallback=as_plain_data)
+
+    def fresh(self, **changes: Any) -> Self:
+        """A new instance that has seen nothing, with the same parameters but for `changes`."""
+        return type(self)(**self._given | changes)
+
+    def helpers(self) -> dict[str, type]:
+        """The other plugins that this one uses, so that a change to their code is noticed too."""
+        found: dict[str, type] = {}
+        for part in parts_of(self, Configurable):
+            found |= {repr(type(part)): type(part)} | part.helpers()
+        return found
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._given.items())})"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        """Lets a parameter have a plugin as its type."""
+        return core_schema.no_info_plain_validator_function(functools.partial(instance_of, cls))
+
+
+class _ValidatedDefaults(Options):
+    model_config = pydantic.ConfigDict(validate_default=True)
+
+
+def class_and_settings(interface: type[_Plugin], choice: Any) -> tuple[type[_Plugin], dict[str, Any]]:
+    """What a name, a class or an instance stands for, or a mapping of `method` or `name` to one, and parameters."""
+    if isinstance(choice, Mapping) and (key := "method" if "method" in choice else "name") in choice:
+        kind, settings = class_and_settings(interface, choice[key])
+        return kind, settings | {name: value for name, value in choice.items() if name != key}
+    if isinstance(choice, interface):
+        return type(choice), choice._given | _assigned_since(choice)
+    kind = interface._registry[choice] if isinstance(choice, str) else choice
+    if not (isinstance(kind, type) and issubclass(kind, interface)):
+        raise InputError(f"found {quoted(choice)}, but expected a {interface.__name__}: a name, a class or an instance")
+    return kind, {}
+
+
+def _assigned_since(plugin: Configurable) -> dict[str, Any]:
+    """The parameters that were changed as attributes, as in `tracker.threshold = 0.3`."""
+    new, names = plugin.fresh(), plugin.options().model_fields
+    plain = {name: value for name in names if isinstance(value := getattr(plugin, name), str | int | float | None)}
+    return {name: value for name, value in plain.items() if value != getattr(new, name)}
+
+
+def instance_of(interface: type[_Plugin], choice: Any) -> _Plugin:
+    """A new instance of what `class_and_settings` finds."""
+    kind, settings = class_and_settings(interface, choice)
+    return kind(**settings)
+
+
+def parts_of(plugin: Configurable, interface: type[_Plugin]) -> list[_Plugin]:
+    """The plugins of one kind among the values of a plugin's parameters, alone or in lists."""
+    values = (getattr(plugin, name) for name in plugin.options().model_fields)
+    listed = (each for value in values for each in (value if isinstance(value, list | tuple) else [value]))
+    return [each for each in listed if isinstance(each, interface)]
+
+
+def name_of(choice: Any) -> str:
+    """The name to show and to store for a plugin that is given as a name, a class or an instance."""
+    if isinstance(choice, str):
+        return choice
+    return choice._registry.name_of(choice if isinstance(choice, type) else type(choice))
+
+
+def as_plain_data(value: Any) -> Any:
+    """What stands in JSON or YAML for a value that they cannot hold."""
+    if isinstance(value, Configurable):
+        return {"name": name_of(value)} | value.parameters
+    return (
+        name_of(value) if isinstance(value, type) and issubclass(value, Configurable) else f"<{type(value).__name__}>"
+    )
+
+
+def has_plain_parameters(plugin: Configurable) -> bool:
+    """Whether `parameters` says all there is to say, which it does not of a function or a fitted model."""
+    objects: list[Any] = []
+    plugin.options().checked(plugin._given).model_dump(mode="json", fallback=objects.append)
+    return all(isinstance(each, Configurable) and has_plain_parameters(each) for each in objects)

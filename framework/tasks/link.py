@@ -1,0 +1,207 @@
+"""Link detection: do two stories share a topic? The sampling is that of TDT3eval's index builder.
+
+A tracker judges a pair by training on the earlier story and scoring the later one.
+"""
+
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from tdtlab.arrays import Ints
+from tdtlab.corpus.files import read_text
+from tdtlab.corpus.model import Corpus, Split, sha256
+from tdtlab.errors import InputError, Unsupported, quoted, some
+from tdtlab.interfaces import Tracker
+from tdtlab.plugins import calls
+from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
+from tdtlab.scoring.mistakes import Mistake
+from tdtlab.scoring.output_tables import read_output_table
+from tdtlab.scoring.trials import Trials
+from tdtlab.settings.parameters import Parameter
+from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
+from tdtlab.tasks.topic_splits import scorable
+
+_LINK_KEY = re.compile(r"\s*#\s*LINK_DETECTION")
+_CANDIDATES = 200
+"""How many candidate pairs are tried for each non-target that is wanted."""
+
+
+def _path_or_rows(given: Any) -> Any:
+    if isinstance(given, str):
+        return None if given.casefold() == "none" else Path(given)
+    return list(given) if isinstance(given, Iterator) else given
+
+
+class Pair(NamedTuple):
+    topic: str
+    earlier: int
+    later: int
+    linked: bool
+
+
+class Link(Task):
+    """Judge pairs of stories, which come from a table or are sampled from the labels."""
+
+    chart_labels = ("Score", "same topic", "different topics")
+
+    pairs: Annotated[Any, BeforeValidator(_path_or_rows)] = Parameter(
+        None, "A table of story1, story2, truth and perhaps topic, or NIST's link key. With none, pairs are sampled."
+    )
+    targets: int = Parameter(100, "The most pairs on one topic that are sampled for each topic.", at_least=1)
+    non_targets: int = Parameter(500, "The most pairs on different topics that are sampled for each.", at_least=1)
+    seed: int = Parameter(0, "Seeds the sampling.", at_least=0)
+    off_topic: int = Parameter(
+        OFF_TOPIC_STORIES,
+        "How many stories before the earlier one, whatever their topics, it is set against.",
+        at_least=0,
+    )
+
+    def prepare(self, split: Split) -> None:
+        if split.stream.segmentation:
+            raise Unsupported("link detection pairs whole stories, which rules out automatic boundaries")
+        pairs = list(self._sampled(split)) if self.pairs is None else self._listed(split)
+        if len({pair.linked for pair in pairs}) < 2:
+            raise Unsupported(
+                f"link detection needs both linked and unlinked pairs, but this split of {split.stream.name} has "
+                f"{len(pairs):,} pairs of one kind. Give stories a `topics` field, or the task its `pairs`"
+            )
+        topics, earlier, later, linked = zip(*pairs, strict=True)
+        unanswered = np.zeros(len(pairs))
+        self.blank = Trials.from_columns(topics, later, linked, unanswered, unanswered, paired=earlier)
+        self.topics = self.blank.topics
+
+    def _sampled(self, split: Split) -> Iterator[Pair]:
+        """Each topic has its own draws, so its pairs do not depend on which other topics are scored."""
+        stream, members = split.stream, defaultdict(list)
+        for row, story in enumerate(stream.stories):
+            if story.news and not story.brief and len(story.cluster_topics) == 1:
+                members[story.cluster_topics[0]].append(row)
+        days = np.zeros(len(stream)) if stream.days is None else stream.days
+        for topic, listed in members.items():
+            if len(listed) < 2 or (split.clustered_topics is not None and topic not in split.clustered_topics):
+                continue
+            rows, random = np.array(listed), np.random.default_rng([self.seed, int(sha256(topic), 16)])
+            first, second = _candidates(rows, rows, 4 * self.targets, random)
+            for pair in np.flatnonzero(first < second)[: self.targets]:
+                yield Pair(topic, first[pair], second[pair], True)
+            others = np.setdiff1d(np.flatnonzero(scorable(stream, topic)), stream.topic_rows[topic])
+            own, other = _candidates(rows, others, _CANDIDATES * self.non_targets, random)
+            # Without this, time alone would tell most pairs apart.
+            kept = random.random(len(own)) < (1 + 0.7 * np.abs(days[own] - days[other])) ** -0.96
+            for pair in np.flatnonzero(kept)[: self.non_targets]:
+                yield Pair(topic, min(own[pair], other[pair]), max(own[pair], other[pair]), False)
+
+    def _listed(self, split: Split) -> list[Pair]:
+        """The given pairs that belong to the split. Without a column of topics, they all count as one."""
+        table = read_output_table(
+            _nist_key(self.pairs) or self.pairs, ("story1", "story2", "truth"), optional=["topic"], name="pairs"
+        )
+        stream, scored, values = split.stream, split.clustered_topics, table.values
+        if scored is not None and "topic" not in values:
+            raise InputError(f"{table.source.name} needs a column `topic`, since the splits go by topic")
+        position = {story.id: row for row, story in enumerate(stream.stories)}
+        pairs, absent = [], []
+        for row, ids in enumerate(zip(values["story1"], values["story2"], strict=True)):
+            topic = values["topic"][row] if "topic" in values else "all pairs"
+            if ids[0] == ids[1]:
+                raise InputError(f"{table.where(row)}: the story {quoted(ids[0])} is paired with itself")
+            if lacking := [id for id in ids if id not in position]:
+                absent.append(lacking[0])
+            elif scored is None or topic in scored:
+                earlier, later = sorted(position[id] for id in ids)
+                pairs.append(Pair(topic, earlier, later, values["truth"][row]))
+        if absent:
+            examples = some(map(quoted, dict.fromkeys(absent)), 3)
+            problem = (
+                f"{len(absent):,} of the {len(table.numbers):,} pairs have a story that this split lacks ({examples})"
+            )
+            if not pairs:
+                raise InputError(f"{table.source.name}: {problem}. Its ids look like {quoted(stream.stories[0].id)}")
+            self.notes = [f"{problem}, and are not scored"]
+        return pairs
+
+    def run(self, methods: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
+        """Each pair gets its own copy of the trained tracker, so that one that adapts learns nothing from others."""
+        blank, by_earlier = self.blank, defaultdict(list)
+        for trial, earlier in enumerate(blank.by_trial["paired"].tolist()):
+            by_earlier[earlier].append(trial)
+        scores, accepted = (
+            np.zeros((len(methods), len(blank.stories))),
+            np.zeros((len(methods), len(blank.stories)), bool),
+        )
+        for earlier, trials in by_earlier.items():
+            original = self._trained(methods[0], inputs, earlier)
+            for trial, later in zip(trials, blank.stories[trials].tolist(), strict=True):
+                tracker = original if trial == trials[-1] else copy.deepcopy(original)
+                story = inputs.stream[later : later + 1].copy_if_huge()
+                raw = calls.raw_scores(tracker, story)
+                for variant, method in enumerate(methods):
+                    deciding = tracker.deciding_as(method) if variant else tracker
+                    (scores[variant, trial],), (accepted[variant, trial],) = calls.decisions(deciding, story, raw)
+        return (replace(blank, scores=own, accepted=decided) for own, decided in zip(scores, accepted, strict=True))
+
+    def _trained(self, method: Tracker, inputs: Inputs, earlier: int) -> Tracker:
+        """The topic's name would give the answer away, so the tracker is not told it."""
+        return inputs.trained(method, slice(earlier, earlier + 1), slice(max(0, earlier - self.off_topic), earlier))
+
+    def parts(self, count: int) -> list[Self]:
+        parts, blank = [], self.blank
+        for topics in np.array_split(np.arange(len(self.topics)), min(count, len(self.topics))):
+            parts.append(part := copy.copy(self))
+            indptr = blank.indptr[topics[0] : topics[-1] + 2]
+            columns = {name: values[indptr[0] : indptr[-1]] for name, values in blank.by_trial.items()}
+            part.topics = self.topics[topics[0] : topics[-1] + 1]
+            part.blank = replace(blank, topics=part.topics, indptr=indptr - indptr[0], **columns)
+        return parts
+
+    def read_output(self, source: Any, stream: Corpus) -> Trials:
+        """A pair's stories may come in either order. Further pairs are ignored."""
+        table = read_output_table(source, ("story1", "story2", "score", "decision"), optional=["topic"])
+        given = zip(table.positions("story1", stream), table.positions("story2", stream), strict=True)
+        wanted = list(zip(self.blank.by_trial["paired"].tolist(), self.blank.stories.tolist(), strict=True))
+        return table.answering(
+            self.blank,
+            (tuple(sorted(pair)) for pair in given),
+            wanted,
+            lambda pair: " with ".join(quoted(stream.stories[row].id) for row in pair),
+        )
+
+    def explain(self, method: Any, inputs: Inputs, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
+        def terms(mistake: Any) -> list[tuple[str, float]]:
+            tracker = self._trained(method, inputs, mistake.paired) if explains(method) else None
+            earlier, later = (inputs.stream[row : row + 1].copy_if_huge() for row in (mistake.paired, mistake.row))
+            return next(terms_behind(tracker, later, [0], earlier, EXPLAINED_TERMS))
+
+        found = {topic: list(map(terms, own)) for topic, own in mistakes.items()}
+        return Explanation("score" if explains(method) else "shared", found)
+
+
+def _candidates(ones: Ints, others: Ints, most: int, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """Distinct pairs of a story from each list, in random order."""
+    drawn = random.choice(len(ones) * len(others), min(most, len(ones) * len(others)), replace=False)
+    return ones[drawn % len(ones)], others[drawn // len(ones)]
+
+
+def _nist_key(source: Any) -> list[dict[str, str]] | None:
+    """The pairs of NIST's link key, whose lines are `FILE:STORY FILE:STORY TARGET|NONTARGET|OTHER TOPIC`."""
+    if not isinstance(source, Path) or not _LINK_KEY.match(text := read_text(source)):
+        return None
+    pairs = []
+    for number, line in enumerate(text.splitlines(), 1):
+        fields = line.partition("#")[0].split()
+        if fields and (len(fields) != 4 or fields[2].upper() not in {"TARGET", "NONTARGET", "OTHER"}):
+            raise InputError(
+                f"{source}, line {number}: found {quoted(line)}, but expected two stories, TARGET, NONTARGET or "
+                "OTHER, and a topic. An index has no answers: give the key"
+            )
+        if fields and fields[2].upper() != "OTHER":
+            first, second = (field.rpartition(":")[2] for field in fields[:2])
+            pairs.append({"story1": first, "story2": second, "truth": fields[2], "topic": fields[3]})
+    return pairs

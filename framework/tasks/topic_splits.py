@@ -1,0 +1,84 @@
+"""Which stories a topic is trained on and which it is tested on, by our rules or by NIST's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.arrays import Bools, Ints
+from tdtlab.corpus.ldc.indexes import judged_topic
+from tdtlab.corpus.ldc.names import file_id, is_english
+from tdtlab.corpus.model import Corpus, ListedTopic, Story
+from tdtlab.errors import InputError, some
+
+TARGETS_NEEDED = 2
+
+
+class TopicSplit(NamedTuple):
+    """Positions in the stream. The stories from `start` on are shown, and all but the `unscored` are scored."""
+
+    name: str
+    on_topic: Ints
+    off_topic: Ints
+    start: int
+    targets: Ints
+    unscored: Ints
+
+
+def judged_name(corpus: Corpus, topic: str) -> str:
+    """Only an index gives a topic a longer name than its judgements do."""
+    return judged_topic(topic) if topic in corpus.listed_topics else topic
+
+
+def scorable(corpus: Corpus, topic: str) -> Bools:
+    """NIST scores only news, not a brief mention of the topic, and under an index only the files that it lists."""
+    scored = corpus.news.copy()
+    scored[corpus.brief_rows.get(judged_name(corpus, topic), [])] = False
+    if topic in corpus.listed_topics:
+        files = corpus.listed_topics[topic].test_files
+        places = (story.span for story in corpus.stories)
+        scored &= [
+            bool(place and (place.first or np.inf) >= files.get(file_id(place.file), np.nan)) for place in places
+        ]
+    return scored
+
+
+def _from_english_source(story: Story) -> bool:
+    return not story.medium.startswith("translated") and (not story.span or is_english(file_id(story.span.file)))
+
+
+def split_after_candidates(stream: Corpus, name: str, nt: int, off_topic: int, candidates: int) -> TopicSplit | None:
+    rows = stream.topic_rows[name]
+    usable = [row for row in rows.tolist() if _from_english_source(stream.stories[row])][:candidates]
+    if len(usable) < candidates or (len(rows) < candidates + TARGETS_NEEDED and not stream.nist_rules):
+        return None
+    start, place = usable[-1] + 1, stream.stories[usable[-1]].span
+    while place and start < len(stream) and getattr(stream.stories[start].span, "file", None) == place.file:
+        start += 1
+    others = scorable(stream, name)[:start]
+    others[rows[rows < start]] = False
+    earlier = np.flatnonzero(others)
+    return _topic(stream, name, np.array(usable[-nt:]), earlier[max(0, len(earlier) - off_topic) :].copy(), start)
+
+
+def split_as_listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> TopicSplit | None:
+    on_topic = listed.on_topic if listed.variable_nt else listed.on_topic[-nt:]
+    if len(on_topic) < (1 if listed.variable_nt else nt):
+        return None
+    row_of = {story.id: row for row, story in enumerate(stream.stories)}
+    if missing := [id for id in listed.on_topic + listed.off_topic if id not in row_of]:
+        raise InputError(f"the index of topic {name} lists training stories that {stream.name} lacks: {some(missing)}")
+    last_off_topic = listed.off_topic[max(0, len(listed.off_topic) - off_topic) :]
+    on, off = (np.array(sorted(row_of[id] for id in ids), int) for ids in (on_topic, last_off_topic))
+    in_test = (bool(story.span and file_id(story.span.file) in listed.test_files) for story in stream.stories)
+    return _topic(stream, name, on, off, next((row for row, tested in enumerate(in_test) if tested), len(stream)))
+
+
+def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: int) -> TopicSplit | None:
+    scored = scorable(stream, name)
+    rows = stream.topic_rows.get(judged_name(stream, name), np.empty(0, int))
+    unscored = start + np.flatnonzero(~scored[start:])
+    return (
+        TopicSplit(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)
+        if scored[start:].any()
+        else None
+    )

@@ -1,0 +1,1 @@
+"""Method code that trackers and detectors share, and the sentence encoder."""

@@ -1,0 +1,67 @@
+"""The parameters that `contrast` and `nearest-event` share."""
+
+import os
+from functools import cached_property
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from tdtlab.interfaces import Block, Encoder, Method, Need, Parameter
+from tdtlab.models.onnx_encoder import DEFAULT_ENCODER, OnnxEncoder
+from tdtlab.models.salience import Salience
+from tdtlab.models.surroundings import Surroundings
+from tdtlab.registry import ENCODERS
+from tdtlab.settings.configurable import instance_of
+
+_STORIES_IN_A_DAY = 20
+
+
+def _chosen_encoder(given: Any) -> Any:
+    """A plugin's instance, or else the name or folder of an ONNX model."""
+    word = str(given).casefold()
+    if word in {"true", "yes", "on", "false", "no", "off", "none"}:
+        return DEFAULT_ENCODER if word in {"true", "yes", "on"} else None
+    if not isinstance(given, str) or given in ENCODERS:
+        return instance_of(Encoder, given)
+    return os.path.abspath(given) if os.path.isdir(given) else given  # noqa: PTH100, PTH112
+
+
+class SalientMethod(Method):
+    finds_neighbours: ClassVar[bool]
+    name_weight: float
+    burstiness: float = Parameter(0.4, "How much to favour terms that stories repeat.", at_least=0, at_most=2)
+    recency_days: float = Parameter(
+        5.0, f"When the recency bonus has halved. With no times, {_STORIES_IN_A_DAY} stories count as a day.", above=0
+    )
+    encoder: Annotated[str | Encoder | None, BeforeValidator(_chosen_encoder)] = Parameter(
+        None,
+        "A sentence encoder to use beside the terms: a plugin, an ONNX model's hub name or folder, or true for "
+        f"{DEFAULT_ENCODER}.",
+    )
+    statistics = "incremental"
+
+    @property
+    def salience(self) -> Salience:
+        return Salience(self.name_weight, self.burstiness)
+
+    def context(self) -> Surroundings:
+        encoder = OnnxEncoder(model=self.encoder) if isinstance(self.encoder, str) else self.encoder
+        return Surroundings(self._label, self.salience, encoder, neighbours=self.finds_neighbours)
+
+    def noted(self, stories: Block, name: str) -> np.ndarray:
+        """One of the notes that `Surroundings` made for this method."""
+        return stories.context(name + self._label)
+
+    @cached_property
+    def _label(self) -> str:
+        """Keeps its notes apart from those of another method in the same wrapper."""
+        return f" {self.name_weight} {self.burstiness} {self.finds_neighbours} {self.encoder!r}"
+
+    def recency_scale(self, stories: Block) -> float:
+        """`recency_days` on the stream's own clock."""
+        return self.recency_days * (_STORIES_IN_A_DAY if stories.days is None else 1)
+
+    def needs(self) -> dict[Need, str]:
+        encoded: dict[Need, str] = {"text": "an encoder"} if self.encoder else {}
+        return super().needs() | encoded

@@ -1,0 +1,111 @@
+"""Each story's place in the recent stream: how ordinary it is, its nearest neighbours, and its embedding."""
+
+from typing import Any
+
+import numpy as np
+
+from tdtlab.arrays import grown
+from tdtlab.index.growing_index import Accumulators, add_postings, match, new_accumulators, shift_rows
+from tdtlab.index.growing_lists import Lists, empty_lists
+from tdtlab.index.top_k import lowest
+from tdtlab.interfaces import Block, Encoder, Floats, Ints, kernel
+from tdtlab.models.salience import GRID, Salience, Vectors
+from tdtlab.text.context import Context
+
+NEIGHBOURS = 6
+REACH = 4000
+"""How many stories back a neighbour may be."""
+_INDEXED_TERMS = 40
+_HALF_LIFE = 300
+_PRIOR_STORIES = 5
+_PRIOR_EMBEDDINGS = 20
+
+
+class Surroundings(Context):
+    """Notes `ordinariness`, a story's mean cosine to the recent ones; `embedding`, which has no columns without an
+    encoder; and, if asked, the `ages` and `cosines` of its nearest earlier stories.
+    """
+
+    def __init__(self, label: str, salience: Salience, encoder: Encoder | None, *, neighbours: bool) -> None:
+        self._label, self._salience, self._encoder, self._finds_neighbours = label, salience, encoder, neighbours
+        self._recent, self._scale = np.zeros(0), np.array([1.0, 0.0])
+        self._index, self._matches, self._rows = empty_lists(), new_accumulators(0), 0
+        self._embedding_sum, self._embedded = np.zeros(0), 0
+
+    @property
+    def key(self) -> str:
+        return f"surroundings{self._label} {self._encoder and self._encoder.digest}"
+
+    def observe(self, stories: Block, *, arriving: bool) -> dict[str, Any]:
+        vectors, _ = stories.shared(self._salience)
+        self._recent = grown(self._recent, stories.term_limit)
+        notes = {
+            "ordinariness": _ordinariness(vectors, self._recent, self._scale, arriving),
+            "embedding": self._embed(stories, arriving),
+        }
+        ages, cosines = np.zeros((len(stories), NEIGHBOURS), np.int32), np.zeros((len(stories), NEIGHBOURS), np.float32)
+        if self._finds_neighbours and arriving:
+            if self._rows + len(stories) > len(self._matches.values):
+                shift_rows(self._index, max(0, self._rows - REACH))
+                self._rows, self._matches = min(self._rows, REACH), new_accumulators(4 * REACH + len(stories))
+            index = self._index.with_keys(stories.term_limit)
+            self._index = _nearest(vectors, stories.term_order, index, self._matches, self._rows, ages, cosines)
+            self._rows += len(stories)
+        notes |= {"ages": ages, "cosines": cosines} if self._finds_neighbours else {}
+        return {name + self._label: note for name, note in notes.items()}
+
+    def _embed(self, stories: Block, arriving: bool) -> Floats:
+        """Embeddings less the mean of the stream so far, which takes out what all news has in common."""
+        if self._encoder is None:
+            return np.zeros((len(stories), 0), np.float32)
+        embeddings = np.array(self._encoder.embed(stories.texts), float)
+        self._embedding_sum = grown(self._embedding_sum, embeddings.shape[1])
+        for embedding, length in zip(embeddings, stories.lengths, strict=True):
+            if arriving and length:
+                self._embedding_sum, self._embedded = self._embedding_sum + embedding, self._embedded + 1
+            embedding -= self._embedding_sum / (self._embedded + _PRIOR_EMBEDDINGS)
+            embedding *= 1 / (np.sqrt(np.sum(embedding**2)) or 1) if length else 0
+        return (np.rint(embeddings * GRID) / GRID).astype(np.float32)
+
+
+@kernel
+def _ordinariness(vectors: Vectors, recent: Floats, scale: Floats, arriving: bool) -> Floats:
+    """Rather than decay every term of the recent mean, each story is added with a larger weight than the last."""
+    indptr, terms, weights, _ = vectors
+    found, growth = np.zeros(len(indptr) - 1), 2 ** (1 / _HALF_LIFE)
+    for story in range(len(found)):
+        weight, total, dot = scale[0], scale[1], 0.0
+        for entry in range(indptr[story], indptr[story + 1]):
+            dot += recent[terms[entry]] * weights[entry]
+            recent[terms[entry]] += weight * weights[entry] * arriving
+        found[story] = dot / (total + _PRIOR_STORIES * weight)
+        if arriving:
+            scale[0], scale[1] = weight * growth, total + weight
+            if weight > 2.0**100:
+                recent *= 2.0**-100
+                scale *= 2.0**-100
+    return found
+
+
+@kernel
+def _nearest(
+    vectors: Vectors, term_order: Ints, index: Lists, matches: Accumulators, first_row: int, ages: Ints, cosines: Floats
+) -> Lists:
+    """An earlier story is known by its heaviest terms only. Of equal neighbours the later comes first."""
+    for story in range(len(ages)):
+        row, entries = first_row + story, slice(vectors.indptr[story], vectors.indptr[story + 1])
+        terms, weights, oldest = vectors.terms[entries], vectors.weights[entries], max(0, row - REACH)
+        own_ages, own_cosines, values = ages[story], cosines[story], matches.values
+        for earlier in match(index, terms, weights, oldest, row, matches):
+            cosine, age, place = np.float32(values[earlier]), row - earlier, NEIGHBOURS
+            while place and (
+                cosine > own_cosines[place - 1] or (cosine == own_cosines[place - 1] and age < own_ages[place - 1])
+            ):
+                place -= 1
+                if place + 1 < NEIGHBOURS:
+                    own_ages[place + 1], own_cosines[place + 1] = own_ages[place], own_cosines[place]
+            if place < NEIGHBOURS:
+                own_ages[place], own_cosines[place] = age, cosine
+        heaviest = lowest((weights * -GRID).astype(np.int64), term_order[entries].astype(np.int64), _INDEXED_TERMS)
+        index = add_postings(index, row, terms[heaviest], weights[heaviest], oldest)
+    return index

@@ -1,0 +1,142 @@
+import csv
+import io
+import shutil
+import subprocess
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from playwright import sync_api as playwright
+
+import tdtlab
+
+from helpers import DEMO_NEWS, demo_records, files_in, write, write_jsonl
+
+HTML = '</script><img src=x onerror="document.title=1"><b>x</b>'
+LATEX = r"\input{missing} $x^$ 50% & #_~"
+FORMULA = "=HYPERLINK(1)|[a](b)\x1b[31m"
+
+
+def hostile(task="tracking", **more):
+    records = demo_records()
+    for record in records:
+        record |= {"title": f"{HTML} {record['title']}", "source": record["source"] + HTML, "id": HTML + record["id"]}
+        record["topics"] = [f"@{topic}{HTML}" for topic in record["topics"]]
+    methods = ["limsi", "cosine", {"method": "inquery-static", "theta": "tune"}]
+    if task != "tracking":
+        methods = ["single-link", "centroid", {"method": "average-link", "theta": "tune"}]
+    systems = dict(zip([HTML, LATEX, FORMULA], methods, strict=True))
+    experiment = {
+        "task": task,
+        "corpus": write_jsonl("c.jsonl", records),
+        "systems": systems,
+        "baseline": [HTML, LATEX],
+    }
+    return tdtlab.run(experiment | {"splits": {"dev": {}, "test": {}}}, **more)
+
+
+def test_names_stay_text_in_tables():
+    results = hostile(out="out")
+    assert "\x1b" not in str(results)
+    assert "<img" not in results._repr_html_()
+    assert r"\<img" in results.to_markdown()
+    assert r"\|\[a\](b)" in results.to_markdown()
+    assert r"\textbackslash{}input\{missing\} \$x\textasciicircum{}\$ 50\% \& \#\_" in results.to_latex()
+    sheets = [content.decode() for name, content in files_in("out").items() if name.endswith(".csv")]
+    cells = {cell for sheet in sheets for row in csv.reader(io.StringIO(sheet)) for cell in row}
+    assert "'" + FORMULA in cells
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
+    assert not any(node.tag.endswith("img") for node in ElementTree.parse("out/det.svg").iter())
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles():
+    hostile().write("table.tex")
+    write(
+        "paper.tex",
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}\begin{document}\input{table}\end{document}",
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"], capture_output=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_best_is_bold_and_significance_is_marked():
+    systems = {"Deaf": {"method": "cosine", "threshold": 1}, "Good": "cosine"}
+    results = tdtlab.run(
+        {
+            "task": "tracking",
+            "corpus": DEMO_NEWS,
+            "systems": systems,
+            "baseline": "Deaf",
+            "measures": ["cost", "precision"],
+        }
+    )
+    cost = results.value("Good", "cost")
+    assert f"| Good | **{cost:.4f}**▼ |" in results.to_markdown()
+    assert "| Deaf | 1.0000 | n/a |" in results.to_markdown()
+    assert rf"\textbf{{{cost:.4f}}}\textsuperscript{{$\downarrow$}}" in results.to_latex()
+    assert "Holm" in results.to_latex()
+    assert " to " in results.table(intervals=True).rows[1][1].text
+
+
+@pytest.mark.parametrize("task", ["tracking", "detection", "first-story"])
+def test_axes_contain_everything_that_is_drawn(task):
+    (panel,) = hostile(task).plot().axes
+    (left, right), (bottom, top) = panel.get_xlim(), panel.get_ylim()
+    points = [point for line in panel.lines for point in line.get_xydata()]
+    assert len(points) > 6
+    assert all(left <= x <= right and bottom <= y <= top for x, y in points)
+
+
+@pytest.mark.parametrize(
+    ("licensed", "asked", "shown"),
+    [(False, None, True), (False, False, False), (True, None, False), (True, True, True)],
+)
+def test_story_text_can_be_left_out(licensed, asked, shown):
+    corpus = replace(tdtlab.load_corpus(DEMO_NEWS), licensed=licensed)
+    tdtlab.run({"task": "tracking", "corpus": corpus, "systems": {"A": "limsi"}, "story_text": asked}, out="out")
+    assert any(b"Three salvage tugs" in content for content in files_in("out").values()) == shown
+    assert bool(tdtlab.load_run("out").entries[0].details.excerpts) == shown
+
+
+def test_a_page_over_its_budget_says_what_it_left_out(monkeypatch):
+    results = hostile()
+    whole = results.to_html()
+    monkeypatch.setattr("tdtlab.results.views.page.DATA_BYTES", 30_000)
+    trimmed = results.to_html()
+    assert len(trimmed) < len(whole)
+    assert "topics on which the systems do worst" in trimmed
+    assert "topics on which the systems do worst" not in whole
+
+
+@pytest.mark.parametrize("task", ["tracking", "detection", "first-story"])
+def test_the_page_works_in_a_browser(open_page, task):
+    hostile(task).write("report.html")
+    page = open_page("report.html")
+
+    def column(number):
+        return page.locator(f"#results-table td:nth-child({number})").all_inner_texts()
+
+    assert column(1)[0] == HTML
+    page.locator("#results-table th").nth(1).click()
+    page.locator("#results-table th").nth(1).click()
+    assert [float(text[:6]) for text in column(2)] == sorted((float(text[:6]) for text in column(2)), reverse=True)
+
+    cards = 0
+    for system in range(3):
+        page.select_option("#system", str(system))
+        for topic in range(7):
+            page.select_option("#topic", str(topic))
+            cards += page.locator(".story").filter(has_text=HTML).locator(".term").count()
+    assert cards > 10
+    assert page.locator("#tuning-charts .scatterlayer .point").count() >= 10
+    assert page.locator("#source-chart .xtick").first.text_content().endswith(HTML)
+    assert page.locator("#det .legendtext").first.text_content().startswith("</script><img")
+    assert page.locator("#cluster-chart .ytick").count() >= 7 * (task == "detection")
+
+    page.select_option("#rival", "-1")
+    page.evaluate("document.getElementById('topic').value = ''")
+    page.locator("#difference-chart .nsewdrag").click(position={"x": 60, "y": 100}, force=True)
+    playwright.expect(page.locator("#topic")).not_to_have_value("")
+    assert page.locator("main img").count() == 0
+    assert page.title() != "1"

@@ -1,0 +1,10 @@
+from .clock import Clock as Clock
+from .contrast import Contrast as Contrast
+from .cosine import Cosine as Cosine
+from .inquery.adaptive import InqueryAdaptive as InqueryAdaptive
+from .inquery.dfo import Dfo as Dfo
+from .inquery.eg import Eg as Eg
+from .inquery.static import InqueryStatic as InqueryStatic
+from .limsi.tracker import Limsi as Limsi
+from .normalised_lr import NormalisedLikelihoodRatio as NormalisedLikelihoodRatio
+from .rocchio import Rocchio as Rocchio
