@@ -122,7 +122,7 @@ class Tracker(Method):
     >>> tracker = tdtlab.trackers.Cosine()
     >>> tracker.train(tdtlab.Training(on_topic=stream[:1], off_topic=stream[1:3]))
     >>> tracker.score(stream[3:7]).round(2).tolist()
-    []
+    [0.14, 0.0, 0.0, 0.18]
     """
 
     _registry: ClassVar = TRACKERS
@@ -196,7 +196,7 @@ class Detector(Method):
     >>> detector = tdtlab.detectors.SingleLink(theta=0.1)
     >>> detector.prepare(background=None)
     >>> detector.detect(tdtlab.analyse("demo")[:6]).clusters.tolist()
-    []
+    [0, 1, 0, 0, 1, 2]
     """
 
     _registry: ClassVar = DETECTORS

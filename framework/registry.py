@@ -33,8 +33,8 @@ def _loaded(point: EntryPoint) -> Any:
 class Registry:
     """The plugins of one kind. An installed one is imported only when it is asked for."""
 
-    def __init__(self, kind: str, group: str, reserved: tuple[str, ...] = ()) -> None:
-        self.kind = kind
+    def __init__(self, kind: str, group: str, reserved: tuple[str, ...] = (), *, of_classes: bool = True) -> None:
+        self.kind, self.of_classes = kind, of_classes
         self._group = group
         self._reserved = reserved
         self._added: dict[str, _Added] = {}
@@ -111,9 +111,9 @@ DETECTORS = Registry("detector", "tdtlab.detectors")
 LEARNERS = Registry("learner", "tdtlab.learners")
 ENCODERS = Registry("encoder", "tdtlab.encoders")
 TASKS = Registry("task", "tdtlab.tasks")
-MEASURES = Registry("measure", "tdtlab.measures")
+MEASURES = Registry("measure", "tdtlab.measures", of_classes=False)
 FORMATS = Registry("format", "tdtlab.formats")
-DATASETS = Registry("data set", "tdtlab.datasets", reserved=("all", "demo"))
+DATASETS = Registry("data set", "tdtlab.datasets", reserved=("all", "demo"), of_classes=False)
 METHODS = (TRACKERS, DETECTORS, LEARNERS)
 ALL = (*METHODS, ENCODERS, TASKS, MEASURES, FORMATS, DATASETS)
 
@@ -130,15 +130,15 @@ def register(name: str) -> Callable[[_Plugin], _Plugin]:
     >>> @tdtlab.register("strict-cosine")
     ... class StrictCosine(tdtlab.trackers.Cosine):
     ...     threshold = 0.3
-    >>> len(tdtlab.track("demo", {"ferry": ["invented-01"]}, method="strict-cosine"))
-    2
+    >>> tdtlab.run("demo/tracking", set={"systems.Mine": "strict-cosine"}).entry("Mine", nt=1).parameters["threshold"]
+    0.3
     """
     if not isinstance(name, str):
         raise TypeError('give register a name, as in @tdtlab.register("my-tracker")')
 
     def add(plugin: _Plugin) -> _Plugin:
         registry = getattr(plugin, "_registry", None)
-        if not isinstance(registry, Registry) or isinstance(plugin, type) == (registry in (MEASURES, DATASETS)):
+        if not isinstance(registry, Registry) or isinstance(plugin, type) != registry.of_classes:
             raise TypeError(
                 f"cannot register {plugin!r}: it is not a subclass of Tracker, Detector, Learner, Encoder, Task or "
                 "Format, nor an instance of Measure or Dataset"

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 from tdtlab.settings.parameters import OneOrMore, Options, Parameter
 
 FieldName = Literal["id", "text", "title", "time", "source", "topics"]
+IN_MEMORY = "(in memory)"
 
 
 def listed_inputs(given: Any) -> list[Any]:
@@ -22,7 +23,7 @@ def listed_inputs(given: Any) -> list[Any]:
 
 def _without_rows(inputs: list[Any]) -> list[str]:
     """Rows in memory are never written into a run folder."""
-    return [each if isinstance(each, str) else "(in memory)" for each in inputs]
+    return [each if isinstance(each, str) else IN_MEMORY for each in inputs]
 
 
 _Inputs = Annotated[list[Any], BeforeValidator(listed_inputs), PlainSerializer(_without_rows)]

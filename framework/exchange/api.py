@@ -37,9 +37,9 @@ def score(
         corpus: The LDC corpus with the labels, which NIST output needs.
         index: An index or control file that NIST output is held to.
 
-    >>> card = tdtlab.score(tdtlab.detect("demo"))
+    >>> card = tdtlab.score(tdtlab.detect("demo", method="single-link", set={"theta": 0.1}))
     >>> round(card.to_dict()["bcubed_f1"], 2)
-    0
+    0.91
     """
     if isinstance(costs, str) and costs.lower() not in NAMED_COSTS:
         raise InputError(unknown("costs", costs, NAMED_COSTS))

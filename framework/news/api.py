@@ -55,7 +55,7 @@ def detect(
 
     >>> events = tdtlab.detect("demo", method=tdtlab.detectors.SingleLink(theta=0.15))
     >>> events.events(top=1)[0].stories
-    0
+    10
     """
     reading = Layout.checked(layout)
     request = Request("detect", method, set, language, background_corpus(background, reading))

@@ -31,7 +31,7 @@ def run_tracker(tracker: Tracker, stories: Block) -> Decisions:
     >>> stream, tracker = tdtlab.analyse("demo"), tdtlab.trackers.Cosine()
     >>> tracker.train(tdtlab.Training(stream[:1], stream[1:3]))
     >>> tdtlab.run_tracker(tracker, stream[3:7]).accepted.tolist()
-    []
+    [True, False, False, True]
     """
     return decisions(tracker, stories, raw_scores(tracker, stories))
 

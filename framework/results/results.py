@@ -28,7 +28,7 @@ class Results(Scoreboard, ShownAsTable):
 
     >>> results = tdtlab.run("demo/tracking")
     >>> round(results.value("Cosine", "miss", nt=1), 2)
-    0
+    0.57
     >>> results.write("table.tex", "det.svg")
     """
 

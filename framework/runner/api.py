@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import closing
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +46,7 @@ def run(
     >>> systems = {"Mine": tdtlab.trackers.Cosine(threshold=0.2), "LIMSI": "limsi"}
     >>> results = tdtlab.run({"task": "tracking", "corpus": "demo", "systems": systems})
     >>> round(results.value("Mine", "min-cost"), 3)
-    0
+    0.205
     """
     name, document, folder = _open(experiment)
     if not isinstance(document.data, dict):
@@ -119,7 +120,7 @@ def _name_corpora(data: dict[str, Any]) -> None:
         if not isinstance(corpora, dict) or not (is_object(given) or (given and isinstance(given, list))):
             return given
         name = given.name if hasattr(given, "stories") and isinstance(getattr(given, "name", None), str) else name
-        name = f"{name} {len(corpora) + 1}" if name in corpora else name
+        name = next(free for free in chain([name], (f"{name} {nth}" for nth in count(2))) if free not in corpora)
         corpora[name] = {"path": given}
         return name
 

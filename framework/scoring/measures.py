@@ -63,7 +63,7 @@ class Measure:
     >>> accepted = tdtlab.Measure("accepted trials", lambda trials, costs: trials.accepted.sum(), tdtlab.Trials, None)
     >>> _ = tdtlab.register("accepted")(accepted)
     >>> tdtlab.run({"task": "tracking", "corpus": "demo", "systems": {"A": "clock"}}).value("A", "accepted")
-    0
+    41.0
     """
 
     _registry: ClassVar = MEASURES

@@ -126,6 +126,7 @@ def _first_problem(error: pydantic.ValidationError, given: Any) -> SettingError:
     if first["type"] == "value_error":
         return SettingError(path, str(first["ctx"]["error"]))
     allowed = dict.fromkeys(_allowed(problem) for keys, problem in found if keys == path)
+    path = path or first["loc"][:1]  # a default that a subclass assigned
     return SettingError(path, f"found {quoted(first['input'])}, but it {', or '.join(allowed)}")
 
 

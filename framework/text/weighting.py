@@ -25,7 +25,7 @@ def unit_tfidf(stories: Block) -> Floats:
         stories: The block whose entries are weighted.
 
     >>> tdtlab.analyse(["floods in Varn", "floods again"]).matrix(tdtlab.unit_tfidf).toarray().round(2).tolist()
-    []
+    [[0.71, 0.71], [1.0, 0.0]]
     """
     weights = scaled_idf(stories)
     _scale_to_unit_length(stories.indptr, stories.counts, weights)

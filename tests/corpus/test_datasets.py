@@ -323,14 +323,16 @@ def test_a_cell_or_a_plugin_file_can_be_run_again(own_plugins):
 
 
 def test_an_installed_package_may_also_register_its_name(own_plugins, monkeypatch):
+    installed = DATASETS.names()
+    monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setattr(registry, "_entry_points", importlib.metadata.entry_points)
     write("toy_package.py", plugin_source("toy").replace("tdtlab.register", "TOY = tdtlab.register"))
     write("toy_package-1.dist-info/METADATA", "Name: toy-package\nVersion: 1")
     write("toy_package-1.dist-info/entry_points.txt", "[tdtlab.datasets]\ntoy = toy_package:TOY")
     importlib.invalidate_caches()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(registry, "DATASETS", registry.Registry("data set", "tdtlab.datasets"))
-        assert registry.DATASETS["toy"].summary == "mine"
+    assert "toy" not in installed
+    monkeypatch.delattr(DATASETS, "_installed")
+    assert DATASETS["toy"].summary == "mine"
 
 
 def test_the_data_commands_take_plugins(own_plugins, cli):

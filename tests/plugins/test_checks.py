@@ -112,3 +112,22 @@ def test_methods_lists_plugins_and_parameters(cli):
     listing = cli("methods").out
     assert all(name in listing for registry in METHODS for name in registry.names())
     assert "adaptation.steps" in cli("methods", "limsi").out
+
+
+def test_a_failure_points_to_the_line():
+    class Raises(Sound):
+        def score(self, stories):
+            return [1 / len(story.counts) for story in stories]
+
+    line = Raises.score.__code__.co_firstlineno
+    with pytest.raises(CheckFailed, match=rf"ZeroDivisionError: .* \(test_checks.py, line {line + 1}\)"):
+        tdtlab.check(Raises)
+    line = ForgetsBetweenBlocks.score.__code__.co_firstlineno
+    with pytest.raises(CheckFailed, match=rf"the story 'invented-\d+' got .* `score` in test_checks.py, line {line}\)"):
+        tdtlab.check(ForgetsBetweenBlocks, corpus="demo")
+
+
+def test_the_checks_run_on_a_users_own_file(cli):
+    assert cli("methods", "contrast", "--check", "--corpus", "demo").out == "contrast passes the checks\n"
+    with pytest.raises(tdtlab.InputError, match="over 13 stories"):
+        tdtlab.check(Sound, corpus=["too", "few"])

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from tdtlab.corpus.loading import locate
-from tdtlab.corpus.spec import Condition, CorpusSpec
+from tdtlab.corpus.spec import IN_MEMORY, Condition, CorpusSpec
 from tdtlab.errors import InputError, quoted, unknown
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.plugins import dependencies
@@ -97,6 +97,8 @@ class Plan:
         spec = self.experiment.corpora.get(located) or CorpusSpec.checked({"path": located})
 
         def absolute(source: Any) -> Any:
+            if isinstance(source, str) and source == IN_MEMORY:
+                raise InputError("this was in memory when the experiment first ran. Give its path, or its rows again")
             return locate(source, self.folder) if isinstance(source, str) else source
 
         paths = {key: list(map(absolute, getattr(spec, key))) for key in ("path", "judgements")}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from tdtlab.corpus.spec import IN_MEMORY
 from tdtlab.registry import DATASETS
 from tdtlab.runner.planning.plan import Plan
 from tdtlab.settings.configurable import as_plain_data
@@ -14,7 +15,7 @@ def resolved(plan: Plan) -> dict[str, Any]:
     experiment = plan.experiment
 
     def absolute(name: str) -> str:
-        if name in {"default", "none", "tune", "demo", "(in memory)", *experiment.corpora} or name in DATASETS:
+        if name in {"default", "none", "tune", "demo", IN_MEMORY, *experiment.corpora} or name in DATASETS:
             return name
         return str((plan.folder / Path(name).expanduser()).resolve())
 
@@ -42,7 +43,7 @@ def resolved(plan: Plan) -> dict[str, Any]:
 
 
 def _without_rows(system: dict[str, Any]) -> dict[str, Any]:
-    return system if "method" in system or isinstance(system.get("output", ""), str) else {"output": "(in memory)"}
+    return system if "method" in system or isinstance(system.get("output", ""), str) else {"output": IN_MEMORY}
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:

@@ -1,0 +1,98 @@
+"""Writes api.md from the docstrings of the public names. Run it after changing one."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import tdtlab
+
+SECTIONS = {
+    "Your own news": "detect track detect_live track_live feedback",
+    "Experiments": "run demo load_run compare Results score write_nist reproduce methods",
+    "Stories": "load_corpus Corpus Story Split data.list data.get data.check",
+    "Writing methods": "Tracker Training Decisions Detector Detections Learner Encoder Parameter register check "
+    "analyse run_tracker run_detector Block unit_tfidf Context",
+    "Writing other plugins": "Task Inputs Trials Clustering Measure Measurement Format InputFile Dataset Source",
+    "Errors": "InputError Unsupported",
+}
+INTRODUCTION = """# API reference
+
+`docs/make_api.py` makes this page from the docstrings, and the tests run its examples. They assume `import tdtlab` and
+`from pathlib import Path`. The built-in methods are in `tdtlab.trackers` and `tdtlab.detectors`, and
+`tdtlab methods NAME` lists the parameters of each.
+"""
+
+
+def public(name: str) -> Any:
+    owner, _, last = name.rpartition(".")
+    return getattr(getattr(tdtlab, owner) if owner else tdtlab, last)
+
+
+def signature(function: Any) -> str:
+    """Without annotations or `self`."""
+    parameters = [
+        each.replace(annotation=each.empty)
+        for each in inspect.signature(function).parameters.values()
+        if each.name not in {"self", "cls"}
+    ]
+    return re.sub(r"<class '[\w.]*?(\w+)'>", r"\1", str(inspect.Signature(parameters)))
+
+
+def markdown(docstring: str) -> Iterator[str]:
+    for paragraph in re.split(r"\n\n", docstring):
+        heading, _, items = paragraph.partition("\n")
+        if heading == "Args:":
+            yield re.sub(r"(?ms)^    (\S.*?):", lambda item: f"- `{' '.join(item[1].split())}`:", items).replace(
+                "\n        ", "\n  "
+            )
+        elif heading == "Returns:":
+            yield f"**Returns:** {inspect.cleandoc(items)}"
+        elif paragraph.startswith(">>>"):
+            yield f"```pycon\n{paragraph}\n```"
+        else:
+            yield paragraph
+
+
+def members(kind: type) -> Iterator[str]:
+    """The documented methods and properties, with those of its base classes that are not public themselves."""
+    shown = set()
+    for owner in kind.__mro__:
+        for name, member in vars(owner).items() if owner.__module__.startswith("tdtlab.") else ():
+            function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(kind, name, None)
+            if not name.startswith("_") and name not in shown and inspect.isroutine(function) and function.__doc__:
+                shown.add(name)
+                call = (
+                    signature(function)
+                    if inspect.isroutine(getattr(kind, name)) and callable(getattr(kind, name))
+                    else ""
+                )
+                summary = " ".join(inspect.cleandoc(function.__doc__).partition("\n\n")[0].split())
+                yield f"- `{name}{call}`: {summary}"
+
+
+def entry(name: str) -> Iterator[str]:
+    value = public(name)
+    fields = getattr(value, "_fields", None) or [
+        each for each in getattr(value, "__dataclass_fields__", ()) if each[0] != "_"
+    ]
+    yield f"### `{name}`"
+    if not isinstance(value, type):
+        yield f"`tdtlab.{name}{signature(value)}`"
+    yield from markdown(inspect.getdoc(value) or "")
+    if fields:
+        yield f"Fields: {', '.join(f'`{field}`' for field in fields)}."
+    if isinstance(value, type) and (listed := "\n".join(members(value))):
+        yield listed
+
+
+def page() -> str:
+    parts = [INTRODUCTION.strip()]
+    for heading, names in SECTIONS.items():
+        parts += [f"## {heading}", *(part for name in names.split() for part in entry(name))]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("api.md").write_text(page(), encoding="utf-8")
