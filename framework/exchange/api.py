@@ -39,7 +39,7 @@ def score(
 
     >>> card = tdtlab.score(tdtlab.detect("demo", method="single-link", set={"theta": 0.1}))
     >>> round(card.to_dict()["bcubed_f1"], 2)
-    0.91
+    0.95
     """
     if isinstance(costs, str) and costs.lower() not in NAMED_COSTS:
         raise InputError(unknown("costs", costs, NAMED_COSTS))

@@ -44,7 +44,7 @@ def compare(
         check_writable(Path(out), FILES)
     loaded = [run if isinstance(run, Results) else load_run(run) for run in runs]
     names = [run.name if isinstance(run, Results) else Path(run).resolve().name for run in runs]
-    names = [name if names.count(name) == 1 else f"{name} {place + 1}" for place, name in enumerate(names)]
+    names = [name if names.count(name) == 1 else f"{name} {position + 1}" for position, name in enumerate(names)]
     first = loaded[0]
     for name, run in zip(names, loaded, strict=True):
         if run.task != first.task:

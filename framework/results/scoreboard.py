@@ -107,9 +107,9 @@ class Scoreboard:
         better = measure_named(measure).better
         baselines = [entry for name in self.baselines for entry in group if entry.system == name and better]
         tests = {}
-        for place, baseline in enumerate(baselines):
+        for position, baseline in enumerate(baselines):
             for entry in group:
-                if entry not in baselines[: place + 1]:  # two baselines are compared once
+                if entry not in baselines[: position + 1]:  # two baselines are compared once
                     figures = self.measurement(entry, measure), self.measurement(baseline, measure)
                     samples = self.samples(entry, measure), self.samples(baseline, measure)
                     if test := significance.compare(*figures, samples, better == "lower"):

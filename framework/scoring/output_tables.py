@@ -168,5 +168,5 @@ def _refuse_repeats(table: OutputTable, key: Sequence[str]) -> None:
 def numbered(names: Sequence[str], blank: int = -1) -> tuple[list[str], np.ndarray]:
     """The distinct names in the order of their first use, and each name's position among them."""
     distinct = [name for name in dict.fromkeys(names) if name]
-    number = {name: place for place, name in enumerate(distinct)} | {"": blank}
+    number = {name: position for position, name in enumerate(distinct)} | {"": blank}
     return distinct, np.array([number[name] for name in names], np.int64)

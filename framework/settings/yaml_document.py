@@ -27,7 +27,7 @@ Overrides = Mapping[str, Any] | Iterable[str]
 class Document:
     name: str
     data: Any = None
-    places: dict[KeyPath, str] = field(default_factory=dict)
+    locations: dict[KeyPath, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Document":
@@ -63,7 +63,7 @@ class Document:
             raise InputError(
                 f"{self._at(node)}: its aliases pass the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels"
             )
-        self.places.setdefault(path, self._at(node))
+        self.locations.setdefault(path, self._at(node))
         if isinstance(node, yaml.ScalarNode):
             return None if node.style is None and node.value in {"", "~", "null", "Null", "NULL"} else node.value
         if isinstance(node, yaml.SequenceNode):
@@ -80,12 +80,12 @@ class Document:
                     "Keep one of them, or rename one"
                 )
             lines[key.value] = key.start_mark.line + 1
-            self.places[*path, key.value] = self._at(key)
+            self.locations[*path, key.value] = self._at(key)
             own[key.value] = self._plain(value, (*path, key.value), allowance)
         shared = own.pop("<<", [])
         for mapping in shared if isinstance(shared, list) else [shared]:
             if not isinstance(mapping, dict):
-                raise InputError(f"{self.places[*path, '<<']}: << should be followed by a mapping or its alias")
+                raise InputError(f"{self.locations[*path, '<<']}: << should be followed by a mapping or its alias")
             merged = mapping | merged
         return merged | own
 
@@ -106,16 +106,18 @@ class Document:
                 if not isinstance(holder.get(name), dict):
                     is_plugin = known and (path[:-1] == ["systems"] or path == ["task"] or is_object(holder[name]))
                     holder[name] = {"method": holder[name]} if is_plugin else {}
-                    self.places[tuple(path)] = f"--set {key}"
+                    self.locations[tuple(path)] = f"--set {key}"
                 holder, rest = holder[name], rest[len(name) + 1 :]
             holder[name] = value
-            self.places = {keys: place for keys, place in self.places.items() if list(keys[: len(path)]) != path}
-            self.places[tuple(path)] = f"--set {key}"
+            self.locations = {
+                keys: location for keys, location in self.locations.items() if list(keys[: len(path)]) != path
+            }
+            self.locations[tuple(path)] = f"--set {key}"
 
     def locate(self, error: SettingError) -> InputError:
-        """The error with the place of the deepest of its keys."""
-        known = (error.path[:size] for size in range(len(error.path), 0, -1) if error.path[:size] in self.places)
-        return InputError(f"{self.places.get(next(known, None), self.name)}: {error}")  # type: ignore[arg-type]
+        """The error with the location of the deepest of its keys."""
+        known = (error.path[:size] for size in range(len(error.path), 0, -1) if error.path[:size] in self.locations)
+        return InputError(f"{self.locations.get(next(known, None), self.name)}: {error}")  # type: ignore[arg-type]
 
 
 def read_overrides(overrides: Overrides) -> dict[str, Any]:

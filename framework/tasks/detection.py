@@ -85,7 +85,9 @@ class Detection(_WholeStream):
     def unanswered(self, split: Split) -> tuple[Clustering, list[str]]:
         stories = split.stream.stories
         topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
-        number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
+        number: dict[tuple[str, ...], int] = {(topic,): position for position, topic in enumerate(topics)} | {
+            (): UNLABELLED
+        }
         labels = np.array(
             [
                 number.get(story.cluster_topics, UNSCORED) if story.news and not story.brief else UNSCORED

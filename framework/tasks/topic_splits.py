@@ -35,10 +35,8 @@ def scorable(corpus: Corpus, topic: str) -> Bools:
     scored[corpus.brief_rows.get(judged_name(corpus, topic), [])] = False
     if topic in corpus.listed_topics:
         files = corpus.listed_topics[topic].test_files
-        places = (story.span for story in corpus.stories)
-        scored &= [
-            bool(place and (place.first or np.inf) >= files.get(file_id(place.file), np.nan)) for place in places
-        ]
+        spans = (story.span for story in corpus.stories)
+        scored &= [bool(span and (span.first or np.inf) >= files.get(file_id(span.file), np.nan)) for span in spans]
     return scored
 
 
@@ -47,12 +45,13 @@ def _from_english_source(story: Story) -> bool:
 
 
 def split_after_candidates(stream: Corpus, name: str, nt: int, off_topic: int, candidates: int) -> TopicSplit | None:
+    """Train on the last `nt` candidates, and test from the next story or source file. None if there are too few."""
     rows = stream.topic_rows[name]
     usable = [row for row in rows.tolist() if _from_english_source(stream.stories[row])][:candidates]
     if len(usable) < candidates or (len(rows) < candidates + TARGETS_NEEDED and not stream.nist_rules):
         return None
-    start, place = usable[-1] + 1, stream.stories[usable[-1]].span
-    while place and start < len(stream) and getattr(stream.stories[start].span, "file", None) == place.file:
+    start, span = usable[-1] + 1, stream.stories[usable[-1]].span
+    while span and start < len(stream) and getattr(stream.stories[start].span, "file", None) == span.file:
         start += 1
     others = scorable(stream, name)[:start]
     others[rows[rows < start]] = False
@@ -61,6 +60,7 @@ def split_after_candidates(stream: Corpus, name: str, nt: int, off_topic: int, c
 
 
 def split_as_listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off_topic: int) -> TopicSplit | None:
+    """Train and test as a NIST index says. None if it lists too few training stories."""
     on_topic = listed.on_topic if listed.variable_nt else listed.on_topic[-nt:]
     if len(on_topic) < (1 if listed.variable_nt else nt):
         return None

@@ -5,8 +5,6 @@ last candidate is tested, so the trials are the same for each Nt. On LDC's corpo
 source file, and an index file may list the training stories instead.
 """
 
-from __future__ import annotations
-
 import copy
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +17,7 @@ from tdtlab.arrays import Bools, Floats, offsets
 from tdtlab.corpus.model import MEDIA, Corpus, Split
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.errors import InputError, Unsupported, quoted, some
-from tdtlab.interfaces import Tracker
+from tdtlab.interfaces import Tracker, TrainingFit
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
 from tdtlab.scoring.cost import TDT2
@@ -117,42 +115,15 @@ class Tracking(Task):
         ]
         shown = [inputs.shown[start:] for start in starts]
         trackers = [inputs.trained(methods[0], topic.on_topic, topic.off_topic, topic.name) for topic in self.splits]
+        every_raw = np.empty(sum(map(len, shown)))
+        raw = np.split(every_raw, offsets(list(map(len, shown)))[1:-1])
         fits = [tracker.training_fit() for tracker in trackers]
-        bounds = offsets(list(map(len, shown)))
-        every_raw = np.empty(bounds[-1])
-        raw = np.split(every_raw, bounds[1:-1])
         for first, piece in inputs.shown.pieces():
             for tracker, start, scores in zip(trackers, starts, raw, strict=True):
-                if len(stories := piece[max(0, start - first) :]):
-                    scores[max(0, first - start) :][: len(stories)] = calls.raw_scores(tracker, stories)
+                stories = piece[max(0, start - first) :]
+                scores[max(0, first - start) :][: len(stories)] = calls.raw_scores(tracker, stories)
         blank = self.blank_trials()
-
-        def on_trials(topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
-            start, rows = self.splits[topic].start, blank.stories[blank.of(topic)]
-            if self.segmentation:
-                scores, accepted = self.segmentation.decisions(scores, accepted, start)
-            if len(rows) < len(scores):
-                scores, accepted = scores[rows - start], accepted[rows - start]
-            if len(self.tokenless):
-                silent = np.isin(rows, self.tokenless)
-                scores, accepted = np.where(silent, NO_OUTPUT, scores), accepted & ~silent
-            return scores, accepted
-
-        def bias(topic: int, threshold: float) -> float:
-            scores, targets = on_trials(topic, raw[topic], raw[topic] > 0)[0], blank.targets[blank.of(topic)]
-            return (
-                threshold - max(TDT2.best_threshold(scores[targets], scores[~targets]), raw[topic].min())
-                if targets.any()
-                else np.nan
-            )
-
-        facts = blank.facts | self._shares(starts)
-        facts |= {
-            "separated": np.array([fit.separated if fit else np.nan for fit in fits], float),
-            "threshold-bias": np.array(
-                [bias(topic, fit.threshold) if fit else np.nan for topic, fit in enumerate(fits)]
-            ),
-        }
+        facts = blank.facts | self._shares(starts) | self._training_facts(fits, raw, blank)
         for method in methods:
             # The last method writes over the raw scores, which at TDT5's size saves most of a gigabyte.
             in_place = method is methods[-1] and not self.segmentation
@@ -160,8 +131,33 @@ class Tracking(Task):
             accepted = np.empty(len(blank.stories), bool)
             for topic, tracker in enumerate(trackers):
                 decided = calls.decisions(tracker.deciding_as(method), shown[topic], raw[topic])
-                scores[blank.of(topic)], accepted[blank.of(topic)] = on_trials(topic, *decided)
+                scores[blank.of(topic)], accepted[blank.of(topic)] = self._on_trials(blank, topic, *decided)
             yield replace(blank, scores=scores, accepted=accepted, facts=facts)
+
+    def _on_trials(self, blank: Trials, topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
+        """A topic's answers for all that it was shown, as answers for its scored stories."""
+        start, rows = self.splits[topic].start, blank.stories[blank.of(topic)]
+        if self.segmentation:
+            scores, accepted = self.segmentation.decisions(scores, accepted, start)
+        if len(rows) < len(scores):
+            scores, accepted = scores[rows - start], accepted[rows - start]
+        if len(self.tokenless):  # no output can point at them, so NIST scores them as rejected
+            silent = np.isin(rows, self.tokenless)
+            scores, accepted = np.where(silent, NO_OUTPUT, scores), accepted & ~silent
+        return scores, accepted
+
+    def _training_facts(self, fits: list[TrainingFit | None], raw: Sequence[Floats], blank: Trials) -> dict[str, Floats]:
+        """Whether each topic's training stories were separated, and how far its threshold is from the test's best."""
+        separated, bias = np.full((2, len(fits)), np.nan)
+        for topic, fit in enumerate(fits):
+            targets = blank.targets[blank.of(topic)]
+            separated[topic] = fit.separated if fit else np.nan
+            if fit and targets.any():
+                scores, _ = self._on_trials(blank, topic, raw[topic], raw[topic] > 0)
+                bias[topic] = fit.threshold - max(
+                    TDT2.best_threshold(scores[targets], scores[~targets]), raw[topic].min()
+                )
+        return {"separated": separated, "threshold-bias": bias}
 
     def blank_trials(self) -> Trials:
         """The trials, with nothing scored or accepted."""
@@ -178,7 +174,7 @@ class Tracking(Task):
         """For each medium, its share of the units that each topic is tested on."""
         counts = np.array([np.bincount(self.media[start:], minlength=len(MEDIA)) for start in starts])
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        return {f"share-{medium.replace(' ', '-')}": shares[:, place].copy() for place, medium in enumerate(MEDIA)}
+        return {f"share-{medium.replace(' ', '-')}": shares[:, column].copy() for column, medium in enumerate(MEDIA)}
 
     def read_output(self, source: Any, stream: Corpus) -> Trials:
         """Rows for stories and topics that are not tested are allowed. A missing trial is not."""

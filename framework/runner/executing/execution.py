@@ -176,8 +176,7 @@ class Execution:
         """A failure here costs the page its terms, and no more."""
         work = [
             (Explain(**vars(job), highlights=Highlights.of(state.outcome, self._plan.costs)), inputs)
-            for state in states
-            for job, inputs in [self._scored_work(state)]
+            for state, (job, inputs) in zip(states, map(self._scored_work, states), strict=True)
         ]
         for state, result in zip(states, self._perform(work, doing="Explaining mistakes"), strict=True):
             if isinstance(result, Failure):

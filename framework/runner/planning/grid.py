@@ -102,7 +102,7 @@ def _values(method: type[Method], path: KeyPath, mark: _Mark) -> list[Any]:
         except SettingError as error:
             raise error.under(*path, "tune") from None
         count = min(math.floor((span.to - span.start) / span.step) + 1, MAX_POINTS + 1)
-        values: Any = [str(span.start + span.step * place) for place in range(count)]
+        values: Any = [str(span.start + span.step * position) for position in range(count)]
     else:
         values = _usual_values(method, path) if mark.tune is None else mark.tune
     if not isinstance(values, list) or not values:
