@@ -4,12 +4,15 @@ A tracker judges a pair by training on the earlier story and scoring the later o
 """
 
 import copy
+import copyreg
+import io
+import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator
@@ -27,6 +30,7 @@ from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import Parameter
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
 from tdtlab.tasks.topic_splits import scorable
+from tdtlab.text.block import Block
 
 _LINK_KEY = re.compile(r"\s*#\s*LINK_DETECTION")
 _CANDIDATES = 200
@@ -128,38 +132,20 @@ class Link(Task):
         return pairs
 
     def run(self, methods: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
-        """Each pair gets its own copy of the trained tracker, so that one that adapts learns nothing from others."""
         blank, by_earlier = self.blank, defaultdict(list)
         for trial, earlier in enumerate(blank.by_trial["paired"].tolist()):
             by_earlier[earlier].append(trial)
-        scores, accepted = (
-            np.zeros((len(methods), len(blank.stories))),
-            np.zeros((len(methods), len(blank.stories)), bool),
-        )
+        shape = len(methods), len(blank.stories)
+        scores, accepted = np.zeros(shape), np.zeros(shape, bool)
         for earlier, trials in by_earlier.items():
-            original = self._trained(methods[0], inputs, earlier)
-            for trial, later in zip(trials, blank.stories[trials].tolist(), strict=True):
-                tracker = original if trial == trials[-1] else copy.deepcopy(original)
-                story = inputs.stream[later : later + 1].copy_if_huge()
-                raw = calls.raw_scores(tracker, story)
-                for variant, method in enumerate(methods):
-                    deciding = tracker.deciding_as(method) if variant else tracker
-                    (scores[variant, trial],), (accepted[variant, trial],) = calls.decisions(deciding, story, raw)
+            later, of_trial = np.unique(blank.stories[trials], return_inverse=True)
+            answers = _judged(self._trained(methods[0], inputs, earlier), inputs.stream[later].copy_if_huge(), methods)
+            scores[:, trials], accepted[:, trials] = answers[:, 0, of_trial], answers[:, 1, of_trial]
         return (replace(blank, scores=own, accepted=decided) for own, decided in zip(scores, accepted, strict=True))
 
     def _trained(self, method: Tracker, inputs: Inputs, earlier: int) -> Tracker:
         """The topic's name would give the answer away, so the tracker is not told it."""
         return inputs.trained(method, slice(earlier, earlier + 1), slice(max(0, earlier - self.off_topic), earlier))
-
-    def parts(self, count: int) -> list[Self]:
-        parts, blank = [], self.blank
-        for topics in np.array_split(np.arange(len(self.topics)), min(count, len(self.topics))):
-            parts.append(part := copy.copy(self))
-            indptr = blank.indptr[topics[0] : topics[-1] + 2]
-            columns = {name: values[indptr[0] : indptr[-1]] for name, values in blank.by_trial.items()}
-            part.topics = self.topics[topics[0] : topics[-1] + 1]
-            part.blank = replace(blank, topics=part.topics, indptr=indptr - indptr[0], **columns)
-        return parts
 
     def read_output(self, source: Any, stream: Corpus) -> Trials:
         """A pair's stories may come in either order. Further pairs are ignored."""
@@ -181,6 +167,38 @@ class Link(Task):
 
         found = {topic: list(map(terms, own)) for topic, own in mistakes.items()}
         return Explanation("score" if explains(method) else "shared", found)
+
+
+def _judged(trained: Tracker, stories: Block, methods: Sequence[Tracker]) -> np.ndarray:
+    """For each method, a row of scores and one of decisions, each as if the tracker had seen no other story.
+
+    One pass will do if it leaves the tracker unchanged. One that adapts needs a copy for each story.
+    """
+
+    def answers(tracker: Tracker, block: Block) -> np.ndarray:
+        raw = calls.raw_scores(tracker, block)
+        return np.array([calls.decisions(tracker.deciding_as(method), block, raw) for method in methods], float)
+
+    tracker = copy.deepcopy(trained)
+    before = _state(tracker)
+    together = answers(tracker, stories)
+    if before and before == _state(tracker):
+        return together
+    return np.concatenate(
+        [answers(copy.deepcopy(trained), stories[row : row + 1]) for row in range(len(stories))], axis=2
+    )
+
+
+def _state(tracker: Tracker) -> bytes | None:
+    """All that a tracker holds, if that can be told. A block never changes, so its identity stands for it."""
+    file = io.BytesIO()
+    pickler = pickle.Pickler(file)
+    pickler.dispatch_table = copyreg.dispatch_table | {Block: lambda block: (int, (id(block),))}
+    try:
+        pickler.dump(vars(tracker))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
+    return file.getvalue()
 
 
 def _candidates(ones: Ints, others: Ints, most: int, random: np.random.Generator) -> tuple[Ints, Ints]:

@@ -146,7 +146,9 @@ class Tracking(Task):
             scores, accepted = np.where(silent, NO_OUTPUT, scores), accepted & ~silent
         return scores, accepted
 
-    def _training_facts(self, fits: list[TrainingFit | None], raw: Sequence[Floats], blank: Trials) -> dict[str, Floats]:
+    def _training_facts(
+        self, fits: list[TrainingFit | None], raw: Sequence[Floats], blank: Trials
+    ) -> dict[str, Floats]:
         """Whether each topic's training stories were separated, and how far its threshold is from the test's best."""
         separated, bias = np.full((2, len(fits)), np.nan)
         for topic, fit in enumerate(fits):
