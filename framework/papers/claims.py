@@ -3,18 +3,13 @@
 A claim is about the ratio of one figure to another. Its verdict comes from the ratio's 95% bootstrap interval.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
-from tdtlab.results.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Entry
+from tdtlab.results.entries import MARKS, SIMULATED, Entry
 from tdtlab.results.results import Results
-from tdtlab.scoring import significance
 from tdtlab.scoring.cost import ratio
-from tdtlab.scoring.significance import Interval
+from tdtlab.scoring.significance import Interval, interval
 from tdtlab.settings.describing import as_yaml, has_values
 from tdtlab.settings.parameters import Options, Parameter
 
@@ -24,7 +19,8 @@ SEEN, NOT_SEEN, INCONCLUSIVE, NO_VERDICT = (
     "inconclusive",
     "no verdict (simulated)",
 )
-LITTLE = 1.1
+_LITTLE = 1.1
+"""The largest ratio that counts as little change."""
 RULES = (
     "Each figure is a ratio, with its 95% bootstrap interval over topics. A claim that a figure is lower or higher is "
     "seen if the interval is all on that side of 1 and reaches at least half the published effect (its square root); "
@@ -60,50 +56,41 @@ class Finding(NamedTuple):
 
 
 def findings(claim: Claim, results: Results) -> Iterator[Finding]:
-    """The claim on each corpus that could carry both of its rows."""
+    """Test the claim on each corpus that has both of its rows."""
     for corpus in dict.fromkeys(entry.condition["corpus"] for entry in results.entries):
-        own = claim.where | {"system": claim.system, "corpus": corpus}
-        rows = [_row(results, keys) for keys in (own, own | claim.against)]
-        if rows[0] is None or rows[1] is None:
+        keys = claim.where | {"system": claim.system, "corpus": corpus}
+        entry, other = _entry(results, keys), _entry(results, keys | claim.against)
+        if entry is None or other is None:
             continue
-        entries = rows[0], rows[1]
-        top, bottom = (results.measurement(entry, claim.measure) for entry in entries)
-        samples = [results.samples(entry, claim.measure) for entry in entries]
-        value = top.value / bottom.value if top.value is not None and bottom.value else None
-        interval = (
-            None if samples[0] is None or samples[1] is None else significance.interval(np.asarray(ratio(*samples)))
-        )
-        marks = {mark for entry in entries for mark in entry.marks}
-        verdict = (
-            NO_VERDICT
-            if SIMULATED in marks
-            else INCONCLUSIVE
-            if value is None
-            else judge(claim, interval or Interval(value, value))
-        )
-        yield Finding(
-            claim, corpus, value, interval, verdict, "‡" * (TUNED_HERE in marks) + "§" * (LOOKS_AHEAD in marks)
-        )
+        top, bottom = (results.measurement(row, claim.measure).value for row in (entry, other))
+        tops, bottoms = (results.samples(row, claim.measure) for row in (entry, other))
+        value = top / bottom if top is not None and bottom else None
+        bounds = None if tops is None or bottoms is None else interval(ratio(tops, bottoms))
+        marks = {*entry.marks, *other.marks}
+        if SIMULATED in marks:
+            verdict = NO_VERDICT
+        else:
+            verdict = INCONCLUSIVE if value is None else judge(claim, bounds or Interval(value, value))
+        signs = "".join(sign for mark, (sign, _) in MARKS.items() if mark in marks and mark != SIMULATED)
+        yield Finding(claim, corpus, value, bounds, verdict, signs)
 
 
-def judge(claim: Claim, interval: Interval) -> str:
-    low, high = interval
-    if claim.expect == "similar":
-        return (
-            SEEN
-            if low >= 1 / LITTLE and high <= LITTLE
-            else NOT_SEEN
-            if high < 1 / LITTLE or low > LITTLE
-            else INCONCLUSIVE
-        )
-    half = (claim.published or 1) ** 0.5
-    if claim.expect == "lower":
-        return NOT_SEEN if low >= half else SEEN if high < 1 else INCONCLUSIVE
-    return NOT_SEEN if high <= half else SEEN if low > 1 else INCONCLUSIVE
+def judge(claim: Claim, bounds: Interval) -> str:
+    """Apply `RULES` to the interval of the claim's ratio."""
+    low, high = bounds
+    half_effect = (claim.published or 1) ** 0.5
+    ruled_out, shown = {
+        "lower": (low >= half_effect, high < 1),
+        "higher": (high <= half_effect, low > 1),
+        "similar": (high < 1 / _LITTLE or low > _LITTLE, low >= 1 / _LITTLE and high <= _LITTLE),
+    }[claim.expect]
+    if ruled_out:
+        return NOT_SEEN
+    return SEEN if shown else INCONCLUSIVE
 
 
-def _row(results: Results, keys: dict[str, Any]) -> Entry | None:
-    found = [entry for entry in results.entries if has_values(entry.condition | {"system": entry.system}, keys)]
-    if len(found) > 1:
-        raise ValueError(f"the claim's conditions {as_yaml(keys)} leave {len(found)} rows")
-    return found[0] if found else None
+def _entry(results: Results, keys: dict[str, Any]) -> Entry | None:
+    matching = [entry for entry in results.entries if has_values(entry.condition | {"system": entry.system}, keys)]
+    if len(matching) > 1:
+        raise ValueError(f"the claim's conditions {as_yaml(keys)} leave {len(matching)} rows")
+    return matching[0] if matching else None

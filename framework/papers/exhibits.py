@@ -6,16 +6,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from markupsafe import Markup
-
 from tdtlab import storage
-from tdtlab.papers import claims
-from tdtlab.papers.claims import Claim, Finding
+from tdtlab.papers.claims import RULES, Claim, Finding, findings
 from tdtlab.report.pages import render
 from tdtlab.report.row_files import csv_text
 from tdtlab.report.table import Cell, ShownAsTable, Table, data_frame
 from tdtlab.results.results import Results
 from tdtlab.settings.parameters import Options, Parameter
+
+_SIGNS = {
+    "‡": "tuned on the split that is scored, as in the paper",
+    "§": "one side takes statistics from the whole file",
+}
+_DIFFERENT_DATA = "The open sets are different data. They test the claims, and do not reproduce the papers' numbers."
 
 
 class Published(Options):
@@ -43,12 +46,12 @@ class Exhibit:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [finding for claim in self.spec.claims for finding in claims.findings(claim, self.results)]
+        return [finding for claim in self.spec.claims for finding in findings(claim, self.results)]
 
     @property
     def published(self) -> Table:
-        given = self.spec.published
-        return Table.of("", given.header, [[cell or "" for cell in row] for row in given.rows], text_columns=1)
+        published = self.spec.published
+        return Table.of("", published.header, [[cell or "" for cell in row] for row in published.rows], text_columns=1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,51 +68,48 @@ class Reproduction(ShownAsTable):
         return [
             {
                 "exhibit": exhibit.name,
-                "claim": found.claim.says,
-                "published": found.claim.published,
-                "corpus": found.corpus,
+                "claim": finding.claim.says,
+                "published": finding.claim.published,
+                "corpus": finding.corpus,
+                "ratio": finding.ratio,
+                "low": finding.interval.low if finding.interval else None,
+                "high": finding.interval.high if finding.interval else None,
+                "verdict": finding.verdict,
+                "marks": finding.signs,
             }
-            | {"ratio": found.ratio}
-            | dict(zip(("low", "high"), found.interval or (None, None), strict=True))
-            | {"verdict": found.verdict, "marks": found.signs}
             for exhibit in self.exhibits
-            for found in exhibit.findings
+            for finding in exhibit.findings
         ]
 
     def table(self, *, wide: bool = False) -> Table:
         """A row for each claim on each corpus or, if `wide`, a column for each corpus."""
-        found = [(exhibit.name, finding) for exhibit in self.exhibits for finding in exhibit.findings]
-        corpora = list(dict.fromkeys(finding.corpus for _, finding in found))
+        named = [(exhibit.name, finding) for exhibit in self.exhibits for finding in exhibit.findings]
+        corpora = list(dict.fromkeys(finding.corpus for _, finding in named))
         by_claim: dict[tuple[str, str], dict[str, Finding]] = {}
-        for name, finding in found:
+        for name, finding in named:
             claim = finding.claim
             published = f"{claim.published:.2f}" if claim.published else claim.expect
             by_claim.setdefault((f"{claim.says} ({name})", published), {})[finding.corpus] = finding
         sections = []
-        for key, row in by_claim.items():
+        for labels, by_corpus in by_claim.items():
             if wide:
-                rows = [
-                    [*key, *(f"{row[name].verdict}: {row[name].effect}" if name in row else "" for name in corpora)]
-                ]
+                verdicts = {corpus: f"{finding.verdict}: {finding.effect}" for corpus, finding in by_corpus.items()}
+                rows = [[*labels, *(verdicts.get(corpus, "") for corpus in corpora)]]
             else:
                 rows = [
-                    [*(("", "") if place else key), name, each.effect, each.verdict]
-                    for place, (name, each) in enumerate(row.items())
+                    [*(labels if row == 0 else ("", "")), finding.corpus, finding.effect, finding.verdict]
+                    for row, finding in enumerate(by_corpus.values())
                 ]
             sections.append([list(map(Cell, texts)) for texts in rows])
         header = ["claim", "published", *(corpora if wide else ["data", "ours", "verdict"])]
-        legend = [*claims.RULES, *self.data_notes]
-        legend += ["‡ tuned on the split that is scored, as in the paper."] * any(
-            "‡" in each.signs for _, each in found
-        )
-        legend += ["§ one side takes statistics from the whole file."] * any("§" in each.signs for _, each in found)
-        return Table("", header, sections, len(header), legend=legend)
+        used = "".join(finding.signs for _, finding in named)
+        signs = [f"{sign} {meaning}." for sign, meaning in _SIGNS.items() if sign in used]
+        return Table("", header, sections, len(header), legend=[*RULES, *self.data_notes, *signs])
 
     @property
     def data_notes(self) -> list[str]:
-        different = "The open sets are different data. They test the claims, and do not reproduce the papers' numbers."
-        notes = [different] * any(not exhibit.licensed for exhibit in self.exhibits)
-        return list(dict.fromkeys([*notes, *(note for exhibit in self.exhibits for note in exhibit.substitutes)]))
+        notes = list(dict.fromkeys(note for exhibit in self.exhibits for note in exhibit.substitutes))
+        return notes if all(exhibit.licensed for exhibit in self.exhibits) else [_DIFFERENT_DATA, *notes]
 
     def to_frame(self) -> Any:
         return data_frame(self.rows())
@@ -123,17 +123,25 @@ class Reproduction(ShownAsTable):
 
         images = {}
         for exhibit in self.exhibits:
-            own, results = folder / exhibit.name, exhibit.results
+            subfolder, results = folder / exhibit.name, exhibit.results
             storage.write_file(
-                own / "experiment.yaml", yaml.safe_dump(results.provenance["experiment"], sort_keys=False)
+                subfolder / "experiment.yaml", yaml.safe_dump(results.provenance["experiment"], sort_keys=False)
             )
             if results.entries:
-                results.write(own / "table.md", own / "table.tex", own / "results.csv")
+                results.write(subfolder / "table.md", subfolder / "table.tex", subfolder / "results.csv")
                 if exhibit.spec.figure:
-                    save_figure(FIGURES[exhibit.spec.figure](results), [own / "figure.png", own / "figure.pdf"])
-                    images[exhibit.name] = base64.b64encode((own / "figure.png").read_bytes()).decode()
+                    save_figure(
+                        FIGURES[exhibit.spec.figure](results), [subfolder / "figure.png", subfolder / "figure.pdf"]
+                    )
+                    images[exhibit.name] = base64.b64encode((subfolder / "figure.png").read_bytes()).decode()
         storage.write_file(folder / "claims.csv", csv_text(self.rows()))
         storage.write_file(folder / "claims.md", self.table(wide=True).markdown())
-        values = {"reproduction": self, "images": images, "rules": claims.RULES, "safe": Markup}
-        page = render("reproduce.html", title="The two papers, remade", subtitle=" ".join(self.data_notes), **values)
+        page = render(
+            "reproduce.html",
+            title="The two papers, remade",
+            subtitle=" ".join(self.data_notes),
+            reproduction=self,
+            images=images,
+            rules=RULES,
+        )
         storage.write_file(folder / "report.html", page)

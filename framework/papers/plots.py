@@ -18,6 +18,7 @@ _PANEL = (3.5, 2.7)
 
 
 def distribution_figure(results: Results) -> Figure:
+    """Each system's scores on and off the topic, on a square-root scale."""
     groups = results.groups
     with panels(len(groups), min(len(groups), 3), _PANEL, 0.6) as (figure, axes):
         for panel, group in zip(axes, groups, strict=True):
@@ -28,8 +29,9 @@ def distribution_figure(results: Results) -> Figure:
                 for kind in ("on", "off")
             }
             edges, shares = score_histograms(*samples.values())
-            for place, (name, share) in enumerate(zip(samples, shares, strict=True)):
-                style = line_style(place // 2) | {"linestyle": "-:"[place % 2]}
+            for line, (name, share) in enumerate(zip(samples, shares, strict=True)):
+                system, is_off_topic = divmod(line, 2)
+                style = line_style(system) | {"linestyle": ":" if is_off_topic else "-"}
                 panel.plot((edges[1:] + edges[:-1]) / 2, np.sqrt(share), label=name, **style)
             ticks = np.array([0, 0.01, 0.05, 0.2, 0.5, 1])
             panel.set_yticks(np.sqrt(ticks), [f"{100 * tick:g}" for tick in ticks])
@@ -56,11 +58,13 @@ def bar_figure(results: Results) -> Figure:
     with panels(len(corpora), min(len(corpora), 3), _PANEL, 0.5) as (figure, axes):
         for panel, (corpus, entries) in zip(axes, corpora.items(), strict=True):
             signs = {as_yaml(entry.condition[key]): entry.signs for entry in entries}
-            for place, system in enumerate(results.systems):
-                own = [entry for entry in entries if entry.system == system]
-                where = [values.index(as_yaml(entry.condition[key])) - 0.4 + width * (place + 0.5) for entry in own]
-                heights = [results.measurement(entry, measure).value or 0 for entry in own]
-                panel.bar(where, heights, width, color=COLOURS[place % len(COLOURS)], label=label(system))
+            for index, system in enumerate(results.systems):
+                bars = [entry for entry in entries if entry.system == system]
+                positions = [
+                    values.index(as_yaml(entry.condition[key])) - 0.4 + width * (index + 0.5) for entry in bars
+                ]
+                heights = [results.measurement(entry, measure).value or 0 for entry in bars]
+                panel.bar(positions, heights, width, color=COLOURS[index % len(COLOURS)], label=label(system))
             panel.set_xticks(range(len(values)), [value + signs.get(value, "") for value in values])
             panel.set(title=label(corpus), ylabel=measure, xlim=(-0.6, len(values) - 0.4))
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
@@ -72,11 +76,11 @@ def vote_figure(results: Results) -> Figure:
     corpora = _by_corpus(results)
     with panels(len(corpora), min(len(corpora), 3), _PANEL, 0.4) as (figure, axes):
         for panel, (corpus, entries) in zip(axes, corpora.items(), strict=True):
-            for place, entry in enumerate(entries):
+            for index, entry in enumerate(entries):
                 if (tuning := entry.tuning) and tuning.topic_votes:
                     values = [setting[tuning.axes[0]] for setting in tuning.settings]
                     name = condition_in_words({key: value for key, value in entry.condition.items() if key == "nt"})
-                    panel.plot(values, tuning.topic_votes, marker="o", markersize=3, label=name, **line_style(place))
+                    panel.plot(values, tuning.topic_votes, marker="o", markersize=3, label=name, **line_style(index))
                     panel.set(title=label(corpus), xlabel=f"Best {tuning.axes[0]}", ylabel="Dev topics")
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return figure

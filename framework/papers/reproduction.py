@@ -55,8 +55,8 @@ def reproduce(
     )
     if isinstance(corpus, Mapping):
         corpus = [f"{role}={os.fspath(path)}" for role, path in corpus.items()]
-    given = [os.fspath(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(os.fspath, corpus))
-    roles = _roles(given, papers)
+    arguments = [os.fspath(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(os.fspath, corpus))
+    roles = _roles(arguments, papers)
     if out is not None:
         check_writable(Path(out), ["report.html", "claims.csv", "claims.md"])
 
@@ -74,7 +74,7 @@ def reproduce(
             except SettingError as error:
                 raise InputError(f"{name}: {error}") from None
             command = shlex.join(
-                ["tdtlab", "reproduce", name, *(word for each in given for word in ("--corpus", each))]
+                ["tdtlab", "reproduce", name, *(word for argument in arguments for word in ("--corpus", argument))]
             )
             exhibits.append(Exhibit(name, spec, results, command, licensed, substitutes))
     reproduction = Reproduction(exhibits)
@@ -87,22 +87,22 @@ def reproduce(
 
 def _chosen(which: Sequence[str], names: list[str]) -> list[str]:
     allowed = {*names, *(name.partition("/")[0] for name in names)}
-    for each in which:
-        if each not in allowed:
-            raise InputError(unknown("paper or exhibit", each, allowed))
+    for wanted in which:
+        if wanted not in allowed:
+            raise InputError(unknown("paper or exhibit", wanted, allowed))
     return [name for name in names if not which or name in which or name.partition("/")[0] in which]
 
 
-def _roles(given: list[str], papers: dict[str, Any]) -> dict[str, list[str]]:
+def _roles(arguments: list[str], papers: dict[str, Any]) -> dict[str, list[str]]:
     """Each role's paths. A folder with no role takes those of the releases whose dates it covers."""
     roles: dict[str, list[str]] = {}
-    for each in given:
-        role, equals, path = each.partition("=")
-        if equals and not os.path.exists(each):  # noqa: PTH110
+    for argument in arguments:
+        role, equals, path = argument.partition("=")
+        if equals and not os.path.exists(argument):  # noqa: PTH110
             if role.lower() not in (known := [*papers["releases"], *papers["substitutes"]]):
-                raise InputError(f"--corpus {each}: {unknown('role', role, known)}")
+                raise InputError(f"--corpus {argument}: {unknown('role', role, known)}")
             roles.setdefault(role.lower(), []).append(locate(path))
-        elif (path := locate(each)) in DATASETS:
+        elif (path := locate(argument)) in DATASETS:
             roles.setdefault(_OPEN, []).append(path)
         else:
             release = Release.at(Path(path))
@@ -112,7 +112,7 @@ def _roles(given: list[str], papers: dict[str, Any]) -> dict[str, list[str]]:
             if not covered:
                 load_corpus(path)  # an empty folder has its own, fuller message
                 raise InputError(
-                    f"{each} holds none of LDC's {', '.join(papers['releases'])}. To run an exhibit on your own, "
+                    f"{argument} holds none of LDC's {', '.join(papers['releases'])}. To run an exhibit on your own, "
                     "copy its experiment.yaml, and give it `corpus` and `splits`"
                 )
             for name in covered:
@@ -127,15 +127,16 @@ def _choose_data(
     if paper["release"] not in roles:
         if _OPEN in roles:
             document.override({"corpus": roles[_OPEN]})
-        given = roles.keys() - {_OPEN}
-        return False, [
-            f"No {paper['release'].upper()} was given, so {paper['name']}'s exhibits use the open sets."
-        ] * bool(given)
+        note = f"No {paper['release'].upper()} was given, so {paper['name']}'s exhibits use the open sets."
+        return False, [note] if roles.keys() - {_OPEN} else []
     corpora, notes = {}, []
     for name, choices in paper["corpora"].items():
         # The first choice whose roles are all given.
-        choice = dict(next(each for each in choices if all(role in roles or role in DATASETS for role in each["path"])))
-        notes += [choice.pop("note")] if "note" in choice else []
+        choice = dict(
+            next(option for option in choices if all(role in roles or role in DATASETS for role in option["path"]))
+        )
+        if "note" in choice:
+            notes.append(choice.pop("note"))
         corpora[name] = choice | {
             "path": list(dict.fromkeys(path for role in choice["path"] for path in roles.get(role, [role])))
         }

@@ -1,5 +1,6 @@
 """What all Matplotlib figures share: their look, their panels, and files that are the same each time."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -30,16 +31,17 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def line_style(place: int) -> dict[str, Any]:
-    """Dashes change along with colours, so that lines differ in grey too."""
+def line_style(index: int) -> dict[str, Any]:
+    """The style of the line with this index. Dashes change along with colours, so that lines differ in grey too."""
     return {
-        "color": COLOURS[place % len(COLOURS)],
-        "linestyle": _DASHES[place % len(_DASHES)],
+        "color": COLOURS[index % len(COLOURS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
         "linewidth": 1.4,
     }
 
 
 def label(text: str, limit: int = 60) -> str:
+    """Shorten text to one line of at most `limit` characters."""
     text = one_line(text)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
@@ -47,10 +49,11 @@ def label(text: str, limit: int = 60) -> str:
 @contextmanager
 def panels(count: int, columns: int, size: tuple[float, float], below: float) -> Iterator[tuple[Figure, list[Any]]]:
     """A figure of `count` panels of a size in inches, with room `below` them for a legend."""
-    rows = -(-count // columns)
+    width, height = size
+    rows = math.ceil(count / columns)
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((max(size[0] * columns, 5), size[1] * rows + below), layout="constrained")
-        yield figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+        figure = Figure((max(width * columns, 5), height * rows + below), layout="constrained")
+        yield figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
 def save_figure(figure: Figure, paths: Sequence[Path]) -> None:

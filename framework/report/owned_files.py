@@ -23,9 +23,9 @@ _LOCK = ".tdtlab-lock"
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
     """Refuse now, before any work, a folder where these files would replace someone else's."""
-    blocked = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not blocked.is_dir():
-        raise InputError(f"cannot write to {folder}: {blocked} is a file, not a folder")
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError(f"cannot write to {folder}: {existing} is a file, not a folder")
     ledger = written_files(folder / LEDGER)
     if foreign := [name for name in names if not _is_free(folder, name, ledger)]:
         raise InputError(
@@ -61,6 +61,7 @@ def replacing_files(folder: Path) -> Iterator[Path]:
 
 
 def _is_free(folder: Path, name: str, ledger: dict[str, list[str]]) -> bool:
+    """Whether a file may be written: it does not exist, or is as tdtlab left it, and no link leads elsewhere."""
     path = folder / name
     if path.is_symlink() or not path.resolve().is_relative_to(folder.resolve()):
         return False

@@ -1,6 +1,5 @@
-"""Pages: single files that work offline."""
+"""Rendering the templates in assets/. A page is a single file that works offline."""
 
-import functools
 from importlib.resources import files
 from typing import Any
 
@@ -8,34 +7,26 @@ import jinja2
 import orjson
 from markupsafe import Markup
 
-COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-    "#999999",
-)  # Okabe and Ito
-_ASSETS = files("tdtlab.report") / "assets"
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
 
 
-@functools.cache
-def _environment() -> jinja2.Environment:
-    loader = jinja2.FunctionLoader(lambda name: (_ASSETS / name).read_text(encoding="utf-8"))
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    environment.globals |= {
-        "asset": lambda name: Markup((_ASSETS / name).read_text(encoding="utf-8")),
-        "plotly": _plotly,
-    }
-    return environment
+def _asset(name: str) -> Markup:
+    return Markup((files("tdtlab.report") / "assets" / name).read_text(encoding="utf-8"))
 
 
 def _plotly() -> Markup:
     from plotly.offline import get_plotlyjs
 
     return Markup(get_plotlyjs())
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("tdtlab.report", "assets"),
+    autoescape=jinja2.select_autoescape(disabled_extensions=["tex"], default=True),
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
 
 
 def script_data(data: Any) -> Markup:
@@ -46,4 +37,4 @@ def script_data(data: Any) -> Markup:
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return _TEMPLATES.get_template(template).render(asset=_asset, plotly=_plotly, **values)

@@ -4,9 +4,9 @@ import html
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
@@ -14,6 +14,8 @@ from rich.cells import cell_len
 from tdtlab.messages import one_line
 
 _LONGEST_TEXT = 4000
+_NARROWEST_WRAPPED = 28  # characters; rather than wrap a column any narrower, a table overflows
+_GAP = "  "
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -31,8 +33,8 @@ _LATEX = {
     "§": r"\S{}",
     "▲": r"$\uparrow$",
     "▼": r"$\downarrow$",
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
 }
-_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
 
 
 class Cell(NamedTuple):
@@ -41,9 +43,17 @@ class Cell(NamedTuple):
     marks: str = ""
 
 
+class _Span(NamedTuple):
+    """A heading over the columns from `first` up to `end`."""
+
+    name: str
+    first: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Table:
-    """`sections` are groups of rows. A heading in `groups` spans the neighbouring columns that repeat it."""
+    """Rows of cells, in `sections`. A heading in `groups` spans the neighbouring columns that repeat it."""
 
     title: str
     header: Sequence[str]
@@ -51,7 +61,7 @@ class Table:
     text_columns: int = 1
     """How many columns, from the left, hold words. The rest hold numbers, and are set to the right."""
     groups: Sequence[str] = ()
-    legend: Sequence[str] = field(default_factory=list)
+    legend: Sequence[str] = ()
 
     @classmethod
     def of(cls, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]], **more: Any) -> "Table":
@@ -70,145 +80,89 @@ class Table:
 
     def to_frame(self) -> Any:
         return data_frame(
-            [dict(zip(self._flat_header(), (each.text for each in row), strict=True)) for row in self.rows]
+            [dict(zip(self._flat_header(), (cell.text for cell in row), strict=True)) for row in self.rows]
         )
 
     def text(self, *, bold: bool = False, width: int = 100) -> str:
         """Plain text. Words are wrapped to fit `width`, but numbers are never cut. `bold` uses terminal codes."""
-        columns = range(len(self.header))
-        mark_widths = [max((len(row[column].marks) for row in self.rows), default=0) for column in columns]
-
-        def shown(each: Cell, column: int) -> str:
-            return _clipped(each.text) + each.marks.ljust(mark_widths[column] * (column >= self.text_columns))
-
-        header = [shown(Cell(name), column) for column, name in enumerate(self.header)]
-        widths = [
-            max(cell_len(text) for text in [header[column], *(shown(row[column], column) for row in self.rows)])
-            for column in columns
+        # Numbers are padded to the longest marks in their column, so that their digits line up.
+        mark_widths = [
+            max((len(row[column].marks) for row in self.rows), default=0) if column >= self.text_columns else 0
+            for column in range(len(self.header))
         ]
-        for name, first, span in self._spans():
-            widths[first] += max(0, cell_len(name) - sum(widths[first : first + span]) - 2 * (span - 1))
-        for _ in range(sum(widths) + 2 * len(widths) - 2 - width):
-            widest = max(range(self.text_columns), key=widths.__getitem__, default=0)
-            widths[widest] -= widths[widest] > 28
 
-        def lines(texts: Sequence[str], strong: Sequence[bool] = ()) -> Iterator[str]:
-            wrapped = [
-                [text] if cell_len(text) <= size else textwrap.wrap(text, size)
-                for text, size in zip(texts, widths, strict=True)
+        def with_marks(row: Iterable[Cell]) -> list[Cell]:
+            return [
+                Cell(_clipped(cell.text) + cell.marks.ljust(size), bold and cell.bold)
+                for cell, size in zip(row, mark_widths, strict=True)
             ]
-            for depth in range(max(map(len, wrapped))):
-                parts = []
-                for column in columns:
-                    text = wrapped[column][depth] if depth < len(wrapped[column]) else ""
-                    padding = " " * (widths[column] - cell_len(text))
-                    text = f"\x1b[1m{text}\x1b[0m" if bold and strong and strong[column] else text
-                    parts.append(text + padding if column < self.text_columns else padding + text)
-                yield "  ".join(parts).rstrip()
 
-        out = [*textwrap.wrap(_clipped(self.title), width), ""] if self.title else []
+        header = with_marks(map(Cell, self.header))
+        sections = [list(map(with_marks, section)) for section in self.sections]
+        widths = self._column_widths([header, *chain(*sections)], width)
+        lines = [*textwrap.wrap(_clipped(self.title), width), ""] if self.title else []
         if self.groups:
-            sizes = [(name, sum(widths[first : first + span]) + 2 * (span - 1)) for name, first, span in self._spans()]
-            out.append(
-                "  ".join(
-                    f" {name} ".center(size, "-") if name and size > len(name) + 3 else name.center(size)
-                    for name, size in sizes
-                ).rstrip()
-            )
-        out += lines(header)
-        for section in self.sections:
-            out.append("-" * (sum(widths) + 2 * len(widths) - 2))
+            headings = (_ruled(name, _total_width(widths[first:end])) for name, first, end in self._spans())
+            lines.append(_GAP.join(headings).rstrip())
+        lines += self._lines(header, widths)
+        for section in sections:
+            lines.append("-" * _total_width(widths))
             for row in section:
-                out += lines([shown(each, column) for column, each in enumerate(row)], [each.bold for each in row])
+                lines += self._lines(row, widths)
         notes = [line for note in self.legend for line in textwrap.wrap(_clipped(note), width, subsequent_indent="  ")]
-        return "\n".join([*out, *([""] if notes else []), *notes])
+        return "\n".join([*lines, "", *notes] if notes else lines)
 
     def markdown(self) -> str:
-        def row(texts: Sequence[str]) -> str:
-            return "| " + " | ".join(texts) + " |"
-
-        def shown(each: Cell) -> str:
-            return (f"**{_markdown(each.text)}**" if each.bold else _markdown(each.text)) + each.marks
-
-        rule = ["---" if column < self.text_columns else "---:" for column in range(len(self.header))]
-        body = [
-            row([_markdown(name) for name in self._flat_header()]),
-            row(rule),
-            *(row(list(map(shown, each))) for each in self.rows),
+        rows = [
+            [_markdown(name) for name in self._flat_header()],
+            ["---" if column < self.text_columns else "---:" for column in range(len(self.header))],
+            *([_markdown_cell(cell) for cell in row] for row in self.rows),
         ]
-        paragraphs = [_markdown(self.title), "\n".join(body), *map(_markdown, self.legend)]
-        return "\n\n".join(filter(None, paragraphs)) + "\n"
+        body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return "\n\n".join(filter(None, [_markdown(self.title), body, *map(_markdown, self.legend)])) + "\n"
 
     def latex(self) -> str:
         """A `table` environment. It needs the booktabs package."""
-
-        def shown(each: Cell, column: int) -> str:
-            text = rf"\textbf{{{_latex(each.text)}}}" if each.bold else _latex(each.text)
-            marks = rf"\textsuperscript{{{_latex(each.marks)}}}" if each.marks else ""
-            return text + marks
-
-        out = [r"\begin{table}", r"\centering", r"\small", rf"\caption{{{_latex(self.title)}}}"]
-        out += [
-            rf"\begin{{tabular}}{{{'l' * self.text_columns}{'r' * (len(self.header) - self.text_columns)}}}",
-            r"\toprule",
-        ]
-        if self.groups:
-            out.append(
-                " & ".join(rf"\multicolumn{{{span}}}{{c}}{{{_latex(name)}}}" for name, _, span in self._spans())
-                + r" \\"
-            )
-            out.append(
-                " ".join(rf"\cmidrule(lr){{{first + 1}-{first + span}}}" for name, first, span in self._spans() if name)
-            )
-        out.append(" & ".join(map(_latex, self.header)) + r" \\")
-        for section in self.sections:
-            out += [
-                r"\midrule",
-                *(" & ".join(shown(each, column) for column, each in enumerate(row)) + r" \\" for row in section),
-            ]
-        out += [r"\bottomrule", r"\end{tabular}"]
-        if self.legend:
-            out += [
-                r"\par\smallskip",
-                rf"\parbox{{\linewidth}}{{\footnotesize {' '.join(map(_latex, self.legend))}}}",
-            ]
-        return "\n".join([*out, r"\end{table}", ""])
+        return self._render("table.tex", _latex)
 
     def html(self) -> str:
-        def cell(tag: str, each: Cell, column: int) -> str:
-            text = f"<b>{_html(each.text)}</b>" if each.bold else _html(each.text)
-            side = "left" if column < self.text_columns else "right"
-            return f'<{tag} style="text-align:{side}">{text}{f"<sup>{each.marks}</sup>" if each.marks else ""}</{tag}>'
+        return self._render("table.html", lambda text: html.escape(one_line(text)))
 
-        spans = "".join(
-            f'<th colspan="{span}" style="text-align:center">{_html(name)}</th>' for name, _, span in self._spans()
-        )
-        head = (
-            (f"<tr>{spans}</tr>" if spans else "")
-            + "<tr>"
-            + "".join(cell("th", Cell(name), column) for column, name in enumerate(self.header))
-            + "</tr>"
-        )
-        bodies = "".join(
-            "<tbody>"
-            + "".join(
-                "<tr>" + "".join(cell("td", each, column) for column, each in enumerate(row)) + "</tr>"
-                for row in section
-            )
-            + "</tbody>"
-            for section in self.sections
-        )
-        legend = "".join(f"<br><small>{_html(note)}</small>" for note in self.legend)
-        # The two classes keep a notebook from typesetting what stands between dollar signs.
-        table = f"<table><caption>{_html(self.title)}</caption><thead>{head}</thead>{bodies}</table>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{legend}</div>'
+    def _render(self, template: str, escape: Callable[[str], str]) -> str:
+        from tdtlab.report.pages import render  # Jinja is slow to import, and a terminal does not need it
 
-    def _spans(self) -> Iterator[tuple[str, int, int]]:
-        first = 0
-        for name, same in groupby(self.groups):
-            span = len(list(same))
-            yield name, first, span
-            first += span
+        return render(template, table=self, header=map(Cell, self.header), spans=list(self._spans()), escape=escape)
+
+    def _column_widths(self, rows: list[list[Cell]], width: int) -> list[int]:
+        """Fit each column to its cells and its heading, then narrow the widest text columns until all fit `width`."""
+        widths = [max(cell_len(cell.text) for cell in column) for column in zip(*rows, strict=True)]
+        for name, first, end in self._spans():
+            widths[first] += max(0, cell_len(name) - _total_width(widths[first:end]))
+        for _ in range(_total_width(widths) - width):
+            widest = max(range(self.text_columns), key=widths.__getitem__, default=0)
+            if widths[widest] > _NARROWEST_WRAPPED:
+                widths[widest] -= 1
+        return widths
+
+    def _lines(self, row: list[Cell], widths: list[int]) -> Iterator[str]:
+        """Lay out a row on as many lines as its wrapped cells need."""
+        wrapped = [
+            [cell.text] if cell_len(cell.text) <= size else textwrap.wrap(cell.text, size)
+            for cell, size in zip(row, widths, strict=True)
+        ]
+        for texts in zip_longest(*wrapped, fillvalue=""):
+            parts = []
+            for column, text in enumerate(texts):
+                padding = " " * (widths[column] - cell_len(text))
+                styled = f"\x1b[1m{text}\x1b[0m" if row[column].bold else text
+                parts.append(styled + padding if column < self.text_columns else padding + styled)
+            yield _GAP.join(parts).rstrip()
+
+    def _spans(self) -> Iterator[_Span]:
+        end = 0
+        for name, repeats in groupby(self.groups):
+            first, end = end, end + len(list(repeats))
+            yield _Span(name, first, end)
 
     def _flat_header(self) -> list[str]:
         return [
@@ -238,8 +192,17 @@ def data_frame(rows: Sequence[dict[str, Any]]) -> Any:
     return pandas.DataFrame(rows)
 
 
+def _total_width(column_widths: list[int]) -> int:
+    return sum(column_widths) + len(_GAP) * (len(column_widths) - 1)
+
+
+def _ruled(heading: str, width: int) -> str:
+    """Centre a heading, between dashes if there is room for them."""
+    return f" {heading} ".center(width, "-") if heading and len(f"- {heading} -") <= width else heading.center(width)
+
+
 def _clipped(text: str) -> str:
-    """One line of bounded length, since wrapping an unbroken word takes quadratic time."""
+    """Cut text to one line of bounded length, since wrapping an unbroken word takes quadratic time."""
     return one_line(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + " …")
 
 
@@ -247,9 +210,9 @@ def _markdown(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|$&~]|^[#+]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(text))
 
 
+def _markdown_cell(cell: Cell) -> str:
+    return (f"**{_markdown(cell.text)}**" if cell.bold else _markdown(cell.text)) + cell.marks
+
+
 def _latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in one_line(text))
-
-
-def _html(text: str) -> str:
-    return html.escape(one_line(text))

@@ -7,6 +7,7 @@ import numpy as np
 
 from tdtlab.arrays import Floats, Ints, evenly, lowest_first
 from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.plugins.calls import opens_cluster
 from tdtlab.registry import MEASURES
 from tdtlab.results.entries import Details, Entry, Stream, Tuning
 from tdtlab.results.views.det_geometry import Axis, Trace
@@ -19,54 +20,61 @@ from tdtlab.settings.describing import as_yaml
 
 _CURVE_POINTS = 500
 _POINTS = 60
-"""Of a topic's targets, of its highest other scores, and of a cluster's stories."""
+"""The most that are drawn of a topic's targets, of its highest other scores, and of a cluster's stories."""
 _BINS = 50
 _SAMPLED_SCORES = 1_000_000
 _SOURCES = 12
 _LOWEST_DRAWN = NO_OUTPUT / 1e9
-"""Under this is the score of a story with no output, or a mean that one is part of."""
-_LISTED = 40
+"""Scores under this are not drawn: NO_OUTPUT, and any mean of up to a billion scores that includes it."""
+_LISTED = 40  # split topics, and merged clusters
+_SEEDS = 4
+_TOPICS_OF_A_CLUSTER = 4
 
 
-def moment(stream: Stream, row: int) -> float:
+def time_of(stream: Stream, row: int) -> float:
     """Where a story lies on a time axis: its day, or else its position."""
     return row if stream.days is None else round(stream.days[row], 3)
 
 
 def axis_view(axis: Axis) -> dict[str, Any]:
-    places, labels = axis.ticks()
-    return {"range": axis.place(np.array(axis)), "tickvals": places, "ticktext": labels}
+    positions, labels = axis.ticks()
+    return {"range": axis.deviates(np.array(axis)), "tickvals": positions, "ticktext": labels}
 
 
 def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
     def points(rates: Floats) -> dict[str, Any]:
-        return {"x": x.place(rates[:, 0]).round(3), "y": y.place(rates[:, 1]).round(3), "rates": _short(100 * rates, 3)}
+        return {
+            "x": x.deviates(rates[:, 0]).round(3),
+            "y": y.deviates(rates[:, 1]).round(3),
+            "rates": _rounded(100 * rates, 3),
+        }
 
     entry, kept = trace.entry, evenly(np.arange(len(trace.curve)), _CURVE_POINTS)
     details = entry.details
     view = {
         "system": entry.system,
         "parameters": f"{entry.method} {as_yaml(entry.parameters)}",
-        "termKind": details and details.kind,
-        "curve": points(trace.curve[kept]) | {"thresholds": _short(trace.thresholds[kept])},
+        "termKind": details.kind if details else None,
+        "curve": points(trace.curve[kept]) | {"thresholds": _rounded(trace.thresholds[kept])},
         "actual": points(trace.actual),
         "minimum": points(trace.minimum),
         "topicPoints": points(evenly(trace.topics, _CURVE_POINTS)),
         "sources": _by_source(entry, costs),
-        "tuning": entry.tuning and _tuning_curves(entry.tuning),
+        "tuning": _tuning_curves(entry.tuning) if entry.tuning else None,
         "scores": _distributions(entry),
     }
     return view | (_clusters(entry.outcome, entry.stream, details) if isinstance(entry.outcome, Clustering) else {})
 
 
 def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
+    """For each topic, its error counts, a sample of its scores, its seeds and its worst mistakes."""
     outcome, details, errors, views = entry.outcome, entry.details, entry.outcome.errors(costs), []
     mapping = None if isinstance(outcome, Trials) else outcome.mapping(costs)
-    for place, (topic, worst) in enumerate(worst_mistakes(outcome, costs).items()):
+    for index, (topic, worst) in enumerate(worst_mistakes(outcome, costs).items()):
         if isinstance(outcome, Trials):
-            rows, targets, accepted, scores = outcome.columns(place)
+            rows, targets, accepted, scores = outcome.columns(index)
         else:
-            label = outcome.scored_topics[place]
+            label = outcome.scored_topics[index]
             taken = (outcome.clusters == mapping[label]) & (outcome.clusters >= 0)  # type: ignore[index]
             rows = np.flatnonzero(taken | (outcome.labels == label))
             targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
@@ -76,16 +84,17 @@ def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
         terms = details.terms.get(topic, {}) if details else {}
         views.append(
             {
-                "counts": [int(errors.misses[place]), int(errors.false_alarms[place])],
-                "when": [moment(entry.stream, row) for row in rows[drawn].tolist()],
-                "scores": _short(scores[drawn], 3),
+                "counts": [int(errors.misses[index]), int(errors.false_alarms[index])],
+                "when": [time_of(entry.stream, row) for row in rows[drawn].tolist()],
+                "scores": _rounded(scores[drawn], 3),
+                # A digit for each point: 0 rightly rejected, 1 a false alarm, 2 a miss, 3 rightly accepted.
                 "kinds": "".join(map(str, (2 * targets[drawn] + accepted[drawn]).tolist())),
-                "seeds": [{"row": row} for row in (details.seeds.get(topic, [])[-4:] if details else [])],
+                "seeds": [{"row": row} for row in (details.seeds.get(topic, [])[-_SEEDS:] if details else [])],
             }
             | {
                 kind: [
-                    each._asdict() | {"score": float(f"{each.score:.4g}"), "terms": terms.get(each.key, [])}
-                    for each in listed
+                    mistake._asdict() | {"score": float(f"{mistake.score:.4g}"), "terms": terms.get(mistake.key, [])}
+                    for mistake in listed
                 ]
                 for kind, listed in zip(("misses", "falseAlarms"), worst, strict=True)
             }
@@ -94,7 +103,7 @@ def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
 
 
 def _by_source(entry: Entry, costs: Costs) -> dict[str, float | None]:
-    """Story-weighted, since a topic has too few stories from any one source."""
+    """The cost on each common source. It is story-weighted, since a topic has too few stories from any one source."""
     counts = Counter(entry.stream.sources)
     if len(counts) < 2:
         return {}
@@ -106,16 +115,16 @@ def _by_source(entry: Entry, costs: Costs) -> dict[str, float | None]:
 
 
 def _distributions(entry: Entry) -> dict[str, Any]:
+    """Histograms of the scores on and off the topic, or of the novelty of first and later stories."""
     outcome = entry.outcome
     if isinstance(outcome, Trials):
         sample = slice(None, None, 1 + len(outcome.scores) // _SAMPLED_SCORES)
         samples = outcome.scores[outcome.targets], outcome.scores[sample][~outcome.targets[sample]]
     else:
-        first = np.zeros(len(outcome.labels), bool)
-        first[np.unique(outcome.labels, return_index=True)[1]] = True
-        samples = outcome.novelty[first & (outcome.labels >= 0)], outcome.novelty[~first & (outcome.labels >= 0)]
+        first, labelled = opens_cluster(outcome.labels), outcome.labels >= 0
+        samples = outcome.novelty[first & labelled], outcome.novelty[~first & labelled]
     edges, shares = score_histograms(*samples)
-    return {"centres": _short((edges[1:] + edges[:-1]) / 2), "shares": [_short(share, 3) for share in shares]}
+    return {"centres": _rounded((edges[1:] + edges[:-1]) / 2), "shares": [_rounded(share, 3) for share in shares]}
 
 
 def score_histograms(*samples: Floats) -> tuple[Floats, list[Floats]]:
@@ -145,13 +154,14 @@ def _tuning_curves(tuning: Tuning) -> dict[str, Any]:
                 "name": name,
                 "chosen": as_yaml(chosen),
                 "x": [] if swept else list(best),
-                "y": [] if swept else _short(np.array(list(best.values()))),
+                "y": [] if swept else _rounded(np.array(list(best.values()))),
             }
         )
     return {"objective": tuning.objective, "curves": curves, "votes": tuning.topic_votes, "tried": len(tuning.values)}
 
 
 def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> dict[str, Any]:
+    """The largest clusters, the topics that were split, and the clusters that merge topics."""
     topics, clusters, shared = outcome.overlaps
     names, described = outcome.all_topics, details.clusters if details else {}
 
@@ -166,35 +176,29 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
         strays = np.bincount(keys, shared, len(largest)) - largest
         return [key for key in np.argsort(-strays, kind="stable").tolist() if strays[key]]
 
+    def cluster_view(name: str) -> dict[str, Any]:
+        rows = np.flatnonzero(outcome.clusters == int(name))
+        times = [time_of(stream, row) for row in evenly(rows, _POINTS).tolist()]
+        return described[name] | {"name": name, "size": len(rows), "when": times}
+
     scored = set(outcome.scored_topics.tolist())
-    split, merged = [topic for topic in worst(topics) if topic in scored], worst(clusters)
+    split = [topic for topic in worst(topics) if topic in scored]
+    merged = worst(clusters)
+    topics_in = {cluster: parts(topics, clusters == cluster) for cluster in merged[:_LISTED]}
     return {
-        "clusters": [
-            about
-            | {
-                "name": name,
-                "size": len(rows),
-                "when": [moment(stream, row) for row in evenly(rows, _POINTS).tolist()],
-            }
-            for name, about in described.items()
-            for rows in [np.flatnonzero(outcome.clusters == int(name))]
-        ],
+        "clusters": list(map(cluster_view, described)),
         "clusterCount": outcome.cluster_count,
         "split": [[names[topic], [size for _, size in parts(clusters, topics == topic)]] for topic in split[:_LISTED]],
         "merged": [
-            [
-                str(cluster),
-                len(held := parts(topics, clusters == cluster)),
-                [[names[topic], size] for topic, size in held[:4]],
-            ]
-            for cluster in merged[:_LISTED]
+            [str(cluster), len(held), [[names[topic], size] for topic, size in held[:_TOPICS_OF_A_CLUSTER]]]
+            for cluster, held in topics_in.items()
         ],
         "splitCount": len(split),
         "mergedCount": len(merged),
     }
 
 
-def _short(values: np.ndarray, digits: int = 4) -> list[Any]:
+def _rounded(values: np.ndarray, digits: int = 4) -> list[Any]:
     if values.ndim > 1:
-        return [_short(row, digits) for row in values]
+        return [_rounded(row, digits) for row in values]
     return [float(f"{value:.{digits}g}") for value in values.tolist()]

@@ -19,11 +19,18 @@ _MOST_FIGURES_IN_A_ROW = 10
 
 
 def number(value: float | None, measure: str) -> str:
+    """Format a figure with its measure's digits."""
     digits = measure_named(measure).digits
-    return UNDEFINED if value is None else f"{value:g}" if digits is None else f"{value:.{digits}f}"
+    return UNDEFINED if value is None else format(value, "g" if digits is None else f".{digits}f")
+
+
+def interval_text(results: Scoreboard, entry: Entry, measure: str) -> str:
+    bounds = results.interval(entry, measure)
+    return f"({number(bounds.low, measure)} to {number(bounds.high, measure)})" if bounds else ""
 
 
 def varying_keys(results: Scoreboard) -> list[str]:
+    """The conditions that differ between entries."""
     keys = results.entries[0].condition if results.entries else {}
     return [key for key in keys if len({as_yaml(entry.condition[key]) for entry in results.entries}) > 1]
 
@@ -55,12 +62,12 @@ def results_table(results: Scoreboard, intervals: bool) -> Table:
     for entry in results.entries:
         section = sections.setdefault(tuple(as_yaml(entry.condition[key]) for key in down), {})
         section.setdefault(entry.system, {})[heading(entry, across)] = entry
-    fields = {measure: figure_fields(results, measure, intervals) for measure in results.measures}
+    cells = {measure: figure_cells(results, measure, intervals) for measure in results.measures}
     body = [
         [
             [*(Cell(label) for label in labels), Cell(system)]
             + [
-                fields[measure][row[value]] if value in row else Cell("")
+                cells[measure][row[value]] if value in row else Cell("")
                 for measure in results.measures
                 for value in values
             ]
@@ -76,19 +83,19 @@ def results_table(results: Scoreboard, intervals: bool) -> Table:
     return Table(title(results), header, body, len(left), groups, legend(results, intervals))
 
 
-def figure_fields(results: Scoreboard, measure: str, intervals: bool) -> dict[Entry, Cell]:
+def figure_cells(results: Scoreboard, measure: str, intervals: bool) -> dict[Entry, Cell]:
+    """Each entry's cell for a measure, with the best of each condition in bold."""
     pick: Any = {"lower": min, "higher": max}.get(measure_named(measure).better or "")
-    fields = {}
+    cells = {}
     for group in results.groups:
         values = {entry: results.measurement(entry, measure).value for entry in group}
         defined = [value for value in values.values() if value is not None]
         best = number(pick(defined), measure) if pick and len(defined) > 1 else None
         for entry, value in values.items():
             text = number(value, measure)
-            bounds = results.interval(entry, measure) if intervals else None
-            shown = f"{text} ({number(bounds.low, measure)} to {number(bounds.high, measure)})" if bounds else text
-            fields[entry] = Cell(shown, text == best, _significance(results, entry, measure) + entry.signs)
-    return fields
+            shown = f"{text} {interval_text(results, entry, measure)}".rstrip() if intervals else text
+            cells[entry] = Cell(shown, text == best, _significance(results, entry, measure) + entry.signs)
+    return cells
 
 
 def _significance(results: Scoreboard, entry: Entry, measure: str) -> str:
@@ -100,8 +107,11 @@ def _significance(results: Scoreboard, entry: Entry, measure: str) -> str:
     return marks
 
 
-def _on_other_trials(results: Scoreboard) -> list[str]:
-    """As where `candidates` is a condition, or an index lists too few training stories of some topics."""
+def _different_trials(results: Scoreboard) -> list[str]:
+    """Notes on the corpora whose conditions are scored on different trials.
+
+    That happens if `candidates` is a condition, or an index lists too few training stories of some topics.
+    """
     trials: dict[tuple[str, str | None], set[tuple[Any, ...]]] = {}
     for first, *_ in results.groups:
         errors = first.outcome.errors(results.costs)
@@ -146,7 +156,7 @@ def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
             lines.append(
                 f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
             )
-    lines += _on_other_trials(results)
+    lines += _different_trials(results)
     if any(isinstance(first.outcome, Clustering) and not first.outcome.in_split.all() for first, *_ in results.groups):
         lines.append(
             "BCubed, pairwise F1 and NMI go by the stories of the split's topics, and count every labelled story in "

@@ -9,8 +9,9 @@ from tdtlab.registry import TASKS
 from tdtlab.report.pages import COLOURS, render, script_data
 from tdtlab.results.entries import Entry, condition_in_words
 from tdtlab.results.scoreboard import Scoreboard
-from tdtlab.results.views import chart_data, det_geometry
-from tdtlab.results.views.comparison_table import figure_fields, legend, number, title, varying_keys
+from tdtlab.results.views import chart_data
+from tdtlab.results.views.comparison_table import figure_cells, interval_text, legend, title, varying_keys
+from tdtlab.results.views.det_geometry import axis_for, trace_of
 from tdtlab.scoring.measures import measure_named
 from tdtlab.scoring.significance import Comparison
 from tdtlab.settings.describing import as_yaml
@@ -51,7 +52,8 @@ def report_page(results: Scoreboard) -> str:
         "colours": COLOURS,
         "table": _table(results),
     }
-    fewer_groups = [(len(groups) >> halvings, 0) for halvings in range(1, len(groups).bit_length())]
+    fewer_groups = [(len(groups) // 2**halvings, 0) for halvings in range(1, len(groups).bit_length())]
+    # Topics are dropped first, and then conditions, until the data fits.
     for sizes in [*((len(groups), limit) for limit in _TOPIC_LIMITS), *fewer_groups]:
         if len((embedded := script_data(data(*sizes))).encode()) <= DATA_BYTES:
             break
@@ -71,19 +73,17 @@ def report_page(results: Scoreboard) -> str:
 
 def _table(results: Scoreboard) -> dict[str, Any]:
     keys = varying_keys(results)
-    fields = {measure: figure_fields(results, measure, intervals=False) for measure in results.measures}
+    cells = {measure: figure_cells(results, measure, intervals=False) for measure in results.measures}
 
     def figure(entry: Entry, measure: str) -> dict[str, Any]:
-        bounds = results.interval(entry, measure)
-        interval = f"({number(bounds.low, measure)} to {number(bounds.high, measure)})" if bounds else ""
-        return fields[measure][entry]._asdict() | {
+        return cells[measure][entry]._asdict() | {
             "value": results.measurement(entry, measure).value,
-            "interval": interval,
+            "interval": interval_text(results, entry, measure),
         }
 
     rows = [
         {
-            "group": place,
+            "group": index,
             "system": entry.system,
             "cells": [{"text": as_yaml(entry.condition[key]), "value": entry.condition[key]} for key in keys]
             + [
@@ -91,15 +91,15 @@ def _table(results: Scoreboard) -> dict[str, Any]:
                 *(figure(entry, measure) for measure in results.measures),
             ],
         }
-        for place, group in enumerate(results.groups)
+        for index, group in enumerate(results.groups)
         for entry in group
     ]
     return {"header": [*keys, "system", *results.measures], "words": len(keys) + 1, "rows": rows}
 
 
 def _overview(results: Scoreboard, group: list[Entry], measure: str) -> dict[str, Any]:
-    traces = [det_geometry.trace(entry, results.measures, results.costs) for entry in group]
-    x, y = det_geometry.axes_for(traces)
+    traces = [trace_of(entry, results.measures, results.costs) for entry in group]
+    x, y = axis_for(traces, 0), axis_for(traces, 1)
     errors = group[0].outcome.errors(results.costs)
     by_topic = [results.measurement(entry, measure).by_topic for entry in group]
     values = np.array([[figures.get(topic) for topic in errors.topics] for figures in by_topic], float)
@@ -135,7 +135,7 @@ def _with_topics(
 ) -> dict[str, Any]:
     """The overview with the views of its worst topics. The stories that they name are added to `stories`."""
     chosen, stream = overview["worstFirst"][:count].tolist(), group[0].stream
-    known = stories.setdefault(overview["stream"], {})
+    listed = stories.setdefault(overview["stream"], {})
     entries = []
     for entry, view in zip(group, overview["entries"], strict=True):
         shown = {topic: topics[entry][topic] for topic in chosen}
@@ -149,13 +149,9 @@ def _with_topics(
         ]
         excerpts = entry.details.excerpts if entry.details else {}
         for row in [*rows, *(cluster["typical"] for cluster in view.get("clusters", ()))]:
-            if row not in known or not any(known[row][3:]):
-                known[row] = [
-                    stream.ids[row],
-                    chart_data.moment(stream, row),
-                    stream.sources[row],
-                    *excerpts.get(str(row), ["", ""]),
-                ]
+            excerpt = excerpts.get(str(row), ["", ""])
+            if row not in listed or any(excerpt):  # another entry may have listed the story without its text
+                listed[row] = [stream.ids[row], chart_data.time_of(stream, row), stream.sources[row], *excerpt]
         entries.append(view | {"topics": shown})
     return overview | {"entries": entries}
 

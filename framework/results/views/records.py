@@ -28,12 +28,12 @@ def result_rows(results: Scoreboard) -> Iterator[Row]:
 
 
 def topic_rows(results: Scoreboard) -> Iterator[Row]:
-    """A topic's minimum cost is its cost at the threshold that is best for all topics together."""
+    """Each topic's figures and counts. Its minimum cost is at the threshold that is best for all topics together."""
     for entry, names, marks in _labelled(results):
         errors = entry.outcome.errors(results.costs)
         counts = {
-            name.replace("_", "-"): dict(zip(errors.topics, getattr(errors, name).tolist(), strict=True))
-            for name in errors._fields[1:]
+            name: dict(zip(errors.topics, getattr(errors, name.replace("-", "_")).tolist(), strict=True))
+            for name in ("misses", "targets", "false-alarms", "non-targets")
         }
         figures = {measure: results.measurement(entry, measure).by_topic for measure in results.measures}
         for topic in errors.topics:
@@ -46,7 +46,7 @@ def statistics_rows(results: Scoreboard) -> Iterator[Row]:
     for entry, names, marks in _labelled(results):
         for measure in results.measures:
             low, high = results.interval(entry, measure) or (None, None)
-            own = names | {
+            figure = names | {
                 "measure": measure,
                 "value": results.measurement(entry, measure).value,
                 "low": low,
@@ -56,29 +56,35 @@ def statistics_rows(results: Scoreboard) -> Iterator[Row]:
                 name: test for name in results.baselines if (test := results.comparisons(measure).get((entry, name)))
             }
             if not tests:
-                yield own | marks
+                yield figure | marks
             for baseline, test in tests.items():
                 low, high = test.interval or (None, None)
-                difference = {"difference": test.difference, "difference_low": low, "difference_high": high}
-                outcome = {
-                    "p": test.p_value,
-                    "p_holm": test.adjusted_p_value,
-                    "wins": test.wins,
-                    "ties": test.ties,
-                    "losses": test.losses,
-                }
-                yield own | marks | {"baseline": baseline} | difference | outcome
+                yield (
+                    figure
+                    | marks
+                    | {
+                        "baseline": baseline,
+                        "difference": test.difference,
+                        "difference_low": low,
+                        "difference_high": high,
+                        "p": test.p_value,
+                        "p_holm": test.adjusted_p_value,
+                        "wins": test.wins,
+                        "ties": test.ties,
+                        "losses": test.losses,
+                    }
+                )
 
 
 def tuning_rows(results: Scoreboard) -> Iterator[Row]:
     """Every setting that was tried, with its figure on dev."""
     for entry, names, _ in _labelled(results):
         if tuning := entry.tuning:
-            for place, (setting, value) in enumerate(zip(tuning.settings, tuning.values, strict=True)):
-                votes = {"best_for_topics": tuning.topic_votes[place]} if tuning.topic_votes else {}
+            for index, (setting, value) in enumerate(zip(tuning.settings, tuning.values, strict=True)):
+                votes = {"best_for_topics": tuning.topic_votes[index]} if tuning.topic_votes else {}
                 yield (
                     names
-                    | {"objective": tuning.objective, "dev_value": value, "chosen": place == tuning.chosen}
+                    | {"objective": tuning.objective, "dev_value": value, "chosen": index == tuning.chosen}
                     | votes
                     | setting
                 )
@@ -91,7 +97,9 @@ def score_rows(results: Scoreboard) -> Iterator[Row]:
             topics = np.repeat(np.arange(len(outcome.topics)), np.diff(outcome.indptr))
             paired = outcome.stories if outcome.paired is None else outcome.paired
             columns = topics, paired, outcome.stories, outcome.targets, outcome.accepted, outcome.scores
-            for topic, first, story, truth, decision, score in zip(*(each.tolist() for each in columns), strict=True):
+            for topic, first, story, truth, decision, score in zip(
+                *(column.tolist() for column in columns), strict=True
+            ):
                 stories = (
                     {"story": ids[story]} if outcome.paired is None else {"story1": ids[first], "story2": ids[story]}
                 )
@@ -106,8 +114,12 @@ def score_rows(results: Scoreboard) -> Iterator[Row]:
             for id, label, cluster, novelty in zip(
                 ids, outcome.labels.tolist(), outcome.clusters.tolist(), outcome.novelty.tolist(), strict=True
             ):
-                found = {"cluster": cluster if cluster >= 0 else None, "novelty": novelty}
-                yield (names | {"story": id, "topic": outcome.all_topics[label] if label >= 0 else None} | found)
+                yield names | {
+                    "story": id,
+                    "topic": outcome.all_topics[label] if label >= 0 else None,
+                    "cluster": cluster if cluster >= 0 else None,
+                    "novelty": novelty,
+                }
 
 
 ROWS = {
