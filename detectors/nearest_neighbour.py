@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tdtlab.detectors.query_index import Arrivals, Compared, QueryIndex, cluster_by_link
-from tdtlab.detectors.umass.single_link import single_link
+from tdtlab.detectors.umass.single_link import SingleLink
 from tdtlab.detectors.window import Pool, WindowedDetector
 from tdtlab.interfaces import Block, Detections, Parameter
-from tdtlab.models.queries import StoryQueries
+from tdtlab.models.inquery import StoryQueries
 from tdtlab.text.weighting import unit_tfidf
 
 
@@ -46,7 +46,7 @@ class NearestNeighbour(WindowedDetector):
         window = detectors[0].window(stories, stories.clock)
         return cluster_by_link(detectors, Arrivals(*vectors, queries, window, theta=0.0, beta=0.0), stories.term_limit)
 
-    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
-        single_link(pool, arrivals, compared, found)
-        novelty = found.novelty[compared.first :][: len(compared.indptr) - 1]
+    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, detections: Detections) -> None:
+        SingleLink.link(pool, arrivals, compared, detections)
+        novelty = detections.novelty[compared.first : compared.end]
         np.minimum(novelty + (1 - self.theta), 1, out=novelty)

@@ -6,27 +6,31 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.detectors.window import (
-    NONE,
     OLDEST,
     STORIES,
     Moved,
     Pool,
     Window,
-    admit,
     blank_detections,
     empty_pool,
     has_left,
+    oldest_has_left,
     retire_oldest,
     with_room,
 )
-from tdtlab.index.growing_index import Accumulators, add_postings, match, new_accumulators, shift_rows
-from tdtlab.index.growing_lists import Lists, empty_lists
+from tdtlab.index.growing_index import (
+    Accumulators,
+    Lists,
+    add_postings,
+    empty_lists,
+    match,
+    new_accumulators,
+    shift_rows,
+)
 from tdtlab.interfaces import Detections, Floats, Ints, kernel
-from tdtlab.models.queries import StoryQueries
+from tdtlab.models.inquery import StoryQueries
 
 _MATCHES_AT_ONCE = 200_000  # few enough to stay in the processor's cache
-UNRELATED_NOVELTY = 1.0
-"""The novelty of a story that shares no term with any query, and the highest of all."""
 
 
 class Arrivals(NamedTuple):
@@ -57,16 +61,20 @@ class QueryIndex:
 
 
 class Compared(NamedTuple):
-    """Story `first + i` has the evidence `values[k]` for the query `rows[k]`, for k in `indptr[i]:indptr[i + 1]`."""
+    """The stories from `first` up to `end`, each with the earlier queries that share a term with it.
+
+    Story `first + i` has the evidence `values[k]` for the query `rows[k]`, for k in `indptr[i]:indptr[i + 1]`.
+    """
 
     first: int
+    end: int
     indptr: Ints
     rows: Ints
     values: Floats
 
 
 def cluster_by_link(detectors: Sequence[Any], arrivals: Arrivals, term_limit: int) -> list[Detections]:
-    """Match the arrivals against the earlier queries once, and let each detector's `link` place them.
+    """Match the arrivals against the earlier queries once, and let each detector's `link` cluster them.
 
     Matching does not depend on the clusters, so one pass of it serves every `theta` and `beta` of a grid. Each
     detector has its own `index`, but only the first one's postings are filled.
@@ -74,25 +82,25 @@ def cluster_by_link(detectors: Sequence[Any], arrivals: Arrivals, term_limit: in
     count, shared, done = len(arrivals.window.numbers), detectors[0].index, 0
     for detector in detectors:
         detector.index.make_room(count)
-    found = [blank_detections(count) for _ in detectors]
+    detections = [blank_detections(count) for _ in detectors]
     postings, rows = shared.postings.with_keys(term_limit), len(shared.pool.stories)
     size = rows + min(_MATCHES_AT_ONCE, count * rows)
-    space = np.zeros(count + 1, np.int64), np.empty(size, np.uint32), np.empty(size)
+    buffers = np.zeros(count + 1, np.int64), np.empty(size, np.uint32), np.empty(size)
     while done < count:
-        postings, compared = _compare(shared.pool, postings, shared.accumulators, arrivals, done, *space)
-        for detector, own in zip(detectors, found, strict=True):
+        postings, compared = _compare(shared.pool, postings, shared.accumulators, arrivals, done, *buffers)
+        for detector, output in zip(detectors, detections, strict=True):
             settings = arrivals._replace(theta=detector.theta, beta=detector.beta)
-            detector.link(detector.index.pool, settings, compared, own)
-        done += len(compared.indptr) - 1
+            detector.link(detector.index.pool, settings, compared, output)
+        done = compared.end
     shared.postings = postings
-    return found
+    return detections
 
 
 @kernel
 def _compare(
     pool: Pool,
     index: Lists,
-    matches: Accumulators,
+    accumulators: Accumulators,
     arrivals: Arrivals,
     first: int,
     indptr: Ints,
@@ -100,13 +108,13 @@ def _compare(
     values: Floats,
 ) -> tuple[Lists, Compared]:
     """Match and index stories from `first` on, for as long as their matches are sure to fit."""
-    window, queries, evidence = arrivals.window, arrivals.queries, matches.values
+    window, queries, evidence = arrivals.window, arrivals.queries, accumulators.values
     oldest, row, story, used = pool.ends[OLDEST], pool.ends[STORIES], first, 0
     while story < len(window.numbers) and used + row - oldest <= len(rows):
         while oldest < row and has_left(pool.stories[oldest], window, story):
             oldest += 1
         entries = slice(arrivals.indptr[story], arrivals.indptr[story + 1])
-        for earlier in match(index, arrivals.terms[entries], arrivals.evidence[entries], oldest, row, matches):
+        for earlier in match(index, arrivals.terms[entries], arrivals.evidence[entries], oldest, row, accumulators):
             rows[np.uint64(used)], values[np.uint64(used)] = earlier, evidence[earlier]
             used += 1
         entries = slice(queries.indptr[story], queries.indptr[story + 1])
@@ -114,24 +122,13 @@ def _compare(
         pool.stories[row].day, pool.stories[row].number = window.days[story], window.numbers[story]
         row, story = row + 1, story + 1
         indptr[story - first] = used
-    return index, Compared(first, indptr[: story - first + 1], rows, values)
+    return index, Compared(first, story, indptr, rows, values)
 
 
 @kernel
 def matches_of(pool: Pool, arrivals: Arrivals, compared: Compared, story: int) -> tuple[Ints, Floats]:
     """Move the window up to a story, and give the queries that share a term with it and their evidence."""
-    while retire_oldest(pool, arrivals.window, story) != NONE:
-        pass
-    own = slice(compared.indptr[story - compared.first], compared.indptr[story - compared.first + 1])
-    return compared.rows[own], compared.values[own]
-
-
-@kernel
-def place_story(pool: Pool, arrivals: Arrivals, story: int, best: tuple[int, float], found: Detections) -> int:
-    """Put a story in the best cluster if its margin is positive, or else in a new one. Returns its row."""
-    chosen, margin = best
-    threshold = arrivals.theta * arrivals.queries.self_evidence[story]
-    row = admit(pool, arrivals.window, story, chosen if margin > 0 else NONE, threshold)
-    found.clusters[story] = pool.clusters[pool.stories[row].cluster].name
-    found.novelty[story] = min(-margin, UNRELATED_NOVELTY)
-    return row
+    while oldest_has_left(pool, arrivals.window, story):
+        retire_oldest(pool)
+    entries = slice(compared.indptr[story - compared.first], compared.indptr[story - compared.first + 1])
+    return compared.rows[entries], compared.values[entries]

@@ -28,10 +28,11 @@ class Window(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """Rows of `stories` and `clusters` are in order of age. The stories from `ends[OLDEST]` on are live.
+    """The stories of a window, and their clusters.
 
+    Rows of `stories` and `clusters` are in order of age. The stories from `ends[OLDEST]` on are live.
     A cluster's stories are chained from `newest` through `previous`. Its `size`, `thresholds` and `times` are
-    sums over the live ones.
+    sums over the live ones. Its `name` is the number that is reported, and `scratch` is working space for a link.
     """
 
     stories: np.ndarray
@@ -47,6 +48,8 @@ class Moved(NamedTuple):
 
 
 class WindowedDetector(Detector):
+    """A detector that can forget old stories."""
+
     window_days: float | None = Parameter(None, "Forget stories that are more days old than this.", at_least=0)
     window_stories: int | None = Parameter(None, "Remember only this many stories.", at_least=1)
 
@@ -87,6 +90,7 @@ def with_room(pool: Pool, arriving: int) -> tuple[Pool, Moved | None]:
 
 @kernel
 def has_left(earlier: Any, window: Window, story: int) -> bool:
+    """Whether an earlier story is outside the window of a new one."""
     return (
         window.days[story] - earlier.day > window.most_days
         or window.numbers[story] - earlier.number > window.most_stories
@@ -94,13 +98,14 @@ def has_left(earlier: Any, window: Window, story: int) -> bool:
 
 
 @kernel
-def retire_oldest(pool: Pool, window: Window, story: int) -> int:
-    """If the oldest story is outside a new one's window, take it out of its cluster and return that."""
-    if pool.ends[OLDEST] == pool.ends[STORIES]:
-        return NONE
+def oldest_has_left(pool: Pool, window: Window, story: int) -> bool:
+    return pool.ends[OLDEST] < pool.ends[STORIES] and has_left(pool.stories[pool.ends[OLDEST]], window, story)
+
+
+@kernel
+def retire_oldest(pool: Pool) -> int:
+    """Take the oldest story out of its cluster, and return that cluster."""
     oldest = pool.stories[pool.ends[OLDEST]]
-    if not has_left(oldest, window, story):
-        return NONE
     cluster = pool.clusters[oldest.cluster]
     cluster.size -= 1
     cluster.thresholds -= oldest.threshold
@@ -111,7 +116,7 @@ def retire_oldest(pool: Pool, window: Window, story: int) -> int:
 
 @kernel
 def beats(margin: float, cluster: int, best_margin: float, best_cluster: int) -> bool:
-    """Ties go to the oldest cluster."""
+    """Whether a cluster is better than the best so far. Ties go to the oldest cluster."""
     return margin > best_margin or (margin == best_margin and cluster < best_cluster)
 
 

@@ -1,4 +1,4 @@
-"""Names for the array types."""
+"""Names for the array types, and small operations on arrays."""
 
 from typing import Any, TypeVar
 
@@ -28,14 +28,14 @@ def grown(array: _Array, size: int, slack: float = 2) -> _Array:
 
 
 def offsets(sizes: Any) -> NDArray[np.int64]:
-    """Where each of consecutive runs of these sizes starts, and where the last one ends."""
+    """The CSR index pointer for rows of these sizes: [2, 3] gives [0, 2, 5]."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:], dtype=np.int64)
     return bounds
 
 
 def spans(starts: Ints, sizes: Ints) -> Ints:
-    """The indices of several runs, joined: start, start + 1, ... for each."""
+    """Concatenate ranges of indices: the starts [0, 7] and sizes [2, 3] give [0, 1, 7, 8, 9]."""
     bounds = offsets(sizes)
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
 
@@ -48,4 +48,5 @@ def lowest_first(values: Floats, count: int) -> Ints:
 
 
 def evenly(values: np.ndarray, most: int) -> np.ndarray:
+    """An evenly spaced sample of at most `most` values."""
     return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]

@@ -48,7 +48,7 @@ class _Cache(caching.NullCache):
         self._compiled = compiled
         self._names: dict[Any, str | None] = {}
         self.versions: set[str] = set()
-        """Those in use in this process: several, if a constant was changed between two compilations."""
+        """The kernel's versions in use in this process: several, if a constant was changed between two compilations."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -112,7 +112,10 @@ def _names(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _describe(value: Any, attributes: tuple[str, ...], within: tuple[Any, ...]) -> Any:
-    """JSON that differs whenever the compiler would see a difference. `within` is the kernels and modules above."""
+    """Describe a value as JSON that differs whenever the compiler would see a difference.
+
+    `within` is the kernels and modules that lead to the value, by which a cycle is noticed.
+    """
 
     def describe(part: Any) -> Any:
         return _describe(part, attributes, within)
@@ -164,14 +167,14 @@ def _folders() -> Iterator[Path]:
     yield storage.home() / "cache" / name
 
 
-def _is_own(status: os.stat_result) -> bool:
+def _belongs_to_user(status: os.stat_result) -> bool:
     return os.name != "posix" or status.st_uid == os.geteuid()
 
 
 def _is_private(folder: Path) -> bool:
-    """Whoever can write to the folder can have us run their code."""
+    """Whether only this user can use the folder. Whoever can write to it can have us run their code."""
     status = folder.lstat()
-    return os.name != "posix" or (_is_own(status) and not status.st_mode & (stat.S_IRWXG | stat.S_IRWXO))
+    return os.name != "posix" or (_belongs_to_user(status) and not status.st_mode & (stat.S_IRWXG | stat.S_IRWXO))
 
 
 def _checksum(name: str, content: bytes) -> bytes:
@@ -184,9 +187,9 @@ def _read(name: str) -> bytes | None:
             if not _is_private(folder):
                 continue
             with (folder / name).open("rb") as file:
-                checksum, content = file.read(32), file.read()
+                checksum, content = file.read(hashlib.sha256().digest_size), file.read()
                 # The open file is asked too, in case the folder was swapped for another just now.
-                if _is_own(os.fstat(file.fileno())) and checksum == _checksum(name, content):
+                if _belongs_to_user(os.fstat(file.fileno())) and checksum == _checksum(name, content):
                     return content
     return None
 

@@ -21,6 +21,8 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENS = 256
 _CHARACTERS = 2000  # more than that many tokens take
+_QUICK_TEXTS = 200  # so few need no progress bar
+_cache_in = functools.cache(EmbeddingCache)
 _INSTALL = 'In a clone of tdtlab, run: pip install ".[dense]"'
 
 
@@ -39,7 +41,7 @@ class OnnxEncoder(Encoder):
 
 @functools.cache
 def load_model(name: str) -> "OnnxModel":
-    """By its name on Hugging Face, or from a folder with tokenizer.json and an ONNX model."""
+    """Load a model by its name on Hugging Face, or from a folder with tokenizer.json and an ONNX model."""
     # Read as it is imported. Otherwise ONNX Runtime stores an id in the home folder and reports to Microsoft.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
@@ -59,26 +61,29 @@ def _find(name: str, candidates: Sequence[str]) -> Path:
     """The first of the files that the model has."""
     folder = Path(name).expanduser()
     if folder.is_dir():
-        found = next((folder / each for each in candidates if (folder / each).is_file()), None)
+        path = next((folder / file for file in candidates if (folder / file).is_file()), None)
     else:
-        found = _from_hub(name, candidates)
-    if found is None:
+        path = _from_hub(name, candidates)
+    if path is None:
         raise InputError(f"cannot find {' or '.join(candidates)} for the encoder {name}")
-    return found
+    return path
 
 
 def _from_hub(name: str, candidates: Sequence[str]) -> Path | None:
-    """Each file gives other embeddings, so a failed download is no reason to fetch the next."""
+    """Get the first of the files that the model has, from Hugging Face's cache or by download.
+
+    Each file gives different embeddings, so a failed download is no reason to fetch the next.
+    """
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
-    known: dict[str, Any] = {}  # a path, a mark that the model has no such file, or None
+    cached: dict[str, Any] = {}  # a path, a mark that the model has no such file, or None
     for candidate in candidates:
         with contextlib.suppress(OSError, ValueError):
-            known[candidate] = try_to_load_from_cache(name, candidate)
+            cached[candidate] = try_to_load_from_cache(name, candidate)
     for candidate in candidates:
-        if isinstance(known.get(candidate), str):
-            return Path(known[candidate])
-        if known.get(candidate) is not None:
+        if isinstance(cached.get(candidate), str):
+            return Path(cached[candidate])
+        if cached.get(candidate) is not None:
             continue
         try:
             return Path(hf_hub_download(name, candidate))
@@ -89,9 +94,9 @@ def _from_hub(name: str, candidates: Sequence[str]) -> Path | None:
                 continue
             reason = one_line(str(cause)).rstrip(".")
             problem = f"cannot find {candidate} for the encoder {name}, as a folder or on Hugging Face: {reason}"
-            if at_hand := next((path for path in known.values() if isinstance(path, str)), None):
-                warn(f"Using {at_hand}, because tdtlab {problem}.")
-                return Path(at_hand)
+            if fallback := next((path for path in cached.values() if isinstance(path, str)), None):
+                warn(f"Using {fallback}, because tdtlab {problem}.")
+                return Path(fallback)
             raise InputError(
                 f"{problem}. Offline, give the path of a folder that has the model's files. HF_HOME moves downloads"
             ) from None
@@ -99,7 +104,7 @@ def _from_hub(name: str, candidates: Sequence[str]) -> Path | None:
 
 
 class OnnxModel:
-    """The mean of the last layer over a text's first tokens, scaled to length 1."""
+    """Embeds a text as the mean of the last layer over its first tokens, scaled to length 1."""
 
     def __init__(self, tokenizer: Path, model: Path) -> None:
         import onnxruntime
@@ -118,35 +123,28 @@ class OnnxModel:
             self._size = len(self._embed_one("news"))
         except Exception as error:  # both libraries raise the bare class
             raise InputError(f"cannot use {model.parent} as a sentence encoder: {error}") from None
-        self._caches: dict[Path, EmbeddingCache] = {}
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        starts = [text[:_CHARACTERS].encode("utf-8", "replace").decode() for text in texts]
-        keys = [hashlib.blake2b(start.encode(), digest_size=16).digest() for start in starts]
-        cache = self._cache()
-        found = {key: vector for key in keys if (vector := cache.get(key))}
-        missing = {key: start for key, start in zip(keys, starts, strict=True) if key not in found}
+        openings = [text[:_CHARACTERS].encode("utf-8", "replace").decode() for text in texts]
+        keys = [hashlib.blake2b(opening.encode(), digest_size=16).hexdigest() for opening in openings]
+        cache = _cache_in(storage.home() / "cache" / "embeddings" / self._cache_name)
+        vectors = {key: vector for key in keys if (vector := cache.get(key))}
+        missing = {key: opening for key, opening in zip(keys, openings, strict=True) if key not in vectors}
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            made = threads.map(self._embed_one, missing.values())
-            shown = progress(made, len(missing), "Embedding") if len(missing) > 200 else made
+            embeddings = threads.map(self._embed_one, missing.values())
+            shown = progress(embeddings, len(missing), "Embedding") if len(missing) > _QUICK_TEXTS else embeddings
             try:
                 for key, embedding in zip(missing, shown, strict=True):
-                    found[key] = embedding.tobytes()
-                    cache.put(key, found[key])
+                    vectors[key] = embedding.tobytes()
+                    cache.put(key, vectors[key])
             finally:
                 threads.shutdown(cancel_futures=True)
-        return np.frombuffer(b"".join(found[key] for key in keys), np.float32).reshape(len(keys), self._size)
+        return np.frombuffer(b"".join(vectors[key] for key in keys), np.float32).reshape(len(keys), self._size)
 
     def _embed_one(self, text: str) -> Floats:
-        """One text at a time: a quantised model scales by the whole batch, so a batch would leak between stories."""
+        """Embed one text alone. A quantised model scales by the whole batch, which would leak between stories."""
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
-        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {each.name: given[each.name] for each in self._session.get_inputs()})[0][0]
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {node.name: inputs[node.name] for node in self._session.get_inputs()})[0][0]
         vector = np.atleast_2d(output).mean(axis=0)
         return (vector / np.linalg.norm(vector)).astype(np.float32)
-
-    def _cache(self) -> EmbeddingCache:
-        path = storage.home() / "cache" / "embeddings" / f"{self._cache_name}.sqlite"
-        if path not in self._caches:
-            self._caches[path] = EmbeddingCache(path)
-        return self._caches[path]

@@ -17,17 +17,19 @@ from tdtlab.settings.configurable import instance_of
 _STORIES_IN_A_DAY = 20
 
 
-def _chosen_encoder(given: Any) -> Any:
-    """A plugin's instance, or else the name or folder of an ONNX model."""
-    word = str(given).casefold()
+def _chosen_encoder(value: Any) -> Any:
+    """Read the `encoder` parameter as a plugin's instance, or else the name or folder of an ONNX model."""
+    word = str(value).casefold()
     if word in {"true", "yes", "on", "false", "no", "off", "none"}:
         return DEFAULT_ENCODER if word in {"true", "yes", "on"} else None
-    if not isinstance(given, str) or given in ENCODERS:
-        return instance_of(Encoder, given)
-    return os.path.abspath(given) if os.path.isdir(given) else given  # noqa: PTH100, PTH112
+    if not isinstance(value, str) or value in ENCODERS:
+        return instance_of(Encoder, value)
+    return os.path.abspath(value) if os.path.isdir(value) else value  # noqa: PTH100, PTH112
 
 
 class SalientMethod(Method):
+    """A method that works on `Salience` vectors and the notes of `Surroundings`."""
+
     finds_neighbours: ClassVar[bool]
     name_weight: float
     burstiness: float = Parameter(0.4, "How much to favour terms that stories repeat.", at_least=0, at_most=2)
@@ -55,7 +57,7 @@ class SalientMethod(Method):
 
     @cached_property
     def _label(self) -> str:
-        """Keeps its notes apart from those of another method in the same wrapper."""
+        """A suffix that keeps its notes apart from those of another method in the same wrapper."""
         return f" {self.name_weight} {self.burstiness} {self.finds_neighbours} {self.encoder!r}"
 
     def recency_scale(self, stories: Block) -> float:

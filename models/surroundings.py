@@ -1,12 +1,19 @@
-"""Each story's place in the recent stream: how ordinary it is, its nearest neighbours, and its embedding."""
+"""How each story relates to the recent stream: how ordinary it is, its nearest neighbours, and its embedding."""
 
 from typing import Any
 
 import numpy as np
 
 from tdtlab.arrays import grown
-from tdtlab.index.growing_index import Accumulators, add_postings, match, new_accumulators, shift_rows
-from tdtlab.index.growing_lists import Lists, empty_lists
+from tdtlab.index.growing_index import (
+    Accumulators,
+    Lists,
+    add_postings,
+    empty_lists,
+    match,
+    new_accumulators,
+    shift_rows,
+)
 from tdtlab.index.top_k import lowest
 from tdtlab.interfaces import Block, Encoder, Floats, Ints, kernel
 from tdtlab.models.salience import GRID, Salience, Vectors
@@ -16,7 +23,7 @@ NEIGHBOURS = 6
 REACH = 4000
 """How many stories back a neighbour may be."""
 _INDEXED_TERMS = 40
-_HALF_LIFE = 300
+_HALF_LIFE = 300  # stories
 _PRIOR_STORIES = 5
 _PRIOR_EMBEDDINGS = 20
 
@@ -29,12 +36,12 @@ class Surroundings(Context):
     def __init__(self, label: str, salience: Salience, encoder: Encoder | None, *, neighbours: bool) -> None:
         self._label, self._salience, self._encoder, self._finds_neighbours = label, salience, encoder, neighbours
         self._recent, self._scale = np.zeros(0), np.array([1.0, 0.0])
-        self._index, self._matches, self._rows = empty_lists(), new_accumulators(0), 0
+        self._index, self._accumulators, self._rows = empty_lists(), new_accumulators(0), 0
         self._embedding_sum, self._embedded = np.zeros(0), 0
 
     @property
     def key(self) -> str:
-        return f"surroundings{self._label} {self._encoder and self._encoder.digest}"
+        return f"surroundings{self._label} {self._encoder.digest if self._encoder else None}"
 
     def observe(self, stories: Block, *, arriving: bool) -> dict[str, Any]:
         vectors, _ = stories.shared(self._salience)
@@ -45,13 +52,14 @@ class Surroundings(Context):
         }
         ages, cosines = np.zeros((len(stories), NEIGHBOURS), np.int32), np.zeros((len(stories), NEIGHBOURS), np.float32)
         if self._finds_neighbours and arriving:
-            if self._rows + len(stories) > len(self._matches.values):
+            if self._rows + len(stories) > len(self._accumulators.values):
                 shift_rows(self._index, max(0, self._rows - REACH))
-                self._rows, self._matches = min(self._rows, REACH), new_accumulators(4 * REACH + len(stories))
+                self._rows, self._accumulators = min(self._rows, REACH), new_accumulators(4 * REACH + len(stories))
             index = self._index.with_keys(stories.term_limit)
-            self._index = _nearest(vectors, stories.term_order, index, self._matches, self._rows, ages, cosines)
+            self._index = _nearest(vectors, stories.term_order, index, self._accumulators, self._rows, ages, cosines)
             self._rows += len(stories)
-        notes |= {"ages": ages, "cosines": cosines} if self._finds_neighbours else {}
+        if self._finds_neighbours:
+            notes |= {"ages": ages, "cosines": cosines}
         return {name + self._label: note for name, note in notes.items()}
 
     def _embed(self, stories: Block, arriving: bool) -> Floats:
@@ -70,42 +78,55 @@ class Surroundings(Context):
 
 @kernel
 def _ordinariness(vectors: Vectors, recent: Floats, scale: Floats, arriving: bool) -> Floats:
-    """Rather than decay every term of the recent mean, each story is added with a larger weight than the last."""
+    """Each story's mean cosine to the recent ones, whose weighted sum is `recent`.
+
+    Rather than decay every term of the sum, each story is added with a larger weight than the last. `scale` holds the
+    next weight and the total so far.
+    """
     indptr, terms, weights, _ = vectors
-    found, growth = np.zeros(len(indptr) - 1), 2 ** (1 / _HALF_LIFE)
-    for story in range(len(found)):
+    ordinariness, growth = np.zeros(len(indptr) - 1), 2 ** (1 / _HALF_LIFE)
+    for story in range(len(ordinariness)):
         weight, total, dot = scale[0], scale[1], 0.0
         for entry in range(indptr[story], indptr[story + 1]):
             dot += recent[terms[entry]] * weights[entry]
             recent[terms[entry]] += weight * weights[entry] * arriving
-        found[story] = dot / (total + _PRIOR_STORIES * weight)
+        ordinariness[story] = dot / (total + _PRIOR_STORIES * weight)
         if arriving:
             scale[0], scale[1] = weight * growth, total + weight
-            if weight > 2.0**100:
+            if weight > 2.0**100:  # rescale before it overflows; a power of two loses no bits
                 recent *= 2.0**-100
                 scale *= 2.0**-100
-    return found
+    return ordinariness
 
 
 @kernel
 def _nearest(
-    vectors: Vectors, term_order: Ints, index: Lists, matches: Accumulators, first_row: int, ages: Ints, cosines: Floats
+    vectors: Vectors,
+    term_order: Ints,
+    index: Lists,
+    accumulators: Accumulators,
+    first_row: int,
+    ages: Ints,
+    cosines: Floats,
 ) -> Lists:
-    """An earlier story is known by its heaviest terms only. Of equal neighbours the later comes first."""
+    """Fill in the `ages` and `cosines` of each story's nearest earlier stories, and add it to the index.
+
+    Only a story's heaviest terms are indexed. Of equal neighbours the later comes first.
+    """
     for story in range(len(ages)):
         row, entries = first_row + story, slice(vectors.indptr[story], vectors.indptr[story + 1])
         terms, weights, oldest = vectors.terms[entries], vectors.weights[entries], max(0, row - REACH)
-        own_ages, own_cosines, values = ages[story], cosines[story], matches.values
-        for earlier in match(index, terms, weights, oldest, row, matches):
-            cosine, age, place = np.float32(values[earlier]), row - earlier, NEIGHBOURS
-            while place and (
-                cosine > own_cosines[place - 1] or (cosine == own_cosines[place - 1] and age < own_ages[place - 1])
+        best_ages, best_cosines, values = ages[story], cosines[story], accumulators.values
+        for earlier in match(index, terms, weights, oldest, row, accumulators):
+            cosine, age, rank = np.float32(values[earlier]), row - earlier, NEIGHBOURS
+            while rank and (
+                cosine > best_cosines[rank - 1] or (cosine == best_cosines[rank - 1] and age < best_ages[rank - 1])
             ):
-                place -= 1
-                if place + 1 < NEIGHBOURS:
-                    own_ages[place + 1], own_cosines[place + 1] = own_ages[place], own_cosines[place]
-            if place < NEIGHBOURS:
-                own_ages[place], own_cosines[place] = age, cosine
+                rank -= 1
+                if rank + 1 < NEIGHBOURS:
+                    best_ages[rank + 1], best_cosines[rank + 1] = best_ages[rank], best_cosines[rank]
+            if rank < NEIGHBOURS:
+                best_ages[rank], best_cosines[rank] = age, cosine
         heaviest = lowest((weights * -GRID).astype(np.int64), term_order[entries].astype(np.int64), _INDEXED_TERMS)
         index = add_postings(index, row, terms[heaviest], weights[heaviest], oldest)
     return index

@@ -136,7 +136,9 @@ def test_every_kernel_of_ours_can_be_kept():
 
     for package in (detectors, index, models, news, text, trackers):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            for kernel in filter(numba.extending.is_jitted, vars(importlib.import_module(found.name)).values()):
+            members = list(vars(importlib.import_module(found.name)).values())
+            links = [getattr(member, "link", None) for member in members]
+            for kernel in filter(numba.extending.is_jitted, members + links):
                 assert compiled._version(kernel, ())
 
 

@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from tdtlab.arrays import grown, spans
+from tdtlab.arrays import grown
 from tdtlab.compiled import reordering_kernel
 from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
 from tdtlab.models.salience import Vectors
@@ -13,6 +13,7 @@ from tdtlab.models.surroundings import REACH
 from tdtlab.text.weighting import dense_dot
 
 _PROFILE, _CENTROID = 0, 1
+_NEXT_NUMBER, _MASS = 0, 1
 _RIDGE_STEPS = 8
 _PRIOR_STORIES = 2.0
 _LEARNS_FROM, _LEARNS_FULLY = 0.05, 0.25
@@ -51,36 +52,40 @@ class Contrast(SalientMethod, Tracker):
 
     def train(self, training: Training) -> None:
         parts = training.on_topic, training.off_topic[max(0, len(training.off_topic) - self.negatives) :]
-        examples = [self._stories(part) for part in parts]
+        seeds, negatives = map(self._stories, parts)
         self._terms = np.zeros((max(part.term_limit for part in parts), 2), np.float32)
-        self._dense = np.zeros((2, examples[0].embeddings.shape[1]), np.float32)
-        _fit_ridge(*examples, self._share, self._terms[:, _PROFILE], self._dense[_PROFILE])
+        self._dense = np.zeros((2, seeds.embeddings.shape[1]), np.float32)
+        _fit_ridge(seeds, negatives, self._encoder_share, self._terms[:, _PROFILE], self._dense[_PROFILE])
         self._evidence = np.zeros(REACH + 1, np.float32)
         self._learned = np.zeros(2)  # the number of the next story, and the centroid's weight
         self._seeded_at = float(training.on_topic.clock.max())
 
     def score(self, stories: Block) -> Floats:
         self._terms = grown(self._terms, stories.term_limit, slack=1.25)
-        nearby = (
+        sums = _score_and_learn(
+            self._stories(stories),
             stories.numbers,
             self.noted(stories, "ordinariness"),
             self.noted(stories, "ages"),
             self.noted(stories, "cosines"),
-        )
-        weights = self._share, self.ordinariness, self.adaptation, self.neighbours
-        sums = _follow(
-            self._stories(stories), *nearby, self._terms, self._dense, self._evidence, self._learned, *weights
+            self._terms,
+            self._dense,
+            self._evidence,
+            self._learned,
+            self._encoder_share,
+            self.ordinariness,
+            self.adaptation,
+            self.neighbours,
         )
         since = np.maximum(stories.clock - self._seeded_at, 0) / self.recency_scale(stories)
         return sums + self.recency * np.minimum(np.maximum(sums, 0), _RECENCY_CAP) / (1 + since)
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
+        """Keep the earlier tracker's centroid and evidence, less what the rejected stories added to them."""
         self._terms = grown(self._terms, max(len(earlier._terms), rejected.term_limit), slack=1)
         centroid = self._terms[:, _CENTROID]
-        centroid[: len(earlier._terms)], self._dense[_CENTROID] = (
-            earlier._terms[:, _CENTROID],
-            earlier._dense[_CENTROID],
-        )
+        centroid[: len(earlier._terms)] = earlier._terms[:, _CENTROID]
+        self._dense[_CENTROID] = earlier._dense[_CENTROID]
         self._evidence, self._learned = earlier._evidence, earlier._learned
 
         stories, profile = self._stories(rejected), grown(earlier._terms, len(centroid))[:, _PROFILE]
@@ -88,24 +93,24 @@ class Contrast(SalientMethod, Tracker):
             zip(rejected.numbers, self.noted(rejected, "ordinariness"), strict=True)
         ):
             base = sum(_dots(stories, story, profile, earlier._dense[_PROFILE])) - self.ordinariness * ordinariness
-            weight = min(_learning_weight(base), self._learned[1])
+            weight = min(_learning_weight(base), self._learned[_MASS])
             _add(stories, story, -weight, centroid, self._dense[_CENTROID])
-            self._learned[1] -= weight
-            if self._learned[0] - number <= REACH:
+            self._learned[_MASS] -= weight
+            if self._learned[_NEXT_NUMBER] - number <= REACH:
                 self._evidence[number % (REACH + 1)] = 0
         np.maximum(centroid, 0, out=centroid)  # an old story is weighted by today's statistics, not as it was added
         return True
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         vectors, (row,) = story.shared(self.salience)
-        entries = spans(vectors.indptr[row : row + 1], np.diff(vectors.indptr[row : row + 2]))
+        entries = slice(vectors.indptr[row], vectors.indptr[row + 1])
         terms = vectors.terms[entries]
         profile, centroid = grown(self._terms, story.term_limit)[terms].T
-        learned = self.adaptation * (1 - self._share) * centroid / (self._learned[1] + _PRIOR_STORIES)
+        learned = self.adaptation * (1 - self._encoder_share) * centroid / (self._learned[_MASS] + _PRIOR_STORIES)
         return terms, vectors.weights[entries] * (profile + learned)
 
     @property
-    def _share(self) -> float:
+    def _encoder_share(self) -> float:
         return self.encoder_weight if self.encoder else 0.0
 
     def _stories(self, stories: Block) -> "_Stories":
@@ -164,7 +169,7 @@ def _fit_ridge(on_topic: _Stories, off_topic: _Stories, share: float, profile: F
 
 
 @kernel
-def _follow(
+def _score_and_learn(
     stories: _Stories,
     numbers: Ints,
     ordinariness: Floats,
@@ -179,10 +184,13 @@ def _follow(
     adaptation: float,
     neighbours: float,
 ) -> Floats:
-    """`evidence` is a ring of the latest stories' evidence, by their numbers. One that was not shown has none."""
+    """Each story's `sum` in the formula of `Contrast`. Confident stories are added to the centroid on the way.
+
+    `evidence` is a ring buffer of the latest stories' evidence, by their numbers. One that was not shown has none.
+    """
     sums = np.empty(len(ordinariness))
     (indptr, story_terms, weights, _), rows, embeddings = stories
-    expected, mass = int(learned[0]), learned[1]
+    expected, mass = int(learned[_NEXT_NUMBER]), learned[_MASS]
     for story in range(len(sums)):
         number = numbers[story]
         for skipped in range(max(expected, number - REACH), number):
@@ -195,12 +203,12 @@ def _follow(
         base = by_profile - penalty * ordinariness[story]
         adapted = (by_centroid - 2 * mass * ordinariness[story]) / (mass + _PRIOR_STORIES)
 
-        vouched, closeness = 0.0, _NEIGHBOUR_PRIOR
+        neighbour_evidence, closeness = 0.0, _NEIGHBOUR_PRIOR
         for k in range(ages.shape[1]):
             closeness += cosines[story, k]
-            vouched += cosines[story, k] * evidence[(number - ages[story, k]) % (REACH + 1)]
-        sums[story] = base + adaptation * adapted + neighbours * vouched / closeness
-        evidence[number % (REACH + 1)] = min(_NEIGHBOUR_CAP, (by_profile + vouched / closeness) / 2)
+            neighbour_evidence += cosines[story, k] * evidence[(number - ages[story, k]) % (REACH + 1)]
+        sums[story] = base + adaptation * adapted + neighbours * neighbour_evidence / closeness
+        evidence[number % (REACH + 1)] = min(_NEIGHBOUR_CAP, (by_profile + neighbour_evidence / closeness) / 2)
         expected = number + 1
 
         # Only the fixed profile decides what is learned, so the centroid cannot drift by feeding on itself.
@@ -208,7 +216,7 @@ def _follow(
         if weight:
             _add(stories, story, weight, terms[:, _CENTROID], dense[_CENTROID])
             mass += weight
-    learned[0], learned[1] = expected, mass
+    learned[_NEXT_NUMBER], learned[_MASS] = expected, mass
     return sums
 
 
@@ -219,6 +227,7 @@ def _learning_weight(base: float) -> float:
 
 @kernel
 def _add(stories: _Stories, story: int, weight: float, summed: Floats, dense: Floats) -> None:
+    """Add a weighted story to a vector of terms and to a dense one."""
     (indptr, terms, weights, _), rows, embeddings = stories
     for entry in range(np.uint64(indptr[rows[story]]), np.uint64(indptr[rows[story] + 1])):
         summed[terms[entry]] += np.float32(weight) * weights[entry]
@@ -228,6 +237,7 @@ def _add(stories: _Stories, story: int, weight: float, summed: Floats, dense: Fl
 
 @reordering_kernel
 def _dots(stories: _Stories, story: int, summed: Floats, dense: Floats) -> tuple[float, float]:
+    """A story's dot products with a vector of terms and with a dense one."""
     (indptr, terms, weights, _), rows, embeddings = stories
     by_terms = np.float32(0)
     for entry in range(np.uint64(indptr[rows[story]]), np.uint64(indptr[rows[story] + 1])):
@@ -237,6 +247,7 @@ def _dots(stories: _Stories, story: int, summed: Floats, dense: Floats) -> tuple
 
 @kernel
 def _both_dots(terms: Ints, weights: Floats, start: int, end: int, table: Floats) -> tuple[float, float]:
+    """A story's dot products with the profile and the centroid, in one pass over its terms."""
     by_profile = by_centroid = np.float32(0)
     for entry in range(np.uint64(start), np.uint64(end)):
         by_profile += table[terms[entry], _PROFILE] * weights[entry]

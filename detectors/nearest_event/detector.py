@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tdtlab.detectors.nearest_event.event_sums import Centroids, Members, add_story, no_centroids, remove_story
+from tdtlab.detectors.nearest_event.event_sums import Centroids, Members, add_story, update_sums
 from tdtlab.detectors.window import (
     CLUSTERS,
     NONE,
@@ -17,11 +17,11 @@ from tdtlab.detectors.window import (
     beats,
     blank_detections,
     empty_pool,
+    oldest_has_left,
     retire_oldest,
     with_room,
 )
-from tdtlab.index.growing_index import Accumulators, match, new_accumulators
-from tdtlab.index.growing_lists import END, START
+from tdtlab.index.growing_index import END, START, Accumulators, empty_lists, match, new_accumulators
 from tdtlab.interfaces import Block, Detections, Floats, Ints, Parameter, kernel
 from tdtlab.models.salience import Vectors
 from tdtlab.models.salient_method import SalientMethod
@@ -66,8 +66,9 @@ class NearestEvent(SalientMethod, WindowedDetector):
     window_stories: int | None = Parameter(20_000, "Remember only this many stories.", at_least=1)
 
     def prepare(self, background: Block | None) -> None:
-        self._pool, self._centroids, self._members = empty_pool(), no_centroids(), Members()
-        self._matches, self._name_weights = new_accumulators(0), np.zeros(0)
+        self._pool, self._members = empty_pool(), Members()
+        self._centroids = Centroids(empty_lists(), embeddings=np.zeros((0, 0)), squares=np.zeros((0, 2)))
+        self._accumulators, self._name_weights = new_accumulators(0), np.zeros(0)
 
     def detect(self, stories: Block) -> Detections:
         (vectors, rows), embeddings = stories.shared(self.salience), self.noted(stories, "embedding")
@@ -75,7 +76,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
         if moved:
             self._centroids = self._centroids.moved(moved.clusters, len(self._pool.clusters), embeddings.shape[1])
             self._members.drop_before(moved.stories.start)
-            self._matches, self._name_weights = (
+            self._accumulators, self._name_weights = (
                 new_accumulators(len(self._pool.clusters)),
                 np.zeros(len(self._pool.clusters)),
             )
@@ -89,16 +90,21 @@ class NearestEvent(SalientMethod, WindowedDetector):
             self.strangers,
             self.encoder_weight if self.encoder else 0.0,
         )
-        found = blank_detections(len(stories))
+        detections = blank_detections(len(stories))
         centroids = self._centroids._replace(postings=self._centroids.postings.with_keys(stories.term_limit))
-        arrivals = (
+        self._centroids = _cluster(
+            self._pool,
+            centroids,
+            self._accumulators,
+            self._name_weights,
             self._members.vectors,
             self._members.embeddings,
             self.noted(stories, "ordinariness"),
             self.window(stories, stories.clock),
+            weights,
+            detections,
         )
-        self._centroids = _cluster(self._pool, centroids, self._matches, self._name_weights, *arrivals, weights, found)
-        return found
+        return detections
 
 
 class _Weights(NamedTuple):
@@ -115,46 +121,47 @@ class _Weights(NamedTuple):
 def _cluster(
     pool: Pool,
     centroids: Centroids,
-    matches: Accumulators,
+    accumulators: Accumulators,
     known_names: Floats,
     members: Vectors,
     embeddings: Floats,
     ordinariness: Floats,
     window: Window,
     weights: _Weights,
-    found: Detections,
+    detections: Detections,
 ) -> Centroids:
+    """Assign each story to an event, by the formula of `NearestEvent`."""
     for story in range(len(ordinariness)):
-        while True:
-            left = retire_oldest(pool, window, story)
-            if left == NONE:
-                break
-            remove_story(centroids, left, members, embeddings, pool.ends[OLDEST] - 1)
+        while oldest_has_left(pool, window, story):
+            left = retire_oldest(pool)
+            update_sums(centroids, left, members, embeddings, pool.ends[OLDEST] - 1, -1.0)
         row = pool.ends[STORIES]
         entries = slice(members.indptr[row], members.indptr[row + 1])
-        terms, own_weights, names = members.terms[entries], members.weights[entries], members.names[entries]
-        matched = match(centroids.postings, terms, own_weights, 0, pool.ends[CLUSTERS], matches)
-        all_names = _weigh_known_names(centroids, terms, own_weights, names, known_names)
+        terms, term_weights, names = members.terms[entries], members.weights[entries], members.names[entries]
+        matched = match(centroids.postings, terms, term_weights, 0, pool.ends[CLUSTERS], accumulators)
+        all_names = _weigh_known_names(centroids, terms, term_weights, names, known_names)
         length = ((1 + len(terms)) / _USUAL_TERMS) ** _LENGTH_POWER
 
         best, best_score = NONE, -weights.strangers * all_names / length
         nearest = 0.0
-        clusters, stories, dots, squares = pool.clusters, pool.stories, matches.values, centroids.squares
+        clusters, stories, dots, squares = pool.clusters, pool.stories, accumulators.values, centroids.squares
         penalty, now = weights.ordinariness * ordinariness[story], window.times[story]
-        for event in (
-            np.arange(pool.ends[CLUSTERS] * (len(terms) > 0)).astype(np.uint32) if weights.encoder else matched
-        ):
-            size, strangers = clusters[event].size, all_names - known_names[event]
+        if weights.encoder and len(terms):  # an embedding can be near an event that shares no term
+            matched = np.arange(pool.ends[CLUSTERS]).astype(np.uint32)
+        for event in matched:
+            size, new_names = clusters[event].size, all_names - known_names[event]
             known_names[event] = 0
             if not size or squares[event, 0] <= 0:
                 continue
             cosine = (dots[event] - penalty * size) / np.sqrt(squares[event, 0])
             if weights.encoder:
-                meaning = max(0.0, dense_dot(embeddings[row], centroids.embeddings[event])) ** 2 / squares[event, 1]
-                cosine += weights.encoder * (meaning - cosine)
+                dense_similarity = (
+                    max(0.0, dense_dot(embeddings[row], centroids.embeddings[event])) ** 2 / squares[event, 1]
+                )
+                cosine += weights.encoder * (dense_similarity - cosine)
             nearest = max(nearest, cosine)
-            silence = (now - stories[clusters[event].newest].time) / weights.recency_scale
-            score = cosine * (1 + weights.recency / (1 + silence)) - weights.strangers * strangers / length
+            idle_time = (now - stories[clusters[event].newest].time) / weights.recency_scale
+            score = cosine * (1 + weights.recency / (1 + idle_time)) - weights.strangers * new_names / length
             if size > 1 and cosine > 0:
                 score += weights.popularity * np.log(size) * min(1.0, cosine / _FULL_BONUS_COSINE)
             if score < best_score:
@@ -165,7 +172,10 @@ def _cluster(
         margin = best_score - weights.theta * length
         event = pool.stories[admit(pool, window, story, best if margin > 0 else NONE, 0.0)].cluster
         centroids = add_story(centroids, event, members, embeddings, row)
-        found.clusters[story], found.novelty[story] = pool.clusters[event].name, -margin - _NEAREST_WEIGHT * nearest
+        detections.clusters[story], detections.novelty[story] = (
+            pool.clusters[event].name,
+            -margin - _NEAREST_WEIGHT * nearest,
+        )
     return centroids
 
 
@@ -178,6 +188,6 @@ def _weigh_known_names(centroids: Centroids, terms: Ints, weights: Floats, names
         if names[k]:
             square = np.float64(weights[k]) ** 2
             total += square
-            for place in range(np.uint64(segments[terms[k], START]), np.uint64(segments[terms[k], END])):
-                known[np.uint32(events[place])] += square
+            for posting in range(np.uint64(segments[terms[k], START]), np.uint64(segments[terms[k], END])):
+                known[np.uint32(events[posting])] += square
     return total

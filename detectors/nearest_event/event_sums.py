@@ -1,14 +1,17 @@
-"""Whole centroids on an inverted index, to which stories are added and from which they are taken again exactly."""
+"""Each event's summed vectors, in an inverted index. Stories are added to the sums, and taken out again exactly."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtlab.arrays import grown, offsets, spans
-from tdtlab.index.growing_lists import END, START, Lists, empty_lists, with_space
+from tdtlab.index.growing_index import END, START, Lists, with_space
 from tdtlab.interfaces import Floats, Ints, kernel
 from tdtlab.models.salience import Vectors
 from tdtlab.text.weighting import dense_dot
+
+_BY_ENTRY = ("terms", "weights", "names")
+_STRETCH = 32  # postings that are compared at once
 
 
 class Centroids(NamedTuple):
@@ -27,10 +30,6 @@ class Centroids(NamedTuple):
         return Centroids(self.postings, grown(embeddings, size), grown(self.squares[kept], size))
 
 
-def no_centroids() -> Centroids:
-    return Centroids(empty_lists(), np.zeros((0, 0)), np.zeros((0, 2)))
-
-
 class Members:
     """The vectors of a pool's stories, by their rows there."""
 
@@ -43,28 +42,28 @@ class Members:
 
     def extend(self, vectors: Vectors, rows: Ints, embeddings: Floats) -> None:
         sizes = vectors.indptr[rows + 1] - vectors.indptr[rows]
-        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        contiguous = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
         entries = (
             slice(vectors.indptr[rows[0]], vectors.indptr[rows[-1] + 1])
-            if unbroken
+            if contiguous
             else spans(vectors.indptr[rows], sizes)
         )
         first, used = self._count, self.vectors.indptr[self._count]
         self._count += len(rows)
         indptr = grown(self.vectors.indptr, self._count + 1)
         indptr[first : self._count + 1] = used + offsets(sizes)
-        self.vectors = Vectors._make([indptr, *(grown(array, indptr[self._count]) for array in self.vectors[1:])])
-        for own, given in zip(self.vectors[1:], vectors[1:], strict=True):
-            own[used : indptr[self._count]] = given[entries]
+        end = indptr[self._count]
+        self.vectors = Vectors(indptr, *(grown(getattr(self.vectors, field), end) for field in _BY_ENTRY))
+        for field in _BY_ENTRY:
+            getattr(self.vectors, field)[used:end] = getattr(vectors, field)[entries]
         self.embeddings = grown(self.embeddings.reshape(len(self.embeddings), embeddings.shape[1]), self._count)
         self.embeddings[first : self._count] = embeddings
 
     def drop_before(self, row: int) -> None:
         if row:
             indptr = self.vectors.indptr[row : self._count + 1]
-            self.vectors = Vectors._make(
-                [indptr - indptr[0], *(array[indptr[0] : indptr[-1]].copy() for array in self.vectors[1:])]
-            )
+            kept = (getattr(self.vectors, field)[indptr[0] : indptr[-1]].copy() for field in _BY_ENTRY)
+            self.vectors = Vectors(indptr - indptr[0], *kept)
             self.embeddings, self._count = self.embeddings[row : self._count].copy(), self._count - row
 
 
@@ -72,29 +71,29 @@ class Members:
 def add_story(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int) -> Centroids:
     terms = members.terms[members.indptr[row] : members.indptr[row + 1]]
     centroids = Centroids(with_space(centroids.postings, terms, 1, 0), centroids.embeddings, centroids.squares)
-    _change(centroids, cluster, members, embeddings, row, 1.0)
+    update_sums(centroids, cluster, members, embeddings, row, 1.0)
     return centroids
 
 
 @kernel
-def remove_story(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int) -> None:
-    _change(centroids, cluster, members, embeddings, row, -1.0)
+def update_sums(
+    centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int, sign: float
+) -> None:
+    """Add a story to a cluster's sums, or with a `sign` of -1 take it out.
 
-
-@kernel
-def _change(centroids: Centroids, cluster: int, members: Vectors, embeddings: Floats, row: int, sign: float) -> None:
-    """A cluster's posting is looked for from the end of its list and left there, so a busy one is found at once."""
+    A cluster's posting is looked for from the end of its list and left there, so a busy one is found at once.
+    """
     (segments, clusters, sums, _), (indptr, terms, weights, _) = centroids.postings, members
     is_new, growth = centroids.squares[cluster, 0] == 0, 0.0
     for entry in range(indptr[row], indptr[row + 1]):
         start, last = segments[terms[entry], START], segments[terms[entry], END] - 1
-        place = start - 1 if is_new else _find(clusters, start, last, cluster)
+        posting = start - 1 if is_new else _find(clusters, start, last, cluster)
         before = 0.0
-        if place < start:
+        if posting < start:
             last += 1
         else:
-            before = sums[place]
-            clusters[place], sums[place] = clusters[last], sums[last]
+            before = sums[posting]
+            clusters[posting], sums[posting] = clusters[last], sums[last]
         after = before + sign * weights[entry]
         clusters[last], sums[last] = cluster, after
         segments[terms[entry], END] = last + (after > 0)
@@ -109,15 +108,15 @@ def _change(centroids: Centroids, cluster: int, members: Vectors, embeddings: Fl
 
 @kernel
 def _find(clusters: Ints, start: int, last: int, cluster: int) -> int:
-    """The cluster's place, or one before `start`. Counting a stretch at a time lets the compiler vectorise."""
+    """The position of the cluster's posting, or one before `start`. Comparing by stretches vectorises."""
     wanted = np.int32(cluster)
-    while last - start >= 32:
+    while last - start >= _STRETCH:
         hits = np.int32(0)
-        for k in range(32):
-            hits |= np.int32(clusters[np.uint64(last - 31 + k)] == wanted)
+        for k in range(_STRETCH):
+            hits |= np.int32(clusters[np.uint64(last - (_STRETCH - 1) + k)] == wanted)
         if hits:
             break
-        last -= 32
+        last -= _STRETCH
     while last >= start and clusters[np.uint64(last)] != wanted:
         last -= 1
     return last

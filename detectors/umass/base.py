@@ -7,6 +7,14 @@ Each story becomes a #WSUM query of its most frequent terms. For a later story j
 
 A *link* makes one margin of those of a cluster's queries. The story joins the cluster with the largest
 positive margin, or opens a new one. Its novelty is minus the largest margin of those that share a term with it.
+
+The code takes 0.4 off both sides, and so has
+
+    evidence        = belief(q_i, d_j) - 0.4                 from `matches_of`, through an inverted index
+    query.threshold = theta * (belief(q_i, d_i) - 0.4)       set by `assign_story`
+
+For all four links written plainly, with no index, see `cluster` in tests/support/reference.py. The tests hold this
+code to it.
 """
 
 from collections.abc import Sequence
@@ -14,20 +22,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab.detectors.query_index import UNRELATED_NOVELTY, Arrivals, QueryIndex, cluster_by_link
-from tdtlab.detectors.window import WindowedDetector
-from tdtlab.interfaces import UNCLUSTERED, Block, Detections, Need, Parameter
+from tdtlab.detectors.query_index import Arrivals, QueryIndex, cluster_by_link
+from tdtlab.detectors.window import NONE, Pool, WindowedDetector, admit
+from tdtlab.interfaces import UNCLUSTERED, Block, Detections, Need, Parameter, kernel
 from tdtlab.models.inquery import (
     BETAS,
     TimeUnit,
     inquery_evidence,
     inquery_evidence_without_idf,
     needs_of_beta,
+    story_queries,
     times_in,
 )
-from tdtlab.models.queries import story_queries
 
 _THETAS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+UNRELATED_NOVELTY = 1.0
+"""The novelty of a story that shares no term with any query, and the highest of all."""
 
 
 class QueryDetector(WindowedDetector):
@@ -62,18 +72,20 @@ class QueryDetector(WindowedDetector):
 
     @classmethod
     def detect_together(cls, detectors: Sequence[Any], stories: Block) -> list[Detections]:
+        """Cluster the stories of at least `min_length` terms, and leave the others out."""
         long_enough = stories.lengths >= detectors[0].min_length
         if long_enough.all():
             return cls.cluster(detectors, stories)
         padded = []
-        for found in cls.cluster(detectors, stories[long_enough]):
-            padded.append(Detections(np.full(len(stories), UNCLUSTERED), np.full(len(stories), -UNRELATED_NOVELTY)))
-            padded[-1].clusters[long_enough], padded[-1].novelty[long_enough] = found
+        for clusters, novelty in cls.cluster(detectors, stories[long_enough]):
+            detections = Detections(np.full(len(stories), UNCLUSTERED), np.full(len(stories), -UNRELATED_NOVELTY))
+            detections.clusters[long_enough], detections.novelty[long_enough] = clusters, novelty
+            padded.append(detections)
         return padded
 
     @classmethod
     def cluster(cls, detectors: Sequence[Any], stories: Block) -> list[Detections]:
-        """Place the stories by each detector's `link`."""
+        """Cluster the stories by each detector's `link`."""
         return cluster_by_link(detectors, detectors[0].arrivals(stories), stories.term_limit)
 
     def arrivals(self, stories: Block) -> Arrivals:
@@ -87,3 +99,13 @@ class QueryDetector(WindowedDetector):
 
     def needs(self) -> dict[Need, str]:
         return needs_of_beta(self.beta, self.clock) | super().needs()
+
+
+@kernel
+def assign_story(pool: Pool, arrivals: Arrivals, story: int, best: int, margin: float, detections: Detections) -> int:
+    """Put a story in the best cluster if its margin is positive, or else in a new one. Returns its query's row."""
+    threshold = arrivals.theta * arrivals.queries.self_evidence[story]
+    row = admit(pool, arrivals.window, story, best if margin > 0 else NONE, threshold)
+    detections.clusters[story] = pool.clusters[pool.stories[row].cluster].name
+    detections.novelty[story] = min(-margin, UNRELATED_NOVELTY)
+    return row

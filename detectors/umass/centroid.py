@@ -6,11 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.arrays import grown
-from tdtlab.detectors.query_index import Arrivals, place_story
-from tdtlab.detectors.umass.base import QueryDetector
-from tdtlab.detectors.window import NONE, OLDEST, STORIES, Pool, beats, blank_detections, retire_oldest
-from tdtlab.index.growing_index import Accumulators, add_postings, match, remove_postings
-from tdtlab.index.growing_lists import END, START, Lists, empty_lists, with_space
+from tdtlab.detectors.query_index import Arrivals
+from tdtlab.detectors.umass.base import QueryDetector, assign_story
+from tdtlab.detectors.window import NONE, OLDEST, STORIES, Pool, beats, blank_detections, oldest_has_left, retire_oldest
+from tdtlab.index.growing_index import (
+    END,
+    START,
+    Accumulators,
+    Lists,
+    add_postings,
+    empty_lists,
+    match,
+    remove_postings,
+    with_space,
+)
 from tdtlab.index.top_k import lowest
 from tdtlab.interfaces import Block, Detections, Floats, Ints, kernel
 
@@ -27,7 +36,7 @@ class Centroid(QueryDetector):
 
     @classmethod
     def decision_parameters(cls) -> list[str]:
-        """What a story is matched against depends on the clusters, so no two settings can share a run."""
+        """None: what a story is matched against depends on the clusters, so no two settings can share a run."""
         return []
 
     def prepare(self, background: Block | None) -> None:
@@ -39,7 +48,7 @@ class Centroid(QueryDetector):
         return [detector._by_centroids(stories) for detector in detectors]
 
     def _by_centroids(self, stories: Block) -> Detections:
-        index, found = self.index, blank_detections(len(stories))
+        index, detections = self.index, blank_detections(len(stories))
         if moved := index.make_room(len(stories)):
             self._members = self._members._replace(segments=self._members.segments[moved.stories].copy())
             self._sums = self._sums._replace(segments=self._sums.segments[moved.clusters])
@@ -47,9 +56,9 @@ class Centroid(QueryDetector):
         members, sums = self._members.with_keys(len(index.pool.stories)), self._sums.with_keys(len(index.pool.clusters))
         self._scratch = grown(self._scratch, len(postings.segments))
         state = _Centroids(postings, members, sums, self._scratch, self.query_size)
-        state = _cluster(index.pool, state, index.accumulators, self.arrivals(stories), found)
+        state = _cluster(index.pool, state, index.accumulators, self.arrivals(stories), detections)
         index.postings, self._members, self._sums = state.postings, state.members, state.sums
-        return found
+        return detections
 
 
 class _Centroids(NamedTuple):
@@ -64,33 +73,26 @@ class _Centroids(NamedTuple):
 
 
 @kernel
-def _cluster(pool: Pool, state: _Centroids, matches: Accumulators, arrivals: Arrivals, found: Detections) -> _Centroids:
+def _cluster(
+    pool: Pool, state: _Centroids, accumulators: Accumulators, arrivals: Arrivals, detections: Detections
+) -> _Centroids:
     for story in range(len(arrivals.window.times)):
-        while True:
-            left = retire_oldest(pool, arrivals.window, story)
-            if left == NONE:
-                break
+        while oldest_has_left(pool, arrivals.window, story):
+            left = retire_oldest(pool)
             segment = state.members.segments[pool.ends[OLDEST] - 1]
             entries, newest = slice(segment[START], segment[END]), pool.clusters[left].newest
             state = _merge(state, left, state.members.items[entries], -state.members.values[entries], newest, newest)
         entries = slice(arrivals.indptr[story], arrivals.indptr[story + 1])
         matched = match(
-            state.postings, arrivals.terms[entries], arrivals.evidence[entries], 0, pool.ends[STORIES], matches
+            state.postings, arrivals.terms[entries], arrivals.evidence[entries], 0, pool.ends[STORIES], accumulators
         )
-        row = place_story(
-            pool,
-            arrivals,
-            story,
-            _best(pool, matches.values, matched, arrivals.window.times[story], arrivals.beta),
-            found,
-        )
+        best, margin = _best(pool, accumulators.values, matched, arrivals.window.times[story], arrivals.beta)
+        row = assign_story(pool, arrivals, story, best, margin, detections)
 
         entries = slice(arrivals.queries.indptr[story], arrivals.queries.indptr[story + 1])
-        terms, units = (
-            arrivals.queries.terms[entries].astype(np.int32),
-            np.ceil(arrivals.queries.weights[entries] * _UNIT),
-        )
-        if min(arrivals.window.most_days, arrivals.window.most_stories) < np.inf:
+        terms = arrivals.queries.terms[entries].astype(np.int32)
+        units = np.ceil(arrivals.queries.weights[entries] * _UNIT)
+        if min(arrivals.window.most_days, arrivals.window.most_stories) < np.inf:  # the query may have to be taken out
             state = _Centroids(
                 state.postings,
                 _extended(state.members, row, terms, units),
@@ -104,6 +106,7 @@ def _cluster(pool: Pool, state: _Centroids, matches: Accumulators, arrivals: Arr
 
 @kernel
 def _best(pool: Pool, evidence: Floats, matched: Ints, now: float, beta: float) -> tuple[int, float]:
+    """The cluster of the largest margin, and that margin."""
     queries, clusters = pool.stories, pool.clusters
     best, best_margin = NONE, -np.inf
     for row in matched:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tdtlab.detectors.query_index import Arrivals, Compared, matches_of, place_story
-from tdtlab.detectors.umass.base import QueryDetector
+from tdtlab.detectors.query_index import Arrivals, Compared, matches_of
+from tdtlab.detectors.umass.base import QueryDetector, assign_story
 from tdtlab.detectors.window import NONE, Pool, beats
 from tdtlab.interfaces import Detections, kernel
 
@@ -13,21 +13,20 @@ class SingleLink(QueryDetector):
 
     theta = 0.3
 
-    def link(self, pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
-        single_link(pool, arrivals, compared, found)
-
-
-@kernel
-def single_link(pool: Pool, arrivals: Arrivals, compared: Compared, found: Detections) -> None:
-    queries, beta = pool.stories, arrivals.beta
-    for story in range(compared.first, compared.first + len(compared.indptr) - 1):
-        (rows, evidence), now = matches_of(pool, arrivals, compared, story), arrivals.window.times[story]
-        best, best_margin = NONE, -np.inf
-        for k in range(len(rows)):
-            query = queries[rows[k]]
-            margin = evidence[k] - query.threshold - beta * (now - query.time)
-            if margin < best_margin:  # nearly always, so the processor runs ahead
-                continue
-            if beats(margin, query.cluster, best_margin, best):
-                best, best_margin = query.cluster, margin
-        place_story(pool, arrivals, story, (best, best_margin), found)
+    @staticmethod
+    @kernel
+    def link(pool: Pool, arrivals: Arrivals, compared: Compared, detections: Detections) -> None:
+        """A cluster's margin is the largest of its queries' margins."""
+        queries, beta = pool.stories, arrivals.beta
+        for story in range(compared.first, compared.end):
+            rows, evidence = matches_of(pool, arrivals, compared, story)
+            now = arrivals.window.times[story]
+            best, best_margin = NONE, -np.inf
+            for k in range(len(rows)):
+                query = queries[rows[k]]
+                margin = evidence[k] - query.threshold - beta * (now - query.time)
+                if margin < best_margin:  # only for speed: nearly always true, so the branch is well predicted
+                    continue
+                if beats(margin, query.cluster, best_margin, best):
+                    best, best_margin = query.cluster, margin
+            assign_story(pool, arrivals, story, best, best_margin, detections)

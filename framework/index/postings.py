@@ -18,6 +18,7 @@ class Postings(NamedTuple):
 
 
 def invert(indptr: Ints, terms: Ints, values: Floats) -> Postings:
+    """Turn entries by story into entries by term."""
     rows, by_term = np.empty(len(terms), np.uint32), np.empty(len(terms))
     bounds = _invert(indptr, terms, values, rows, by_term)
     present = np.flatnonzero(bounds[1:] > bounds[:-1])
@@ -26,6 +27,7 @@ def invert(indptr: Ints, terms: Ints, values: Floats) -> Postings:
 
 @kernel
 def _invert(indptr: Ints, terms: Ints, values: Floats, rows: Ints, by_term: Floats) -> Ints:
+    """Fill `rows` and `by_term` by a counting sort, and return where each term's postings start."""
     limit = 0
     for term in terms:
         limit = max(limit, term + 1)
@@ -36,32 +38,21 @@ def _invert(indptr: Ints, terms: Ints, values: Floats, rows: Ints, by_term: Floa
         cursors[term + 2] += cursors[term + 1]
     for row in range(len(indptr) - 1):
         for entry in range(indptr[row], indptr[row + 1]):
-            place = cursors[terms[entry] + 1]
-            rows[place], by_term[place] = row, values[entry]
-            cursors[terms[entry] + 1] = place + 1
+            posting = cursors[terms[entry] + 1]
+            rows[posting], by_term[posting] = row, values[entry]
+            cursors[terms[entry] + 1] = posting + 1
     return cursors[:-1]
 
 
 @kernel
-def places(postings: Postings, term: int, first_row: int, end_row: int) -> tuple[int, int]:
+def postings_range(postings: Postings, term: int, first_row: int, end_row: int) -> tuple[int, int]:
     """Where the postings of a term within a range of rows start and end."""
-    k = _first_at_least(postings.terms, 0, len(postings.terms), term)
+    k = np.searchsorted(postings.terms, term)
     if k == len(postings.terms) or postings.terms[k] != term:
         return 0, 0
-    end = postings.indptr[k + 1]
-    start = _first_at_least(postings.rows, postings.indptr[k], end, first_row)
-    return start, _first_at_least(postings.rows, start, end, end_row)
-
-
-@kernel
-def _first_at_least(rising: Ints, low: int, high: int, value: int) -> int:
-    while low < high:
-        middle = (low + high) // 2
-        if rising[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    start = postings.indptr[k]
+    rows = postings.rows[start : postings.indptr[k + 1]]
+    return start + np.searchsorted(rows, first_row), start + np.searchsorted(rows, end_row)
 
 
 @kernel
@@ -69,10 +60,10 @@ def dot(postings: Postings, terms: Ints, weights: Floats, first_row: int, end_ro
     """The dot product of a sparse vector with each row of a range."""
     sums = np.zeros(end_row - first_row)
     for k in range(len(terms)):
-        start, end = places(postings, terms[k], first_row, end_row)
+        start, end = postings_range(postings, terms[k], first_row, end_row)
         rows, values, weight = postings.rows[start:end], postings.values[start:end], weights[k]
-        for place in range(len(rows)):
-            sums[np.uint64(rows[place] - first_row)] += weight * values[place]
+        for posting in range(len(rows)):
+            sums[np.uint64(rows[posting] - first_row)] += weight * values[posting]
     return sums
 
 
@@ -87,8 +78,8 @@ def count_pairs(positions: Postings, pairs: Ints, runs: Ints, counts: Ints) -> N
         column = 0
         for run in range(len(runs)):
             first_row, end_row = runs[run, 0], runs[run, 1]
-            a, a_end = places(positions, pairs[pair, 0], first_row, end_row)
-            b, b_end = places(positions, pairs[pair, 1], first_row, end_row)
+            a, a_end = postings_range(positions, pairs[pair, 0], first_row, end_row)
+            b, b_end = postings_range(positions, pairs[pair, 1], first_row, end_row)
             while a < a_end and b < b_end:
                 if rows[a] == rows[b] and abs(at[a] - at[b]) < pairs[pair, 2]:
                     counts[pair, column + rows[a] - first_row] += 1

@@ -12,12 +12,12 @@ def lowest(rank: Ints, tie_break: Ints, size: int) -> Bools:
     chosen = np.ones(len(rank), np.bool_)
     if len(rank) > size:
         cut = _kth_lowest(rank, size)
-        tied, tie_count, places_left = np.empty(len(rank), np.int64), 0, size
+        tied, tie_count, still_needed = np.empty(len(rank), np.int64), 0, size
         for k in range(len(rank)):
             tied[tie_count] = tie_break[k]
             tie_count += rank[k] == cut
-            places_left -= rank[k] < cut
-        last = _kth_lowest(tied[:tie_count], places_left)
+            still_needed -= rank[k] < cut
+        last = _kth_lowest(tied[:tie_count], still_needed)
         for k in range(len(rank)):
             chosen[k] = (rank[k] < cut) | ((rank[k] == cut) & (tie_break[k] <= last))
     return chosen
@@ -32,8 +32,8 @@ def _kth_lowest(values: Ints, k: int) -> int:
     while low < high:
         middle = low + (high - low) // 2
         count = 0
-        for place in range(len(values)):
-            count += values[place] <= middle
+        for item in range(len(values)):
+            count += values[item] <= middle
         if count == k:
             return middle
         low, high = (low, middle) if count > k else (middle + 1, high)

@@ -41,13 +41,17 @@ class Analyser:
         return join_bags([self._analyse_batch(batch) for batch in _batches(texts)])
 
     def bags(self, corpus: Corpus) -> Bags:
-        """A corpus that comes as counts keeps its columns as terms."""
+        """Analyse a corpus. One that comes as counts keeps its columns as terms."""
         counts = corpus.counts
         if counts is None:
             return self.analyse(story.full_text for story in corpus.stories)
         self.vocabulary.extend(f"#{column}" for column in range(len(self.vocabulary), counts.shape[1]))
-        entries = counts.indices.astype(np.uint32), counts.data.astype(np.int32), np.zeros(counts.nnz, bool)
-        return Bags(counts.indptr.astype(np.int64), *entries)
+        return Bags(
+            counts.indptr.astype(np.int64),
+            counts.indices.astype(np.uint32),
+            counts.data.astype(np.int32),
+            names=np.zeros(counts.nnz, bool),
+        )
 
     def _forget_chunks(self) -> None:
         self._scanner = Scanner()
@@ -61,9 +65,9 @@ class Analyser:
         chunks, starts, new_chunks = self._scanner.scan(texts)
         if new_chunks:
             self._learn(new_chunks)
-        sequence_indptr, sequence = _spell_out(chunks, starts, self._chunk_indptr, self._chunk_terms)
-        order = (sequence_indptr, sequence >> 1) if self._word_order else ()
-        return Bags(*_count(sequence_indptr, sequence, self._tally), *order)
+        sequence_indptr, sequence = _expand_chunks(chunks, starts, self._chunk_indptr, self._chunk_terms)
+        bags = Bags(*_count(sequence_indptr, sequence, self._tally))
+        return bags._replace(sequence_indptr=sequence_indptr, sequence=sequence >> 1) if self._word_order else bags
 
     def _learn(self, chunks: list[bytes]) -> None:
         """Record the terms of each new chunk."""
@@ -102,8 +106,8 @@ def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
 
 
 @kernel
-def _spell_out(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints) -> tuple[Ints, Ints]:
-    """Replace each chunk by its terms. Like chunks, they are doubled to make room for the mark of a capital."""
+def _expand_chunks(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints) -> tuple[Ints, Ints]:
+    """Replace each chunk by its terms. As for chunks, each is twice its number, plus 1 if it is capitalised."""
     one, size = np.uint32(1), 0
     for chunk in chunks:
         size += int(chunk_indptr[(chunk >> one) + one] - chunk_indptr[chunk >> one])
@@ -111,20 +115,21 @@ def _spell_out(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: Ints
     written = np.uint64(0)
     for story in range(len(starts) - 1):
         for chunk in chunks[starts[story] : starts[story + 1]]:
-            place, end = np.uint64(chunk_indptr[chunk >> one]), chunk_indptr[(chunk >> one) + one]
-            while place < end:
-                sequence[written] = 2 * chunk_terms[place] + (chunk & one)
+            position, end = np.uint64(chunk_indptr[chunk >> one]), chunk_indptr[(chunk >> one) + one]
+            while position < end:
+                sequence[written] = 2 * chunk_terms[position] + (chunk & one)
                 written += one
-                place += one
+                position += one
         indptr[story + 1] = written
     return indptr, sequence
 
 
 @kernel
 def _count(sequence_indptr: Ints, sequence: Ints, tally: Ints) -> tuple[Ints, Ints, Ints, Bools]:
-    """Count each story's terms, and above bit 32 their capitals.
+    """Count each story's terms, and mark as names those that are always capitalised.
 
-    `tally` is zeroed scratch, shifted by one to give stop words a cell.
+    `tally` is zeroed working space, with cell 0 for stop words and cell t + 1 for term t. A cell's low 32 bits count
+    the term's occurrences, and its high bits the capitalised ones.
     """
     indptr, terms = np.zeros(len(sequence_indptr), np.int64), np.empty(len(sequence) + 1, np.uint32)
     counts, names = np.empty(len(sequence), np.int32), np.empty(len(sequence), np.bool_)

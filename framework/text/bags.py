@@ -41,5 +41,9 @@ def join_bags(parts: Sequence[Bags]) -> Bags:
     def bounds(field: str) -> Ints:
         return offsets(np.concatenate([np.diff(getattr(part, field)) for part in parts]))
 
-    order = () if parts[0].sequence is None else (bounds("sequence_indptr"), joined("sequence"))
-    return Bags(bounds("indptr"), joined("terms"), joined("counts"), joined("names"), *order)
+    bags = Bags(bounds("indptr"), joined("terms"), joined("counts"), joined("names"))
+    return (
+        bags
+        if parts[0].sequence is None
+        else bags._replace(sequence_indptr=bounds("sequence_indptr"), sequence=joined("sequence"))
+    )

@@ -37,7 +37,7 @@ class Block:
         self._data = analysed
         self._rows = np.arange(len(analysed.stories)) if rows is None else rows
         self._first, self._end = (int(self._rows[0]), int(self._rows[-1]) + 1) if len(self._rows) else (0, 0)
-        self._unbroken = self._end - self._first == len(self._rows)
+        self._contiguous = self._end - self._first == len(self._rows)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -59,16 +59,16 @@ class Block:
         return Block(self._data, rows)
 
     def __iter__(self) -> Iterator[AnalysedStory]:
-        made = self._data.derived.setdefault(AnalysedStory, {})
+        cached = self._data.derived.setdefault(AnalysedStory, {})
         for row in self._rows.tolist():
-            if row not in made:
-                made[row] = self._data.plain_story(row)
-            yield made[row]
+            if row not in cached:
+                cached[row] = self._data.plain_story(row)
+            yield cached[row]
 
     @cached_property
     def indptr(self) -> Ints:
         whole = self._data.bags.indptr
-        if self._unbroken:
+        if self._contiguous:
             return read_only(whole[self._first : self._end + 1] - whole[self._first])
         return read_only(offsets(whole[self._rows + 1] - whole[self._rows]))
 
@@ -80,7 +80,7 @@ class Block:
     @property
     def term_order(self) -> Ints:
         """For each entry, a number that rises with the stream's first use of its term. Break ties by this."""
-        return self._by_entry(self._data.term_places)
+        return self._by_entry(self._data.term_ranks)
 
     @property
     def counts(self) -> Ints:
@@ -155,8 +155,8 @@ class Block:
     def stories_holding(self, terms: Ints) -> Ints:
         """For each term, how many of these stories hold it."""
         whole = len(self) == len(self._data.stories)
-        holders = self._shared(_holders) if whole else _holders(self)
-        return holders[np.minimum(terms, len(holders) - 1)]
+        df = self._shared(_document_frequencies) if whole else _document_frequencies(self)
+        return df[np.minimum(terms, len(df) - 1)]
 
     def context(self, name: str) -> np.ndarray:
         """What the method's `Context` noted of each story under this name."""
@@ -188,9 +188,9 @@ class Block:
 
     def search(self, scorer: Callable[..., Floats], weightings: Sequence[Weighting], *query: Any) -> Floats:
         """Run `scorer(*postings, *query, first_row, end_row)`, which gives a value for each row between."""
-        indexes = [self._postings(weighting) for weighting in weightings]
+        indexes = [self._shared(_inverted, weighting) for weighting in weightings]
         values = scorer(*indexes, *query, self._first, self._end)
-        return values if self._unbroken else values[self._rows - self._first]
+        return values if self._contiguous else values[self._rows - self._first]
 
     def count_pairs(self, pairs: Ints) -> Ints:
         """For rows (a, b, n), how often terms a and b fall within n words: an array of pairs by stories."""
@@ -213,7 +213,7 @@ class Block:
 
     @staticmethod
     def join(blocks: Sequence[Block]) -> Block:
-        """The stories of several blocks, which should follow one another. Nothing is copied within a family."""
+        """The stories of several blocks, which should follow one another. Slices of one block are not copied."""
         blocks = [block for block in blocks if len(block)] or blocks[:1]
         rows = np.concatenate([block._rows for block in blocks])
         if all(block._data is blocks[0]._data for block in blocks) and (rows[1:] > rows[:-1]).all():
@@ -233,7 +233,7 @@ class Block:
         if entries <= MOST_ENTRIES_INDEXED:
             yield 0, self
             return
-        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._data.stories) // entries)
+        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._data.stories) // entries)  # about a quarter of the limit
         for start in range(0, len(self), step):
             yield start, self[start : start + step].copy_if_huge()
 
@@ -241,23 +241,17 @@ class Block:
         """These stories, copied out of a very large stream so that using them does not index all of it."""
         return self.copy() if len(self._data.bags.terms) > MOST_ENTRIES_INDEXED else self
 
-    def _postings(self, weighting: Weighting) -> postings.Postings:
-        derived = self._data.derived
-        if (postings, weighting) not in derived:
-            whole = Block(self._data)
-            derived[postings, weighting] = postings.invert(whole.indptr, whole.terms, whole.weights(weighting))
-        return derived[postings, weighting]
-
-    def _shared(self, derive: Callable[[Block], _Derived]) -> _Derived:
-        derived = self._data.derived
-        if derive not in derived:
-            derived[derive] = derive(Block(self._data))
-        return derived[derive]
+    def _shared(self, derive: Callable[..., _Derived], *arguments: Any) -> _Derived:
+        """Call `derive` on the whole block that this one is a slice of, once for all its slices."""
+        derived, key = self._data.derived, (derive, arguments)
+        if key not in derived:
+            derived[key] = derive(Block(self._data), *arguments)
+        return derived[key]
 
     @cached_property
     def _entries(self) -> slice | Ints:
         whole = self._data.bags.indptr
-        if self._unbroken:
+        if self._contiguous:
             return slice(whole[self._first], whole[self._end])
         return spans(whole[self._rows], np.diff(self.indptr))
 
@@ -265,15 +259,15 @@ class Block:
         return read_only(np.asarray(values[self._entries]))
 
     def _by_story(self, values: np.ndarray) -> np.ndarray:
-        return read_only(np.asarray(values[self._first : self._end] if self._unbroken else values[self._rows]))
+        return read_only(np.asarray(values[self._first : self._end] if self._contiguous else values[self._rows]))
 
 
 def _term_limit(stories: Block) -> int:
     return int(stories.terms.max()) + 1 if len(stories.terms) else 0
 
 
-def _holders(stories: Block) -> Ints:
-    """The last cell is 0, and stands for all higher terms."""
+def _document_frequencies(stories: Block) -> Ints:
+    """How many of the stories hold each term. The last cell is 0, and stands for all higher terms."""
     return np.append(np.bincount(stories.terms), 0)
 
 
@@ -282,6 +276,10 @@ def _lengths(stories: Block) -> Ints:
     filled = np.diff(stories.indptr) > 0
     lengths[filled] = np.add.reduceat(stories.counts, stories.indptr[:-1][filled], dtype=np.int32)
     return lengths
+
+
+def _inverted(stories: Block, weighting: Weighting) -> postings.Postings:
+    return postings.invert(stories.indptr, stories.terms, stories.weights(weighting))
 
 
 def _word_positions(stories: Block) -> postings.Postings:

@@ -1,6 +1,4 @@
-"""The arrays behind a family of blocks."""
-
-from __future__ import annotations
+"""The arrays that a block shares with all its slices."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -42,7 +40,7 @@ class BlockData:
     vocabulary: Sequence[str]
     stemmer: str | None
     term_order: Ints | None = None
-    """For each entry, its term's place in the `TermOrder`, where that is not the term's number."""
+    """For each entry, its term's rank in the `TermOrder`, where that is not the term's number."""
     context: dict[str, np.ndarray] = field(default_factory=dict)
     derived: dict[Any, Any] = field(default_factory=dict)
     """Weights and indexes, made when first asked for."""
@@ -51,7 +49,7 @@ class BlockData:
         return vars(self) | {"derived": {}}
 
     @property
-    def term_places(self) -> Ints:
+    def term_ranks(self) -> Ints:
         return self.bags.terms if self.term_order is None else self.term_order
 
     def plain_story(self, row: int) -> AnalysedStory:
@@ -66,7 +64,9 @@ class BlockData:
         corpus_size = int(self.statistics.totals[row, 0])
         return AnalysedStory(id, title, text, source, day, counts, df, corpus_size, MappingProxyType(columns or {}))
 
-    def take(self, rows: Ints) -> BlockData:
+    def take(self, rows: Ints) -> "BlockData":
+        """Copy some of the stories."""
+
         def cut(indptr: Ints) -> tuple[Ints, Ints]:
             sizes = indptr[rows + 1] - indptr[rows]
             return offsets(sizes), spans(indptr[rows], sizes)
@@ -76,13 +76,13 @@ class BlockData:
         if self.bags.sequence is not None and self.bags.sequence_indptr is not None:
             sequence_indptr, words = cut(self.bags.sequence_indptr)
             bags = bags._replace(sequence_indptr=sequence_indptr, sequence=self.bags.sequence[words])
-        known = ArrivalStatistics(
+        statistics = ArrivalStatistics(
             self.statistics.df[entries], self.statistics.cf[entries], self.statistics.totals[rows]
         )
         days = None if self.days is None else self.days[rows]
         return BlockData(
             bags,
-            known,
+            statistics,
             [self.stories[row] for row in rows],
             self.numbers[rows],
             days,
@@ -104,6 +104,6 @@ def join_block_data(parts: Sequence[BlockData]) -> BlockData:
         np.concatenate(days) if len(days) == len(parts) else None,
         parts[0].vocabulary,
         parts[0].stemmer,
-        np.concatenate([part.term_places for part in parts]) if reordered else None,
+        np.concatenate([part.term_ranks for part in parts]) if reordered else None,
         {name: np.concatenate([part.context[name] for part in parts]) for name in parts[0].context},
     )

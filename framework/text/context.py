@@ -34,8 +34,8 @@ class JoinedContexts(Context):
     def observe(self, stories: Block, *, arriving: bool) -> dict[str, Any]:
         notes: dict[str, Any] = {}
         for context in self._contexts.values():
-            own = context.observe(stories, arriving=arriving)
-            if shared := notes.keys() & own.keys():
+            new_notes = context.observe(stories, arriving=arriving)
+            if shared := notes.keys() & new_notes.keys():
                 raise PluginError(f"two contexts with different keys both note {some(sorted(shared))}. Rename one's")
-            notes |= own
+            notes |= new_notes
         return notes

@@ -21,8 +21,8 @@ def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[t
     """The terms of largest positive weight, as words of the stories. A term may be listed more than once."""
     distinct, totals = sum_entries(terms, weights, terms)
     best = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
-    spelled = _spelled(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
-    return list(zip(spelled, totals[best].tolist(), strict=True))
+    words = _surface_forms(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
+    return list(zip(words, totals[best].tolist(), strict=True))
 
 
 def key_terms(stories: Block, count: int = 6) -> list[str]:
@@ -36,15 +36,15 @@ def key_terms(stories: Block, count: int = 6) -> list[str]:
 def typicality(stories: Block) -> Floats:
     """Each story's dot product with the sum of all of them."""
     weights = stories.weights(unit_tfidf)
-    _, which = np.unique(stories.terms, return_inverse=True)
+    _, inverse = np.unique(stories.terms, return_inverse=True)
     rows = np.repeat(np.arange(len(stories)), np.diff(stories.indptr))
-    return np.bincount(rows, weights * np.bincount(which, weights)[which], len(stories)).astype(float)
+    return np.bincount(rows, weights * np.bincount(inverse, weights)[inverse], len(stories)).astype(float)
 
 
-def _spelled(stems: list[str], texts: Iterable[str], stemmer: str | None) -> list[str]:
+def _surface_forms(stems: list[str], texts: Iterable[str], stemmer: str | None) -> list[str]:
     """Each stem as the commonest word for it in the first passage that has one."""
     spellings: dict[str, str] = {}
-    for passage in (found[0] for text in texts if stemmer for found in _PASSAGE.finditer(text)):
+    for passage in (match[0] for text in texts if stemmer for match in _PASSAGE.finditer(text)):
         if all(stem in spellings for stem in stems):
             break
         spellings = _commonest_words(passage, stemmer) | spellings
@@ -58,6 +58,7 @@ def _commonest_words(text: str, stemmer: str) -> dict[str, str]:
 
 
 def excerpt(text: str, limit: int) -> str:
+    """The start of a text on one line, cut between words."""
     start = " ".join(text[: 4 * limit].split())
     return start if len(start) <= limit else start[:limit].rsplit(" ", 1)[0] + " …"
 

@@ -44,7 +44,9 @@ class StreamReader:
                 raise InputError(f"the background {background.name} has no terms to take statistics from")
             self._statistics.add(bags)
             self._term_order.add(bags)
-            self.background = Block(self._data(background, bags, self._statistics.look_up(bags), -len(background)))
+            self.background = Block(
+                self._data(background, bags, self._statistics.look_up(bags), np.arange(-len(background), 0))
+            )
 
     def read(self, corpus: Corpus) -> Block:
         """The next stories of the stream."""
@@ -52,42 +54,38 @@ class StreamReader:
         if self._kind == "whole-file":
             self._statistics.add(bags)
         known = self._statistics.add(bags) if self._kind == "incremental" else self._statistics.look_up(bags)
-        analysed = self._data(corpus, bags, known, self.stories_read)
-        analysed.term_order = self._term_order.add(bags)
-        self.stories_read += len(corpus)
-        if self._context:
-            analysed.context = self._context.observe(Block(analysed), arriving=True)
-        return Block(analysed)
+        first, self.stories_read = self.stories_read, self.stories_read + len(corpus)
+        return self._observed(self._data(corpus, bags, known, np.arange(first, self.stories_read)), arriving=True)
 
     def read_uncounted(self, corpus: Corpus) -> Block:
         """Stories that are not now arriving, under the statistics so far. They are numbered as the latest."""
         bags = self.analyser.bags(corpus)
-        return Block(self._data(corpus, bags, self._statistics.look_up(bags), self.stories_read - len(corpus)))
+        numbers = np.arange(self.stories_read - len(corpus), self.stories_read)
+        return Block(self._data(corpus, bags, self._statistics.look_up(bags), numbers))
 
     def read_again(self, corpus: Corpus, numbers: Ints) -> Block:
         """Earlier stories of the stream or the background, under the statistics so far."""
         bags = self.analyser.bags(corpus)
-        return self._for_training(corpus, bags, self._statistics.look_up(bags), numbers)
+        return self._observed(self._data(corpus, bags, self._statistics.look_up(bags), numbers), arriving=False)
 
     def read_outside(self, story: Story, number: int) -> Block:
         """A story from outside the stream. It counts toward its own statistics, and changes nothing for any other."""
         corpus, statistics = Corpus("seed", [story]), self._statistics
-        self._term_order.admit_outside_words()
+        self._term_order.start_ranking()
         bags = self.analyser.bags(corpus)
         known = statistics.look_up(bags) if self._kind == "fixed" else statistics.look_up_with_itself(bags)
-        return self._for_training(corpus, bags, known, np.array([number]))
+        return self._observed(self._data(corpus, bags, known, np.array([number])), arriving=False)
 
-    def _for_training(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, numbers: Ints) -> Block:
-        analysed = self._data(corpus, bags, known, 0)
-        analysed.numbers, analysed.term_order = numbers, self._term_order.look_up(bags)
+    def _observed(self, data: BlockData, *, arriving: bool) -> Block:
+        """Make a block with the order of its terms and the context's notes. Only `arriving` stories change those."""
+        data.term_order = self._term_order.add(data.bags) if arriving else self._term_order.look_up(data.bags)
         if self._context:
-            analysed.context = self._context.observe(Block(analysed), arriving=False)
-        return Block(analysed)
+            data.context = self._context.observe(Block(data), arriving=arriving)
+        return Block(data)
 
-    def _data(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, first: int) -> BlockData:
+    def _data(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, numbers: Ints) -> BlockData:
         stories = [
             (story.id, story.title, story.text, story.source, story.extra if self.with_columns else None)
             for story in corpus.stories
         ]
-        numbers = np.arange(first, first + len(corpus))
         return BlockData(bags, known, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer)

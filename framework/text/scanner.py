@@ -12,8 +12,9 @@ from tdtlab.arrays import Ints, offsets
 from tdtlab.compiled import kernel
 
 _FOLDED = np.array(
-    [byte if byte > 127 else ord(chr(byte).lower()) * chr(byte).isalnum() for byte in range(256)], np.uint8
+    [*(ord(chr(byte).lower()) if chr(byte).isalnum() else 0 for byte in range(128)), *range(128, 256)], np.uint8
 )
+"""By byte: ASCII letters and digits in lower case, 0 for the rest of ASCII, and other bytes as they are."""
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _PIECES_PER_SLOT = 2
@@ -22,8 +23,8 @@ _PIECES_PER_SLOT = 2
 class Scanner:
     """Numbers chunks in the order in which they first appear.
 
-    Chunks are compared eight bytes (a piece) at a time. `_spellings` holds them all, each padded with at
-    least one zero byte, and `_slots` is an open hash table of rows (first piece, number << 32 | place).
+    Chunks are compared eight bytes (a piece) at a time. `_spellings` holds them all, each padded with at least one
+    zero byte. `_slots` is an open hash table of rows (first piece, number << 32 | offset in `_spellings`).
     """
 
     def __init__(self) -> None:
@@ -40,10 +41,10 @@ class Scanner:
         A chunk is given as twice its number, plus 1 if it starts with a capital.
         """
         known = self.size
-        while (scanned := self._try(texts)) is None:
-            spelled = self._spellings.tobytes()[: self.size]
+        while (scanned := self._try_scan(texts)) is None:
+            seen = self._spellings.tobytes()[: self.size]
             self._allocate(4 * len(self._slots))
-            self._try([spelled])  # the same order gives the same numbers
+            self._try_scan([seen])  # the same order gives the same numbers
         new = self._spellings.view(np.uint8)[known : self.size].tobytes()
         return *scanned, new.replace(b"\0", b" ").split()
 
@@ -52,11 +53,12 @@ class Scanner:
         self._spellings = np.zeros(slots * _PIECES_PER_SLOT, np.uint64)
         self._filled = np.zeros(2, np.int64)  # chunks, pieces
 
-    def _try(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
+    def _try_scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
         written = b" ".join([*texts, bytes(8)])
         text = np.empty(len(written), np.uint8)
-        piece_at, written_at = (np.ndarray(len(text) - 7, "<u8", each, strides=(1,)) for each in (text, written))
-        bounds = offsets([len(each) + 1 for each in texts])
+        # Overlapping views, in which item i is the eight bytes from byte i on.
+        piece_at, written_at = (np.ndarray(len(text) - 7, "<u8", buffer, strides=(1,)) for buffer in (text, written))
+        bounds = offsets([len(story) + 1 for story in texts])
         chunks, starts = np.empty(len(text) // 2, np.uint32), np.zeros(len(bounds), np.int64)
         fits = _scan(
             np.frombuffer(written, np.uint8),
@@ -88,7 +90,7 @@ def _scan(
 ) -> bool:
     """Fill `chunks` and `starts`, or return False when the table needs to grow."""
     last_slot = np.uint64(len(slots) - 1)
-    found = 0
+    chunk_count = 0
     for story in range(len(bounds) - 1):
         edges = _fold_and_find_edges(written[bounds[story] : bounds[story + 1]], text[bounds[story] :])
         for edge in range(0, len(edges), 2):
@@ -101,9 +103,9 @@ def _scan(
             slot = (mixed >> np.uint64(36)) & last_slot
             while True:
                 if slots[slot, 0] == first:
-                    place = np.int64(slots[slot, 1] & _LOW_BYTES[4])
+                    offset = np.int64(slots[slot, 1] & _LOW_BYTES[4])
                     piece = 1
-                    while piece < pieces and spellings[place + piece] == _piece(piece_at, start, size, piece):
+                    while piece < pieces and spellings[offset + piece] == _piece(piece_at, start, size, piece):
                         piece += 1
                     if piece == pieces:
                         break
@@ -119,9 +121,9 @@ def _scan(
                 slot = (slot + np.uint64(1)) & last_slot
             # Four bytes, so that an opening quotation mark may come first.
             capital = (written_at[np.uint64(start)] ^ first) & _LOW_BYTES[np.uint64(size if size < 4 else 4)] != 0
-            chunks[np.uint64(found)] = (slots[slot, 1] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
-            found += 1
-        starts[story + 1] = found
+            chunks[np.uint64(chunk_count)] = (slots[slot, 1] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
+            chunk_count += 1
+        starts[story + 1] = chunk_count
     return True
 
 

@@ -40,21 +40,21 @@ class CorpusStatistics:
     def look_up_with_itself(self, story: Bags) -> ArrivalStatistics:
         """The statistics that one story would have on arrival, without counting it in for any other."""
         df, cf, totals = self.look_up(story)
-        own = np.array([1, story.counts.sum(), np.count_nonzero(df == 0)], np.int64)
-        return ArrivalStatistics(df + 1, cf + story.counts.astype(cf.dtype), totals + own)
+        added = np.array([1, story.counts.sum(), np.count_nonzero(df == 0)], np.int64)
+        return ArrivalStatistics(df + 1, cf + story.counts.astype(cf.dtype), totals + added)
 
     def _read(self, bags: Bags, counting: bool) -> ArrivalStatistics:
         self._by_term = grown(self._by_term, bags.term_limit)
         size = len(bags.terms)
-        known = ArrivalStatistics(
+        statistics = ArrivalStatistics(
             np.empty(size, np.int32), np.empty(size, np.uint32), np.empty((len(bags.indptr) - 1, 3), np.int64)
         )
-        _walk(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *known)
-        return known
+        _fill_statistics(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *statistics)
+        return statistics
 
 
 @kernel
-def _walk(
+def _fill_statistics(
     indptr: Ints,
     terms: Ints,
     counts: Ints,

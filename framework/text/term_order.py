@@ -12,38 +12,39 @@ from tdtlab.text.bags import Bags
 
 
 class TermOrder:
-    """Gives each entry its term's place in the order, or None for as long as that is the term's number."""
+    """Gives each entry its term's rank in the order, or None for as long as that is the term's number."""
 
     def __init__(self) -> None:
         self._used = 0
-        self._places: Ints | None = None
+        self._ranks: Ints | None = None
         """By term, counted from 1. A term that the stream has not used has 0."""
 
     def add(self, bags: Bags) -> Ints | None:
-        """For the next stories of the background or the stream."""
-        if self._places is None:
+        """Rank the new terms of the next stories of the background or the stream, and look them up."""
+        if self._ranks is None:
             self._used = max(self._used, bags.term_limit)
             return None
-        self._places = grown(self._places, bags.term_limit)
-        self._used = _place_new_terms(bags.terms, self._places, self._used)
+        self._ranks = grown(self._ranks, bags.term_limit)
+        self._used = _rank_new_terms(bags.terms, self._ranks, self._used)
         return self.look_up(bags)
 
-    def admit_outside_words(self) -> None:
-        if self._places is None:
-            self._places = np.arange(1, self._used + 1, dtype=np.uint32)
+    def start_ranking(self) -> None:
+        """Keep ranks apart from term numbers from now on. Call it before analysing a story from outside the stream."""
+        if self._ranks is None:
+            self._ranks = np.arange(1, self._used + 1, dtype=np.uint32)
 
     def look_up(self, bags: Bags) -> Ints | None:
-        """Terms that the stream has not used share the last place, to which 0 wraps round."""
-        if self._places is None:
+        """Each entry's rank, from 0. Terms that the stream has not used come last, as their 0 wraps round."""
+        if self._ranks is None:
             return None
-        self._places = grown(self._places, bags.term_limit)
-        return self._places[bags.terms] - np.uint32(1)
+        self._ranks = grown(self._ranks, bags.term_limit)
+        return self._ranks[bags.terms] - np.uint32(1)
 
 
 @kernel
-def _place_new_terms(terms: Ints, places: Ints, used: int) -> int:
+def _rank_new_terms(terms: Ints, ranks: Ints, used: int) -> int:
     for term in terms:
-        if places[term] == 0:
+        if ranks[term] == 0:
             used += 1
-            places[term] = used
+            ranks[term] = used
     return used

@@ -39,8 +39,8 @@ def sum_by_term(stories: Block, values: np.ndarray) -> tuple[Ints, Floats]:
 
 def sum_entries(terms: Ints, values: np.ndarray, order: Ints | None = None) -> tuple[Ints, Floats]:
     """A sparse vector from entries in which a term may come more than once. See `distinct_terms` for its order."""
-    firsts, which = distinct_terms(terms, order)
-    return terms[firsts].astype(np.int64), np.bincount(which, values, len(firsts)).astype(np.float64)
+    firsts, inverse = distinct_terms(terms, order)
+    return terms[firsts].astype(np.int64), np.bincount(inverse, values, len(firsts)).astype(np.float64)
 
 
 def distinct_terms(terms: Ints, order: Ints | None = None) -> tuple[Ints, Ints]:
@@ -48,16 +48,16 @@ def distinct_terms(terms: Ints, order: Ints | None = None) -> tuple[Ints, Ints]:
 
     Terms go by the `order` of their first entries, and otherwise as they come, but never by their numbers.
     """
-    _, firsts, which = np.unique(terms, return_index=True, return_inverse=True)
+    _, firsts, inverse = np.unique(terms, return_index=True, return_inverse=True)
     ranking = np.argsort(firsts) if order is None else np.lexsort((firsts, order[firsts]))
-    places = np.empty_like(ranking)
-    places[ranking] = np.arange(len(ranking))
-    return firsts[ranking], places[which]
+    ranks = np.empty_like(ranking)
+    ranks[ranking] = np.arange(len(ranking))
+    return firsts[ranking], ranks[inverse]
 
 
 @kernel
 def idf(df: int, corpus_size: int) -> float:
-    """A term that the corpus lacks counts as being in one story."""
+    """Inquery's scaled idf. A term that the corpus lacks counts as being in one story."""
     return np.log((corpus_size + 0.5) / max(df, 1)) / np.log(corpus_size + 1.0)
 
 

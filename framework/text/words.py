@@ -36,7 +36,9 @@ def _bigrams(match: regex.Match) -> str:
 
 
 def stemmer_name(language: str) -> str | None:
-    return "porter" if language == "english" else language if language in Stemmer.algorithms() else None
+    if language == "english":
+        return "porter"
+    return language if language in Stemmer.algorithms() else None
 
 
 def stems_of(words: list[str], stemmer: str | None) -> list[str]:

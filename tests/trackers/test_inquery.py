@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from tdtlab.trackers.cosine import Cosine
 from tdtlab.trackers.inquery.adaptive import InqueryAdaptive
 from tdtlab.trackers.inquery.dfo import Dfo, average_precision
 from tdtlab.trackers.inquery.eg import Eg
@@ -51,16 +50,13 @@ def test_contrast_drops_a_term_that_is_as_common_off_the_topic():
 
 
 @given(st.integers(0, 999), st.booleans(), st.sampled_from([3, 50]), st.sampled_from([0, 2, 6]))
-def test_static_and_cosine_match_the_reference(seed, incremental, size, off_topic):
+def test_static_matches_the_reference(seed, incremental, size, off_topic):
     texts, past = random_texts(seed, 40), random_texts(seed + 1, 20)
     stream, _ = read(texts, past, "incremental" if incremental else "fixed")
     seen = reference.see(texts, past, incremental)
     on, start = [off_topic, off_topic + 1], off_topic + 2
     scores, _ = tracked(InqueryStatic(query_size=size), stream, on, start)
     assert scores == pytest.approx(reference.inquery(seen[off_topic:start], seen[:off_topic], seen[start:], 0.3, size))
-    assert tracked(Cosine(), stream, on, start).scores == pytest.approx(
-        reference.cosine(seen[off_topic:start], seen[start:])
-    )
 
 
 def test_adaptive_matches_the_reference():
@@ -138,7 +134,8 @@ def test_eg_matches_a_plain_loop(exponent):
                 -2 * (2 / 3 / spread**exponent) * (weights @ x - (0.47 if on_topic[story] else 0.4)) * x
             )
             weights /= weights.sum()
-        tested += [weights] * (step % 50 == 0)
+        if step % 50 == 0:
+            tested.append(weights)
     best = max(tested, key=lambda each: average_precision(beliefs @ each, on_topic))
     assert best is not tested[0]
     assert learner.learn(np.full(5, 0.2), beliefs, on_topic) == pytest.approx(best)

@@ -5,13 +5,13 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from tdtlab.interfaces import Block, Floats, Parameter, Training
-from tdtlab.models.inquery import times_in
-from tdtlab.models.queries import TopicTerms
+from tdtlab.models.inquery import TopicTerms, times_in
 from tdtlab.settings.parameters import SettingError
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import Fit
 
 _LOOK_AT_ONCE = 2048  # stories scored before we look for one to learn from; it changes no result
+_MOST_BLOCKS = 64  # of saved off-topic stories, before they are joined and trimmed; it only bounds memory
 
 
 class InqueryAdaptive(InqueryTracker):
@@ -58,7 +58,7 @@ class InqueryAdaptive(InqueryTracker):
 
     @classmethod
     def decision_parameters(cls) -> list[str]:
-        """Here beta also changes which stories are learned from."""
+        """All but beta, which here also changes which stories are learned from."""
         return [name for name in super().decision_parameters() if name != "beta"]
 
     def train(self, training: Training) -> None:
@@ -73,8 +73,8 @@ class InqueryAdaptive(InqueryTracker):
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
         """The saved off-topic stories are always kept, and the query too unless a seed or a match has changed."""
-        confirmed = np.isin(earlier._saved().off_topic.numbers, self._on_topic.numbers)
-        self._off_topic = [earlier._saved().off_topic[~confirmed], rejected]
+        confirmed = np.isin(earlier._saved_off_topic().numbers, self._on_topic.numbers)
+        self._off_topic = [earlier._saved_off_topic()[~confirmed], rejected]
         if len(rejected) or self._seeds != earlier._seeds:
             return False
         if earlier.reformulations:
@@ -92,27 +92,25 @@ class InqueryAdaptive(InqueryTracker):
             confident = (evidence > self.thresholds(ahead, self.agglomeration_theta)) & (margins > 0)
             seen = int(confident.argmax()) + 1 if confident.any() else len(ahead)
             scores[done : done + seen] = margins[:seen] / self._fit.sigma
-            self._save_off_topic(ahead[np.flatnonzero(margins[:seen] <= 0)])
+            self._off_topic.append(ahead[np.flatnonzero(margins[:seen] <= 0)])
+            if len(self._off_topic) > _MOST_BLOCKS:
+                self._saved_off_topic()
             if confident.any():
                 self._reformulate(ahead[seen - 1 : seen])
             done += seen
         return scores
 
-    def _save_off_topic(self, stories: Block) -> None:
-        self._off_topic.append(stories)
-        if len(self._off_topic) > 64:
-            self._saved()
-
-    def _saved(self) -> Training:
+    def _saved_off_topic(self) -> Block:
+        """Join the off-topic stories into one block, and keep only the latest."""
         joined = Block.join(self._off_topic)
         self._off_topic = [joined[max(0, len(joined) - self.saved_off_topic) :]]
-        return Training(self._on_topic, self._off_topic[0], self._background)
+        return self._off_topic[0]
 
     def _reformulate(self, story: Block) -> None:
         self._on_topic = Block.join([self._on_topic, story])
         self._topic = TopicTerms.of(story, self._topic)
         self._formulated_at = float(times_in(self.clock, story)[0])
-        saved = self._saved()
+        saved = Training(self._on_topic, self._saved_off_topic(), self._background)
         query = self.formulate(self._topic, saved, self.adapted_query_size)
         fit = self.fit(query, saved)
         if self._costs_more(fit, saved):

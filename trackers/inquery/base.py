@@ -9,12 +9,12 @@ from tdtlab.models.inquery import (
     BETAS,
     DEFAULT_BELIEF,
     TimeUnit,
+    TopicTerms,
     inquery_evidence,
     inquery_evidence_without_idf,
     needs_of_beta,
     times_in,
 )
-from tdtlab.models.queries import TopicTerms
 from tdtlab.plugins import calls
 from tdtlab.text.block import Weighting
 from tdtlab.trackers.inquery.multiword import Multiword, choose_pairs
@@ -52,6 +52,7 @@ class InqueryTracker(Tracker):
         return inquery_evidence if self.idf else inquery_evidence_without_idf
 
     def formulate(self, topic: TopicTerms, training: Training, size: int) -> Query:
+        """Select the terms, add any pairs, and weight them all."""
         if self.selection == "frequency":
             terms, weights = frequent_terms(topic, size)
         else:
@@ -89,10 +90,9 @@ class InqueryTracker(Tracker):
         return float(usual) if self.theta is None else self.theta
 
     def thresholds(self, stories: Block, theta: float) -> Floats:
-        """Equation 3, less 0.4."""
-        return theta * self._fit.optimized + self.beta * np.maximum(
-            times_in(self.clock, stories) - self._formulated_at, 0
-        )
+        """Each story's threshold by equation 3, less 0.4."""
+        elapsed = np.maximum(times_in(self.clock, stories) - self._formulated_at, 0)
+        return theta * self._fit.optimized + self.beta * elapsed
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         terms, weights, pairs = self._query

@@ -33,8 +33,8 @@ class Dfo(Learner):
 
 
 def average_precision(scores: Floats, on_topic: Bools) -> float:
-    """An off-topic story that ties with an on-topic one is ranked above it."""
+    """The mean precision at each on-topic story. An off-topic story that ties with one is ranked above it."""
     targets = np.sort(scores[on_topic])[::-1]
-    found = np.arange(1, len(targets) + 1)
+    hits = np.arange(1, len(targets) + 1)
     outranked_by = np.count_nonzero(scores[~on_topic] >= targets[:, None] - _ROUNDING, axis=1)
-    return float(np.mean(found / (found + outranked_by)))
+    return float(np.mean(hits / (hits + outranked_by)))

@@ -49,6 +49,7 @@ class Eg(Learner):
         return best
 
     def presentations(self, on_topic: Bools) -> Ints:
+        """The story to present at each step."""
         random = np.random.default_rng(self.seed)
         draws = [random.choice(np.flatnonzero(kind), self.steps) for kind in (on_topic, ~on_topic)]
         return np.where(np.arange(self.steps) % 2 == 0, *draws)
@@ -63,5 +64,5 @@ def _descend(weights: Floats, beliefs: Floats, targets: Floats, etas: Floats, or
         step = -2 * etas[story] * (belief - targets[story])
         for i in range(len(x)):
             if x[i] != lowest:  # a common factor cancels, so the many absent terms need no exponential
-                weights[i] *= np.exp(max(-50.0, min(50.0, step * (x[i] - lowest))))
+                weights[i] *= np.exp(max(-50.0, min(50.0, step * (x[i] - lowest))))  # clipped against overflow
         weights /= weights.sum()

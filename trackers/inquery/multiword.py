@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
     idf: Floats
 
     def evidence(self, stories: Block) -> Floats:
-        """An array of pairs by stories."""
+        """Each pair's belief less 0.4, as an array of pairs by stories."""
         return (1 - DEFAULT_BELIEF) * self.idf[:, None] * _tf(stories, stories.count_pairs(self.pairs))
 
 
@@ -52,8 +52,8 @@ def choose_pairs(terms: Ints, training: Training, settings: Multiword, use_idf: 
 
     corpus = [training.background] if training.background else [training.on_topic, training.off_topic]
     df = sum((np.count_nonzero(part.count_pairs(pairs), axis=1) for part in corpus), np.zeros(len(pairs), int))
-    rarity = [idf(holders, sum(map(len, corpus))) if use_idf else 1.0 for holders in df]
-    return Pairs(pairs, np.array(rarity, float)), np.concatenate(weights)
+    idfs = [idf(pair_df, sum(map(len, corpus))) if use_idf else 1.0 for pair_df in df]
+    return Pairs(pairs, np.array(idfs, float)), np.concatenate(weights)
 
 
 def _tf(stories: Block, counts: Ints) -> Floats:

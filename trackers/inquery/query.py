@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.interfaces import Block, Floats, Ints
-from tdtlab.models.queries import TopicTerms
+from tdtlab.models.inquery import TopicTerms
 from tdtlab.scoring.cost import TDT2
 from tdtlab.text.block import Weighting
 from tdtlab.trackers.inquery.multiword import Pairs
@@ -14,7 +14,7 @@ _NO_SPREAD = 1e-12
 
 
 class Query(NamedTuple):
-    """The weights, those of the terms and then those of the pairs, sum to 1."""
+    """A weighted sum of terms and pairs. The weights, of the terms and then of the pairs, sum to 1."""
 
     terms: Ints
     weights: Floats
@@ -29,14 +29,13 @@ class Query(NamedTuple):
         return evidence
 
     def evidence_by_feature(self, stories: Block, weighting: Weighting) -> Floats:
-        """An array of stories by features."""
+        """Each term's and pair's evidence, as an array of stories by features."""
         order = np.argsort(self.terms)
         held = np.isin(stories.terms, self.terms)
         rows = np.repeat(np.arange(len(stories)), np.diff(stories.indptr))[held]
         evidence = np.zeros((len(stories), len(self.terms)))
-        evidence[rows, order[np.searchsorted(self.terms[order], stories.terms[held])]] = stories.weights(weighting)[
-            held
-        ]
+        columns = order[np.searchsorted(self.terms[order], stories.terms[held])]
+        evidence[rows, columns] = stories.weights(weighting)[held]
         return np.hstack([evidence, self.pairs.evidence(stories).T]) if self.pairs else evidence
 
 
@@ -49,10 +48,10 @@ def frequent_terms(topic: TopicTerms, size: int) -> tuple[Ints, Floats]:
 def contrasting_terms(topic: TopicTerms, size: int, nt: int, off_topic: Block) -> tuple[Ints, Floats]:
     """Terms ranked by r/R - nr/NR, and weighted by their mean tf on the topic less that off it."""
     others, scale = TopicTerms.of(off_topic), nt / max(len(off_topic), 1)
-    _, own, theirs = np.intersect1d(topic.terms, others.terms, assume_unique=True, return_indices=True)
+    _, in_topic, in_others = np.intersect1d(topic.terms, others.terms, assume_unique=True, return_indices=True)
     merit, weights = topic.stories.copy(), topic.tf.copy()
-    merit[own] -= scale * others.stories[theirs]
-    weights[own] -= scale * others.tf[theirs]
+    merit[in_topic] -= scale * others.stories[in_others]
+    weights[in_topic] -= scale * others.tf[in_others]
     merit[weights <= 0] = 0
     best = topic.ranked(merit, size)
     return topic.terms[best[merit[best] > 0]], weights[best[merit[best] > 0]]
@@ -71,10 +70,6 @@ class Fit(NamedTuple):
     def of(cls, on_topic: Floats, off_topic: Floats) -> "Fit":
         optimized = TDT2.best_threshold(on_topic, off_topic)
         return cls(on_topic, off_topic, optimized, spread(np.concatenate([on_topic, off_topic]), optimized or 1.0))
-
-    @property
-    def separated(self) -> bool:
-        return bool(self.on_topic.min() > self.off_topic.max(initial=0))
 
     def cost(self, threshold: float) -> float:
         """The TDT2 cost of accepting the training stories at or above a threshold."""

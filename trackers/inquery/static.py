@@ -47,7 +47,7 @@ class InqueryStatic(InqueryTracker):
         return self._query.evidence(stories, self.evidence)
 
     def decide(self, stories: Block, scores: Floats) -> Decisions:
-        """Equation 6. The decisions are the same under every normalisation."""
+        """Normalise the scores by equation 6. The decisions are the same under every normalisation."""
         decided = super().decide(stories, (scores - self.thresholds(stories, self.decision_theta)) / self._fit.sigma)
         if self.normalisation == "threshold":
             return decided
@@ -58,7 +58,9 @@ class InqueryStatic(InqueryTracker):
         return decided._replace(scores=(scores - mean) / spread(sample, self._fit.sigma))
 
     def training_fit(self) -> TrainingFit:
-        return TrainingFit(self._fit.separated, self._fit.optimized)
+        return TrainingFit(
+            separated=bool(self._fit.on_topic.min() > self._fit.off_topic.max(initial=0)), threshold=self._fit.optimized
+        )
 
     def check_parameters(self) -> None:
         if self.threshold and self.normalisation != "threshold":

@@ -14,7 +14,6 @@ from pydantic import Field, field_validator
 from tdtlab.arrays import grown
 from tdtlab.interfaces import Block, Bools, Floats, Ints, Parameter, kernel
 from tdtlab.settings.parameters import Options
-from tdtlab.trackers.limsi.general_model import inverse_probability
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _KNOTS = 10
@@ -39,7 +38,7 @@ class Adaptation(Options):
     @field_validator("confidence")
     @classmethod
     def _scores_rise(cls, knots: list[tuple[float, float]] | None) -> list[tuple[float, float]] | None:
-        if knots and any(first[0] >= second[0] for first, second in pairwise(knots)):
+        if knots and any(low >= high for (low, _), (high, _) in pairwise(knots)):
             raise ValueError(f"the scores of the knots should rise, but are {[score for score, _ in knots]}")
         return knots
 
@@ -58,7 +57,8 @@ def confidence_map(scores: Floats, targets: Bools) -> list[tuple[float, float]]:
 class AdaptingTopic:
     """A topic's count of every term, which grows as stories are scored."""
 
-    def __init__(self, terms: Ints, counts: Floats) -> None:
+    def __init__(self, terms: Ints, counts: Floats, settings: Adaptation) -> None:
+        self._settings = settings
         self._counts = np.bincount(terms, counts).astype(float)
         self._total = float(counts.sum())
         self._steps = 0
@@ -67,7 +67,8 @@ class AdaptingTopic:
         terms = np.flatnonzero(self._counts)
         return terms, self._counts[terms]
 
-    def score(self, stories: Block, floor: float, odds: float, settings: Adaptation) -> Floats:
+    def score(self, stories: Block, inverse_probability: Floats, floor: float, odds: float) -> Floats:
+        settings = self._settings
         knots = settings.confidence if settings.weight == "confidence" else [(0.0, settings.weight)]
         if not knots:
             raise ValueError(
@@ -75,15 +76,20 @@ class AdaptingTopic:
             )
         self._counts = grown(self._counts, stories.term_limit)
         steps_left = len(stories) if settings.steps is None else settings.steps - self._steps
-        entries = (
+        scores, self._total, steps = _score_and_adapt(
             stories.indptr,
             stories.terms,
             stories.counts,
-            stories.weights(inverse_probability),
+            inverse_probability,
             stories.lengths,
+            self._counts,
+            self._total,
+            floor,
+            odds,
+            settings.threshold,
+            np.array(knots, float),
+            steps_left,
         )
-        rule = settings.threshold, np.array(knots, float), steps_left
-        scores, self._total, steps = _score_and_adapt(*entries, self._counts, self._total, floor, odds, *rule)
         self._steps += steps
         return scores
 
@@ -93,7 +99,7 @@ def _score_and_adapt(
     indptr: Ints,
     terms: Ints,
     tf: Ints,
-    rarity: Floats,
+    inverse_probability: Floats,
     lengths: Ints,
     topic: Floats,
     total: float,
@@ -106,7 +112,9 @@ def _score_and_adapt(
     scores, steps = np.empty(len(lengths)), 0
     for story in range(len(lengths)):
         entries = slice(indptr[story], indptr[story + 1])
-        gain = _log_gain(terms[entries], tf[entries], rarity[entries], topic, odds / total) if total else 0.0
+        gain = (
+            _log_gain(terms[entries], tf[entries], inverse_probability[entries], topic, odds / total) if total else 0.0
+        )
         scores[story] = floor + gain / max(lengths[story], 1)
         if scores[story] > threshold and steps < steps_left:
             alpha = _interpolate(knots, scores[story])
@@ -118,12 +126,12 @@ def _score_and_adapt(
 
 
 @kernel
-def _log_gain(terms: Ints, tf: Ints, rarity: Floats, topic: Floats, scale: float) -> float:
+def _log_gain(terms: Ints, tf: Ints, inverse_probability: Floats, topic: Floats, scale: float) -> float:
     """sum tf * log(1 + odds P(w|T) / P(w)), as the logarithm of a product, which needs few logarithms."""
     gain, product = 0.0, 1.0
     for k in range(len(terms)):
-        ratio = 1 + scale * topic[terms[k]] * rarity[k]
-        if tf[k] < 16:
+        ratio = 1 + scale * topic[terms[k]] * inverse_probability[k]
+        if tf[k] < 16:  # ratio ** tf, by squaring for each of tf's four bits
             squared = ratio * ratio
             fourth = squared * squared
             low = (ratio if tf[k] & 1 else 1.0) * (squared if tf[k] & 2 else 1.0)

@@ -30,6 +30,7 @@ class Expansion(Options):
 
 
 def expanded(terms: Ints, counts: Floats, past: Block, settings: Expansion) -> tuple[Ints, Floats]:
+    """The topic's terms and counts, with those of the best offer weights added."""
     query = (
         relevance_weight(0, 0, past.stories_holding(terms), len(past))
         * (settings.k3 + 1)
@@ -56,7 +57,7 @@ def relevance_weight(r: Any, retrieved: int, n: Ints, past: int) -> Floats:
 
 @dataclass(frozen=True)
 class _OkapiTf:
-    """A weighting. All the stories are past ones, so their mean length is no look ahead."""
+    """Okapi's tf weighting. All the stories are past ones, so using their mean length reads no future."""
 
     k1: float
     b: float

@@ -4,13 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tdtlab.index.postings import Postings, places
+from tdtlab.index.postings import Postings, postings_range
 from tdtlab.interfaces import Block, Bools, Floats, Ints, Need, Parameter, Tracker, Training, kernel
 from tdtlab.settings.parameters import SettingError
 from tdtlab.text.weighting import sum_by_term, term_counts
 from tdtlab.trackers.limsi.adaptation import Adaptation, AdaptingTopic, confidence_map
 from tdtlab.trackers.limsi.expansion import Expansion, expanded
-from tdtlab.trackers.limsi.general_model import inverse_probability
 
 
 class Limsi(Tracker):
@@ -39,14 +38,14 @@ class Limsi(Tracker):
         self._terms, self._counts = sum_by_term(training.on_topic, training.on_topic.counts)
         if self.expansion and training.archive:
             self._terms, self._counts = expanded(self._terms, self._counts, training.archive, self.expansion)
-        self._adapting = AdaptingTopic(self._terms, self._counts) if self.adaptation else None
+        self._adapting = AdaptingTopic(self._terms, self._counts, self.adaptation) if self.adaptation else None
 
     def score(self, stories: Block) -> Floats:
         # Each term's ratio is (1 - lambda) * (1 + odds * P(w|T) / P(w)). The second factor is 1 for terms
         # that the topic lacks, so only the topic's own terms need to be visited.
         floor, odds = np.log(1 - self.topic_weight), self.topic_weight / (1 - self.topic_weight)
-        if self._adapting and self.adaptation:
-            return self._adapting.score(stories, floor, odds, self.adaptation)
+        if self._adapting:
+            return self._adapting.score(stories, stories.weights(inverse_probability), floor, odds)
         boosts = odds * self._counts / self._counts.sum()
         gains = stories.search(_log_gains, [term_counts, inverse_probability], self._terms, boosts)
         return floor + gains / np.maximum(stories.lengths, 1)
@@ -72,7 +71,7 @@ class Limsi(Tracker):
         return self.expansion.corpus if self.expansion else None
 
     def pilot(self) -> Tracker | None:
-        """The confidence map is learned from the scores of this tracker without adaptation."""
+        """This tracker without adaptation, if the confidence map is to be learned from its scores."""
         unmapped = self.adaptation and self.adaptation.weight == "confidence" and not self.adaptation.confidence
         return self.fresh(adaptation=None) if unmapped else None
 
@@ -80,16 +79,27 @@ class Limsi(Tracker):
         return {"adaptation": self.parameters["adaptation"] | {"confidence": confidence_map(scores, targets)}}
 
 
+def inverse_probability(stories: Block) -> Floats:
+    """1 / P(w) in the general model. P(w) = (count + 0.5) / (total + 0.5 (V + 1)) leaves room for unseen terms."""
+    _, total, distinct = stories.totals.T
+    inverse = np.repeat(total + 0.5 * (distinct + 1), np.diff(stories.indptr))
+    inverse /= stories.cf + 0.5
+    return inverse
+
+
 @kernel
-def _log_gains(tf: Postings, rarities: Postings, terms: Ints, boosts: Floats, first_row: int, end_row: int) -> Floats:
+def _log_gains(
+    tf: Postings, inverse_probabilities: Postings, terms: Ints, boosts: Floats, first_row: int, end_row: int
+) -> Floats:
+    """For each story, the sum of tf * log(1 + boost / P(w)) over the topic's terms."""
     gains = np.zeros(end_row - first_row)
     for k in range(len(terms)):
-        start, end = places(tf, terms[k], first_row, end_row)
-        rows, counts, inverse = tf.rows[start:end], tf.values[start:end], rarities.values[start:end]
+        start, end = postings_range(tf, terms[k], first_row, end_row)
+        rows, counts, inverse = tf.rows[start:end], tf.values[start:end], inverse_probabilities.values[start:end]
         previous = gain = 0.0
-        for place in range(len(rows)):
-            if inverse[place] != previous:  # with fixed statistics, once for each term
-                previous = inverse[place]
+        for posting in range(len(rows)):
+            if inverse[posting] != previous:  # with fixed statistics, once for each term
+                previous = inverse[posting]
                 gain = np.log(1 + boosts[k] * previous)
-            gains[np.uint64(rows[place] - first_row)] += counts[place] * gain
+            gains[np.uint64(rows[posting] - first_row)] += counts[posting] * gain
     return gains

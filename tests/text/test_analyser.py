@@ -1,17 +1,11 @@
 from collections import Counter
 
-import numpy as np
 import pytest
 import Stemmer
 from hypothesis import example, given, strategies as st
 
-from tdtlab.models.inquery import inquery_evidence, inquery_tf
 from tdtlab.text.analyser import Analyser
-from tdtlab.text.weighting import scaled_idf, term_counts
 from tdtlab.text.words import stop_words, words_and_breaks
-
-import reference
-from helpers import random_texts, read
 
 
 def counted(analyser, texts):
@@ -67,43 +61,3 @@ def test_growing_and_renewing_the_scanner_changes_nothing(monkeypatch):
     monkeypatch.setattr("tdtlab.text.analyser._BATCH_BYTES", 9_000)
     monkeypatch.setattr("tdtlab.text.analyser._SCANNER_BYTES", 30_000)
     assert counted(Analyser(), texts) == expected
-
-
-def test_belief_on_a_worked_example():
-    """t 3, dl 100, avg_dl 200, C 1000 and df 10."""
-    background = ["x " + "y " * 199] * 10 + ["y " * 200] * 990
-    story, _ = read(["x x x " + "y " * 97], background)
-    found = [story.weights(weighting)[0] for weighting in (inquery_tf, scaled_idf, inquery_evidence)]
-    assert found == pytest.approx([0.705882, 0.666643, 0.682343 - 0.4], abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("statistics", "df", "sizes"),
-    [("fixed", [1, 0, 0], [1, 1]), ("incremental", [2, 1, 2], [2, 3]), ("whole-file", [2, 2, 2], [3, 3])],
-)
-def test_statistics_are_those_known_on_arrival(statistics, df, sizes):
-    stream, _ = read(["a b", "b"], ["a"], statistics)
-    assert (stream.df.tolist(), stream.totals[:, 0].tolist()) == (df, sizes)
-
-
-@given(st.integers(0, 99), st.sets(st.integers(0, 29)))
-def test_blocks_agree_with_their_stories(seed, rows):
-    texts, rows = random_texts(seed, 30), np.array(sorted(rows), int)
-    stream, _ = read(texts)
-    for block in (stream[rows], stream[rows].copy()):
-        assert [dict(story.counts) for story in block] == [Counter(texts[row].split()) for row in rows]
-        assert block.lengths.tolist() == [len(texts[row].split()) for row in rows]
-        weights = np.arange(5.0)
-        assert block.dot(np.arange(5), weights, term_counts) == pytest.approx(block.matrix(columns=5) @ weights)
-        pairs = np.array([[0, 1, 2], [0, 2, 5], [3, 1, 20]])
-        assert block.count_pairs(pairs).tolist() == [
-            [reference.unordered_window(texts[row].split(), *stream.words(pair[:2]), pair[2]) for row in rows]
-            for pair in pairs
-        ]
-
-
-def test_shared_arrays_cannot_be_changed():
-    stream, _ = read(["a b"])
-    for array in (stream.counts, stream.terms, stream.df, stream.weights(inquery_tf), stream.days):
-        with pytest.raises(ValueError, match="read-only"):
-            array[0] = 9
