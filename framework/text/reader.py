@@ -53,9 +53,9 @@ class StreamReader:
         bags = self.analyser.bags(corpus)
         if self._kind == "whole-file":
             self._statistics.add(bags)
-        known = self._statistics.add(bags) if self._kind == "incremental" else self._statistics.look_up(bags)
+        on_arrival = self._statistics.add(bags) if self._kind == "incremental" else self._statistics.look_up(bags)
         first, self.stories_read = self.stories_read, self.stories_read + len(corpus)
-        return self._observed(self._data(corpus, bags, known, np.arange(first, self.stories_read)), arriving=True)
+        return self._observed(self._data(corpus, bags, on_arrival, np.arange(first, self.stories_read)), arriving=True)
 
     def read_uncounted(self, corpus: Corpus) -> Block:
         """Stories that are not now arriving, under the statistics so far. They are numbered as the latest."""
@@ -73,8 +73,8 @@ class StreamReader:
         corpus, statistics = Corpus("seed", [story]), self._statistics
         self._term_order.start_ranking()
         bags = self.analyser.bags(corpus)
-        known = statistics.look_up(bags) if self._kind == "fixed" else statistics.look_up_with_itself(bags)
-        return self._observed(self._data(corpus, bags, known, np.array([number])), arriving=False)
+        on_arrival = statistics.look_up(bags) if self._kind == "fixed" else statistics.look_up_with_itself(bags)
+        return self._observed(self._data(corpus, bags, on_arrival, np.array([number])), arriving=False)
 
     def _observed(self, data: BlockData, *, arriving: bool) -> Block:
         """Make a block with the order of its terms and the context's notes. Only `arriving` stories change those."""
@@ -83,9 +83,11 @@ class StreamReader:
             data.context = self._context.observe(Block(data), arriving=arriving)
         return Block(data)
 
-    def _data(self, corpus: Corpus, bags: Bags, known: ArrivalStatistics, numbers: Ints) -> BlockData:
+    def _data(self, corpus: Corpus, bags: Bags, on_arrival: ArrivalStatistics, numbers: Ints) -> BlockData:
         stories = [
             (story.id, story.title, story.text, story.source, story.extra if self.with_columns else None)
             for story in corpus.stories
         ]
-        return BlockData(bags, known, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer)
+        return BlockData(
+            bags, on_arrival, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer
+        )

@@ -40,12 +40,12 @@ class Scanner:
 
         A chunk is given as twice its number, plus 1 if it starts with a capital.
         """
-        known = self.size
+        old_size = self.size
         while (scanned := self._try_scan(texts)) is None:
             seen = self._spellings.tobytes()[: self.size]
             self._allocate(4 * len(self._slots))
             self._try_scan([seen])  # the same order gives the same numbers
-        new = self._spellings.view(np.uint8)[known : self.size].tobytes()
+        new = self._spellings.view(np.uint8)[old_size : self.size].tobytes()
         return *scanned, new.replace(b"\0", b" ").split()
 
     def _allocate(self, slots: int) -> None:

@@ -43,7 +43,7 @@ class InqueryAdaptive(InqueryTracker):
         None,
         "Scales the optimised threshold for decisions. none follows Table 1 as on-topic stories are saved.",
         at_least=0,
-        tune=(None, *THETAS[:6]),
+        tune=(None, *(theta for theta in THETAS if theta <= 0.6)),
     )
     agglomeration_theta: float = Parameter(
         0.85, "Scales it for learning. Never below theta.", at_least=0, tune=(0.4, 0.55, 0.7, 0.85, 1.0)
