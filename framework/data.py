@@ -1,4 +1,4 @@
-"""The Python twins of `tdtlab data`."""
+"""The functions behind `tdtlab data`: listing, fetching and checking corpora."""
 
 import os
 from collections import Counter
@@ -20,20 +20,18 @@ def list() -> Table:
     >>> "current-events" in str(tdtlab.data.list())
     True
     """
-    sections = [
-        [
-            [Cell(name), Cell("content"), Cell(dataset.summary)],
+    sections = []
+    for name in DATASETS.names():
+        dataset = DATASETS[name]
+        status = "(here)" if not dataset.copy or dataset.copy.present else "(not fetched)"
+        sections.append(
             [
-                Cell("(here)" if not dataset.copy or dataset.copy.present else "(not fetched)"),
-                Cell("splits"),
-                Cell(", ".join(dataset.splits)),
-            ],
-            *([Cell(""), Cell(key), Cell(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
-        ]
-        for name in DATASETS.names()
-        for dataset in [DATASETS[name]]
-    ]
-    return Table("", ["data set", "", "about"], sections, 3)
+                [Cell(name), Cell("content"), Cell(dataset.summary)],
+                [Cell(status), Cell("splits"), Cell(", ".join(dataset.splits))],
+                *([Cell(""), Cell(key), Cell(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
+            ]
+        )
+    return Table("", ["data set", "", "about"], sections, text_columns=3)
 
 
 def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
@@ -95,13 +93,13 @@ def check(name_or_path: Any, *, most: int = 30, **options: Any) -> Table:
         for kind, pairs in counts.items()
         if pairs
     ]
-    whole = {"all": len(corpus), "labelled": labelled, "empty": lengths.count(0)}
+    totals = {"all": len(corpus), "labelled": labelled, "empty": lengths.count(0)}
     if corpus.nist_rules:
-        whole |= {
+        totals |= {
             "not news": len(corpus) - int(corpus.news.sum()),
             "brief on a topic": sum(bool(story.brief) for story in corpus.stories),
         }
-    sections.insert(0, [[Cell("stories"), Cell(name), Cell(f"{count:,}")] for name, count in whole.items()])
+    sections.insert(0, [[Cell("stories"), Cell(name), Cell(f"{count:,}")] for name, count in totals.items()])
     period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
     title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, "
     title += f"median {median(lengths):g} words, {period}"
@@ -110,11 +108,8 @@ def check(name_or_path: Any, *, most: int = 30, **options: Any) -> Table:
         for kind, pairs in counts.items()
         if len(pairs) > most
     ]
-    legend += [f"{name}: {sizes}." for name, sizes in (published_sizes(corpus) if corpus.nist_rules else ())]
-    return Table(
-        title,
-        ["by", "name", "stories"],
-        sections,
-        2,
-        legend=legend + ([f"Note: {corpus.caveat}."] if corpus.caveat else []),
-    )
+    if corpus.nist_rules:
+        legend += published_sizes(corpus)
+    if corpus.caveat:
+        legend.append(f"Note: {corpus.caveat}.")
+    return Table(title, ["by", "name", "stories"], sections, text_columns=2, legend=legend)

@@ -44,58 +44,60 @@ _HIDDEN_FROM_METHODS = {*TOPIC_NAMES, *LABEL_NAMES, "maintopic", "truth", "relev
 
 
 def folded(name: object) -> str:
+    """Reduce a column's name to lower-case letters and digits."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
 def first_named(usual: Iterable[str], folded_header: Sequence[str]) -> int | None:
-    """The position of the column that has the most preferred of some names."""
+    """Return the position of the column that has the most preferred of some names."""
     return next((folded_header.index(name) for name in usual if name in folded_header), None)
 
 
 def other_keys(keys: Sequence[str], fields: dict[str, str]) -> list[str]:
-    """The columns that a method may read besides a story's fields: all that are not named like labels."""
+    """List the columns that a method may read besides a story's fields: all that are not named like labels."""
     return [key for key in keys if key not in fields.values() and folded(key) not in _HIDDEN_FROM_METHODS]
 
 
 class _SeedLayout(Layout):
-    """A seed may be just an id."""
+    """The layout of a file of seeds, in which a record may be just an id."""
 
 
 def seed_layout(layout: Layout) -> Layout:
-    """The stream's column names apply to seeds that have them. The times of seeds do not matter."""
+    """Adapt a stream's layout to its seeds: its column names apply where present, and times are ignored."""
     return _SeedLayout(columns=layout.columns | {"time": "none"}, encoding=layout.encoding)
 
 
-def _matches(keys: Sequence[str], layout: Layout) -> dict[str, str]:
+def _match_fields(keys: Sequence[str], layout: Layout) -> dict[str, str]:
+    """Find the key of each field: the one that the layout names, or else the first with a usual name."""
     key_of = {folded(key): key for key in reversed(keys)}
-    chosen: dict[str, str] = {field: name for field, name in layout.columns.items()}  # noqa: C416
-    found = {
+    fields: dict[str, str] = {
         field: name if name in keys else key_of[folded(name)]
-        for field, name in chosen.items()
+        for field, name in layout.columns.items()
         if folded(name) in key_of
     }
     for field, names in FIELD_NAMES.items():
-        usual = [key_of[name] for name in names if name in key_of and key_of[name] not in found.values()]
-        if usual and (
-            field not in chosen or (isinstance(layout, _SeedLayout) and field not in found and chosen[field] != "none")
-        ):
-            found[field] = usual[0]
-    if "time" in found and key_of.get("time", found["time"]) not in found.values() and "time" not in chosen:
-        found["clock"] = key_of["time"]  # beside a date
-    return found
+        usual = [key_of[name] for name in names if name in key_of and key_of[name] not in fields.values()]
+        named = layout.columns.get(field)  # type: ignore[call-overload]
+        missing_from_seeds = isinstance(layout, _SeedLayout) and field not in fields and named != "none"
+        if usual and (named is None or missing_from_seeds):
+            fields[field] = usual[0]
+    if "time" in fields and key_of.get("time", fields["time"]) not in fields.values() and "time" not in layout.columns:
+        fields["clock"] = key_of["time"]  # beside a date
+    return fields
 
 
 def names_text(keys: Sequence[str], layout: Layout) -> bool:
+    """Whether the keys are enough for a story, or for a seed."""
     enough = ("text", "title", "id") if isinstance(layout, _SeedLayout) else ("text", "title")
-    return any(field in enough for field in _matches(keys, layout))
+    return any(field in enough for field in _match_fields(keys, layout))
 
 
 def header_test(layout: Layout) -> Callable[[Sequence[str]], int]:
     def known_columns(cells: Sequence[str]) -> int:
-        found = _matches(cells, layout)
+        fields = _match_fields(cells, layout)
         # "Title, My export" above the header names one column, but its other cell is no column name.
-        only_a_label = found.keys() == {"title"} and any(len(cell.split()) > 2 for cell in cells)
-        return 0 if only_a_label or not names_text(cells, layout) else len(found)
+        only_a_label = fields.keys() == {"title"} and any(len(cell.split()) > 2 for cell in cells)
+        return 0 if only_a_label or not names_text(cells, layout) else len(fields)
 
     return known_columns
 
@@ -109,12 +111,12 @@ def expected_columns(layout: Layout) -> str:
 
 
 def field_keys(keys: Sequence[str], layout: Layout, where: str) -> dict[str, str]:
-    """The key that holds each field that a record has."""
+    """Find the key of each field that a record has, and refuse a record with no text."""
     if not names_text(keys, layout):
         raise InputError(
             f"{where}: expected {expected_columns(layout)}. Found {some(map(quoted, keys), 12) or 'no fields'}"
         )
-    return _matches(keys, layout)
+    return _match_fields(keys, layout)
 
 
 def check_named_columns(seen: Sequence[str], layout: Layout, name: str) -> None:

@@ -11,41 +11,40 @@ from typing import IO, Any
 from tdtlab.corpus.columns import seed_layout
 from tdtlab.corpus.files import suffix
 from tdtlab.corpus.formats import own_output
-from tdtlab.corpus.formats.folders import STORY_FILES, collection_suffixes
-from tdtlab.corpus.formats.pipes import piped_records
+from tdtlab.corpus.formats.choosing import STORY_FILES, collection_suffixes, piped_records
 from tdtlab.corpus.records import StoryMaker
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.tables import path_of
 from tdtlab.errors import InputError
 
-_START = 1 << 20
+_START_BYTES = 1 << 20
 
 
 def paths_among(*inputs: Any) -> list[Path]:
-    """Those of some inputs that are given by their paths."""
-    return [Path(os.path.abspath(Path(each).expanduser())) for each in inputs if path_of(each)]  # noqa: PTH100
+    """Return the absolute paths of those inputs that are not rows in memory."""
+    return [Path(os.path.abspath(Path(source).expanduser())) for source in inputs if path_of(source)]  # noqa: PTH100
 
 
 def refuse_replacing(output: Path, inputs: Iterable[Path], what: str) -> None:
-    """`inputs` are files and folders. In a folder, only what is not read as news may be replaced."""
+    """Refuse an output that is one of the input files, or is read as news from one of the input folders."""
     for path in inputs:
         if _same_file(output, path):
             raise InputError(f"{what} would replace a file that this command also uses. Choose another name")
-        if path.is_dir() and _may_be_news(output) and any(_same_file(output, each) for each in path.rglob("*")):
+        if path.is_dir() and _may_be_news(output) and any(_same_file(output, file) for file in path.rglob("*")):
             raise InputError(f"{what} would replace a file that is read from the folder {path}. Choose another name")
 
 
 def refuse_replacing_news(output: Path, layout: Layout, what: str) -> None:
-    """A file of stories or seeds may feed this command's pipe, or be named by a slip, as in `--out *.csv`."""
+    """Refuse an output that holds stories or seeds: it may feed the pipe, or be a slip such as `--out *.csv`."""
     if _may_be_news(output) and (_has_story(output, layout) or _has_story(output, seed_layout(layout))):
         raise InputError(f"{what} would replace a file of stories or seeds. Choose another name, or delete the file")
 
 
 def refuse_redirection(stream: IO[Any], others: Iterable[Path | IO[Any]], what: str) -> None:
-    """For standard input or output, where the shell has tied it to a file."""
+    """Refuse standard input or output that the shell has redirected to one of the other files."""
     for other in others:
         with contextlib.suppress(OSError):
-            ours, theirs = (os.stat(each if isinstance(each, Path) else each.fileno()) for each in (stream, other))  # noqa: PTH116
+            ours, theirs = (os.stat(file if isinstance(file, Path) else file.fileno()) for file in (stream, other))  # noqa: PTH116
             if stat.S_ISREG(ours.st_mode) and os.path.samestat(ours, theirs):
                 raise InputError(f"{what} is a file that this command would both read and replace. Choose another")
 
@@ -73,4 +72,4 @@ def _may_be_news(path: Path) -> bool:
 
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(_START)
+        return file.read(_START_BYTES)

@@ -21,6 +21,8 @@ MAX_TEXT_BYTES = 1 << 30
 MAX_EXPANSION = 500
 """How many times larger than its compressed form a file may be, once it is past `_FREE_BYTES`. News reaches 5."""
 _FREE_BYTES = 4 << 20
+SNIFF_LENGTH = 5000
+"""How much of a file is looked at to tell its format."""
 
 
 @contextlib.contextmanager
@@ -37,7 +39,7 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open
 
 
 def plain_name(path: Path) -> str:
-    """A file's name without the ending that says how it is compressed."""
+    """Return a file's name without the extension of any compression."""
     return path.stem if path.suffix.lower() in _OPENERS else path.name
 
 
@@ -47,7 +49,7 @@ def suffix(path: Path) -> str:
 
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file's bytes, decompressed if its name says so. Faults in reading it become input errors."""
+    """Open a file as bytes, decompressing it if its name says so. Faults in reading it become input errors."""
     try:
         opener = _OPENERS.get(path.suffix.lower())
         with path.open("rb", buffering=1 << 14 if opener else 1 << 20) as file:
@@ -55,7 +57,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 return
             with opener(file, "rb") as unpacked:
-                yield io.BufferedReader(_Guarded(path, file, unpacked), 1 << 20)
+                yield io.BufferedReader(_LimitedReader(path, file, unpacked), 1 << 20)
     except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -65,7 +67,7 @@ def check_expansion(path: Path, unpacked: int, packed: int) -> None:
         raise InputError(f"{path} unpacks to over {MAX_EXPANSION} times its size, the limit. If it is sound, unpack it")
 
 
-class _Guarded(io.RawIOBase):
+class _LimitedReader(io.RawIOBase):
     """Stops a decompression as soon as it has grown past the limit."""
 
     def __init__(self, path: Path, packed: IO[bytes], unpacked: Any) -> None:
@@ -82,6 +84,7 @@ class _Guarded(io.RawIOBase):
 
 
 def lines_of(file: IO[bytes], name: object, report: Report = refuse) -> Iterator[bytes]:
+    """Yield a file's lines. One that is over the limit is reported, and becomes empty."""
     for number, line in enumerate(iter(functools.partial(file.readline, MAX_STORY_BYTES + 1), b""), 1):
         if len(line) > MAX_STORY_BYTES:
             report(
@@ -91,6 +94,11 @@ def lines_of(file: IO[bytes], name: object, report: Report = refuse) -> Iterator
                 line = file.readline(1 << 20)
             line = b"\n"
         yield line
+
+
+def read_start(path: Path) -> bytes:
+    with opened(path) as file:
+        return file.read(SNIFF_LENGTH)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -106,6 +114,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decoded(content: bytes, name: object, encoding: str | None = None) -> str:
+    """Turn bytes into text, detecting the encoding unless it is named."""
     import chardet
 
     try:
@@ -121,7 +130,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """Rows form no cycles, and looking for some among them as they pile up takes a third of the reading time."""
+    """Pause the garbage collector. Rows form no cycles, and looking for some takes a third of the reading time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tdtlab.corpus.formats.choosing import records_at
-from tdtlab.corpus.in_memory import given_records
 from tdtlab.corpus.judgements import read_judgements, with_judgements
-from tdtlab.corpus.ldc.release import Release
-from tdtlab.corpus.ldc.relevance import is_table, relevance_tables
+from tdtlab.corpus.ldc.release import Release, is_table, relevance_tables
 from tdtlab.corpus.ldc.streams import read_release
 from tdtlab.corpus.model import Corpus
-from tdtlab.corpus.records import Located, corpus_from_records
+from tdtlab.corpus.records import Located, corpus_from_records, given_records
 from tdtlab.corpus.segmentation import join_segmentations
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
 from tdtlab.corpus.times import read_period
@@ -24,7 +22,7 @@ from tdtlab.registry import DATASETS
 
 
 def locate(name: str, folder: Path = Path()) -> str:
-    """A data set's name as it is, or else the absolute path of a file, looked for from `folder`.
+    """Return a data set's name as it is, or else the absolute path of a file, relative to `folder`.
 
     Where no file is called `demo`, that is the invented stream that comes with tdtlab.
     """
@@ -39,7 +37,7 @@ def locate(name: str, folder: Path = Path()) -> str:
 
 
 def located_file(name: str) -> Path:
-    """As the user wrote it, so that messages are short."""
+    """Find a file, keeping its path as the user wrote it so that messages are short."""
     path = Path(name).expanduser()
     return path if path.exists() else Path(locate(name))
 
@@ -93,9 +91,9 @@ def read_corpus(
     corpus = parts[0] if len(parts) == 1 else _joined(parts)
     tables = [table for source in spec.judgements for table in _judgement_tables(source)]
     if release and not tables:
-        tables = relevance_tables(release.named_like_tables)
+        tables = relevance_tables(release.table_candidates)
     if tables:
-        judgements = (each for table in tables for each in read_judgements(table, spec.encoding))
+        judgements = (judgement for table in tables for judgement in read_judgements(table, spec.encoding))
         corpus = with_judgements(corpus, judgements, all_present=not corpus.nist_rules)
     return corpus if may_be_empty and not corpus else _selected(corpus, period, spec.sources)
 
@@ -118,11 +116,14 @@ def _selected(corpus: Corpus, period: tuple[Any, Any], sources: Sequence[str]) -
 
 
 def _release_among(sources: Sequence[Any]) -> tuple[Release | None, list[Any]]:
-    """LDC's folders as one release, and the other sources. Its topics may be a package of their own, as TDT5's are."""
+    """Join LDC's folders into one release, and return it with the other sources.
+
+    A release's topics may be a package of their own, as TDT5's are.
+    """
     paths = [name for name in sources if isinstance(name, str) and name not in DATASETS]
-    found = {name: Release.found_in(located_file(name)) for name in paths}
-    with_text = [name for name in paths if found[name].has_text]
-    topics = [name for name, part in found.items() if not part.has_text and any(map(is_table, part.named_like_tables))]
+    parts = {name: Release.found_in(located_file(name)) for name in paths}
+    with_text = [name for name in paths if parts[name].has_text]
+    topics = [name for name, part in parts.items() if not part.has_text and any(map(is_table, part.table_candidates))]
     if not with_text:
         for name in topics:
             warn(
@@ -133,9 +134,8 @@ def _release_among(sources: Sequence[Any]) -> tuple[Release | None, list[Any]]:
     for name in topics:
         say(f"Taking only the relevance tables from {name}")
     taken = with_text + topics
-    return Release.joined([found[name] for name in taken]), [
-        each for each in sources if not (isinstance(each, str) and each in taken)
-    ]
+    others = [source for source in sources if not (isinstance(source, str) and source in taken)]
+    return Release.joined([parts[name] for name in taken]), others
 
 
 def _judgement_tables(source: Any) -> list[Any]:
@@ -143,7 +143,7 @@ def _judgement_tables(source: Any) -> list[Any]:
         return [source]
     if not (path := Path(source).expanduser()).is_dir():
         return [path]
-    if tables := relevance_tables(Release.found_in(path).named_like_tables):
+    if tables := relevance_tables(Release.found_in(path).table_candidates):
         return tables
     raise InputError(
         f"the folder {path} holds none of LDC's relevance tables, which have topic_rel in their names. "
@@ -160,10 +160,14 @@ def _joined(parts: list[Corpus]) -> Corpus:
     stories = [story for part in parts for story in part.stories]
     if len({story.id for story in stories}) < len(stories):
         raise InputError(f"cannot join {name}: they have story ids in common")
-    flags: dict[str, Any] = {flag: any(getattr(part, flag) for part in parts) for flag in ("licensed", "nist_rules")}
-    caveat = "; ".join(part.caveat for part in parts if part.caveat)
-    listing = next((part.listing for part in parts if part.listing), None)
-    joined = Corpus(name, stories, caveat=caveat, listing=listing, **flags)
+    joined = Corpus(
+        name,
+        stories,
+        caveat="; ".join(part.caveat for part in parts if part.caveat),
+        licensed=any(part.licensed for part in parts),
+        nist_rules=any(part.nist_rules for part in parts),
+        listing=next((part.listing for part in parts if part.listing), None),
+    )
     if any(part.segments for part in parts):
         segments = Corpus(name, [unit for part in parts for unit in (part.segments or part).stories])
         segmentation = join_segmentations([(part.segmentation, len(part.segments or part)) for part in parts])

@@ -156,14 +156,15 @@ class Corpus:
         counts = () if self.counts is None else (self.counts.indptr, self.counts.indices, self.counts.data)
         pieces = (self.stories[start : start + 1000] for start in range(0, len(self), 1000))
         stories = [
-            digest([(*_CONTENT(story), story.span and tuple(story.span)) for story in piece]) for piece in pieces
+            digest([(*_CONTENT(story), tuple(story.span) if story.span else None) for story in piece])
+            for piece in pieces
         ]
         segments = self.segments.digest if self.segments else None
         return digest(stories, segments, *(part.astype("<i8") for part in counts))
 
     @cached_property
     def columns_digest(self) -> str:
-        """One of the other columns, which only some methods read."""
+        """A SHA-256 of the stories' other columns, which only some methods read."""
         return digest(plain_json([story.extra for story in self.stories]))
 
     def check_shares_terms(self, other: Corpus) -> None:
@@ -180,7 +181,7 @@ class Corpus:
         return taken
 
     def between(self, start: datetime | None, end: datetime | None) -> Corpus:
-        """The stories from `start` up to but not including `end`."""
+        """Take the stories from `start` up to but not including `end`."""
         return self.take(
             row
             for row, story in enumerate(self.stories)
@@ -200,8 +201,8 @@ class Split:
 
 def _rows_by_name(names: Iterable[Sequence[str]]) -> dict[str, Ints]:
     rows = defaultdict(list)
-    for row, own in enumerate(names):
-        for name in own:
+    for row, story_names in enumerate(names):
+        for name in story_names:
             rows[name].append(row)
     return {name: np.array(rows[name]) for name in sorted(rows)}
 
@@ -211,5 +212,5 @@ def sha256(text: str) -> str:
 
 
 def in_time_order(stories: Iterable[Story]) -> list[Story]:
-    """By time, and then by a hash of the id, so that the order says nothing about labels."""
+    """Sort by time, and then by a hash of the id, so that the order says nothing about labels."""
     return sorted(stories, key=lambda story: (story.time, sha256(story.id)))

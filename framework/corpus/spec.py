@@ -11,18 +11,18 @@ from tdtlab.settings.parameters import OneOrMore, Options, Parameter
 FieldName = Literal["id", "text", "title", "time", "source", "topics"]
 
 
-def listed_inputs(given: Any) -> list[Any]:
-    """One input or several, as a list. Each is a name or a path, as text, or else rows in memory."""
-    several = isinstance(given, list | tuple) and not any(
-        isinstance(each, Mapping) or hasattr(each, "_fields") for each in given
-    )
-    listed = given if several else [given]
-    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed if each is not None]
+def listed_inputs(inputs: Any) -> list[Any]:
+    """Make a list of one input or several. Each is a name or a path, as text, or else rows in memory."""
+    if not isinstance(inputs, list | tuple) or any(
+        isinstance(row, Mapping) or hasattr(row, "_fields") for row in inputs
+    ):
+        inputs = [inputs]
+    return [os.fspath(source) if isinstance(source, os.PathLike) else source for source in inputs if source is not None]
 
 
 def _without_rows(inputs: list[Any]) -> list[str]:
-    """Rows in memory are never written into a run folder."""
-    return [each if isinstance(each, str) else "(in memory)" for each in inputs]
+    """Replace rows in memory with a placeholder, so that they are never written into a run folder."""
+    return [source if isinstance(source, str) else "(in memory)" for source in inputs]
 
 
 _Inputs = Annotated[list[Any], BeforeValidator(listed_inputs), PlainSerializer(_without_rows)]

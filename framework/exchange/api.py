@@ -1,4 +1,4 @@
-"""`score`: anyone's output, by NIST's rules."""
+"""`score`: scoring any system's output by NIST's rules."""
 
 import os
 from pathlib import Path
@@ -46,7 +46,8 @@ def score(
     chosen = NAMED_COSTS[costs.lower()] if isinstance(costs, str) else Costs(*costs[:3])
     if not (0 < chosen.c_miss < float("inf") and 0 < chosen.c_fa < float("inf") and 0 < chosen.p_target < 1):
         raise InputError(
-            f"found the costs {chosen[:3]}, but Cmiss and Cfa should be above 0, and Ptarget between 0 and 1"
+            f"found the costs {chosen.c_miss, chosen.c_fa, chosen.p_target}, but Cmiss and Cfa should be above 0, "
+            "and Ptarget between 0 and 1"
         )
     if not (file := path_of(path)):
         return Scorecard("the output", read_scored(path), chosen)
@@ -59,8 +60,9 @@ def score(
 
 
 def _nist_outcome(path: Path, corpus: PathLike | Corpus | None, index: PathLike | None) -> Outcome | None:
-    paths = sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
-    outputs = [output for each in paths if (output := SystemOutput.read(each))]
+    """Score a file or folder of NIST system output. Return None for a file of another kind."""
+    paths = sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
+    outputs = [output for file in paths if (output := SystemOutput.read(file))]
     if not outputs:
         if corpus or path.is_dir():
             raise InputError(f"{path} holds no NIST system output, whose header is like `demo YES 4 20001 RECID`")
@@ -68,6 +70,6 @@ def _nist_outcome(path: Path, corpus: PathLike | Corpus | None, index: PathLike 
     if corpus is None:
         raise InputError(f"{path} is NIST system output, which holds no labels. Name the LDC corpus with --corpus")
     if not isinstance(corpus, Corpus):
-        spec = CorpusSpec.checked({"path": os.fspath(corpus), "index": index and os.fspath(index)})
+        spec = CorpusSpec.checked({"path": os.fspath(corpus), "index": os.fspath(index) if index else None})
         corpus = read_corpus(spec, versions=None if index else named_versions(outputs))
     return score_outputs(outputs, corpus)

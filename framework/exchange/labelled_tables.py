@@ -1,4 +1,4 @@
-"""A table of a system's output that has the right answers beside it, as an outcome."""
+"""Reading a table of a system's output that also holds the true labels."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -21,7 +21,7 @@ _LABELLED_MATCHES = ("topic", "story", "topics", "decision", "score")
 
 
 def read_scored(source: Any) -> Outcome:
-    """From a path, or from rows in memory."""
+    """Read trials or a clustering from a path or from rows in memory."""
     table = read_output_table(source, _TRIALS, _LABELLED_MATCHES, _CLUSTERS, _PAIRS)
     values, name = table.values, table.source.name
     cells = enumerate(values.get("topic" if "cluster" in values else "topics", ()))
@@ -35,7 +35,7 @@ def read_scored(source: Any) -> Outcome:
         if all(values["decision"]):
             raise InputError(f"{name} holds only matches, and so none of the misses. Write it with `track --all`")
         _refuse_selection(name, values["topic"], values["story"])
-        values["truth"] = [topic in own for topic, own in zip(values["topic"], labels, strict=True)]
+        values["truth"] = [topic in label for topic, label in zip(values["topic"], labels, strict=True)]
         if not any(values["truth"]):
             raise InputError(f"{name}: no story is labelled with a topic that was tracked ({some(topics)})")
     _, stories = numbered(values.get("story") or values["story2"])
@@ -43,7 +43,10 @@ def read_scored(source: Any) -> Outcome:
 
 
 def _refuse_selection(name: str, topics: Sequence[str], stories: Sequence[str]) -> None:
-    """Each topic is tried on every story from its start, so one that starts earlier has all of another's stories."""
+    """Refuse a table that lacks some trials.
+
+    Each topic is tried on every story from its start, so one that starts earlier has all of another's stories.
+    """
     tried: dict[str, set[str]] = {}
     for topic, story in zip(topics, stories, strict=True):
         tried.setdefault(topic, set()).add(story)
@@ -56,8 +59,9 @@ def _refuse_selection(name: str, topics: Sequence[str], stories: Sequence[str]) 
 
 
 def _clustering(labels: Sequence[tuple[str, ...]], clusters: Sequence[str]) -> Clustering:
-    """As in an experiment, a story on several topics is not scored."""
-    topics = sorted({own[0] for own in labels if len(own) == 1})
-    number: dict[tuple[str, ...], int] = {(topic,): place for place, topic in enumerate(topics)} | {(): UNLABELLED}
-    numbers, found = np.array([number.get(own, UNSCORED) for own in labels]), numbered(clusters, NO_CLUSTER)[1]
-    return Clustering(topics, np.ones(len(topics), bool), numbers, found, np.zeros(len(labels)))
+    """Make a clustering in which, as in an experiment, a story on several topics is not scored."""
+    topics = sorted({label[0] for label in labels if len(label) == 1})
+    number: dict[tuple[str, ...], int] = {(topic,): n for n, topic in enumerate(topics)} | {(): UNLABELLED}
+    truth = np.array([number.get(label, UNSCORED) for label in labels])
+    _, assigned = numbered(clusters, NO_CLUSTER)
+    return Clustering(topics, np.ones(len(topics), bool), truth, assigned, np.zeros(len(labels)))

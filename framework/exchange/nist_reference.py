@@ -1,6 +1,6 @@
-"""What NIST's scorer opens besides the output, for a corpus whose release cannot give it.
+"""Writing the indexes, boundary tables and judgements that NIST's scorer needs, where a release lacks them.
 
-It is made from the labels that the run was scored on, so it needs no corpus and holds no text.
+They are made from the labels that the run was scored on, so they need no corpus and hold no text.
 """
 
 import re
@@ -33,20 +33,25 @@ _Levels = Mapping[tuple[str, int], str]
 
 
 def scorer_command(task: str, costs: Costs) -> str:
-    """How to call the scorer from the folder of the output. With -s it reads the tables without an SGML parser."""
-    c_miss, c_fa, p_target = (np.format_float_positional(float(each), trim="-") for each in costs[:3])
+    """Return the command that runs the scorer in the output's folder. With -s it needs no SGML parser."""
+    c_miss, c_fa, p_target = (
+        np.format_float_positional(float(value), trim="-") for value in (costs.c_miss, costs.c_fa, costs.p_target)
+    )
     return _COMMANDS[task].format(f"-s -C {c_miss}:{c_fa} -P {p_target} -R {FOLDER}")
 
 
 class Reference:
-    def __init__(self, ids: Sequence[str], places: Sequence[SourceSpan], rows: Mapping[str, list[int]]) -> None:
+    """Makes the reference files for each task."""
+
+    def __init__(self, ids: Sequence[str], spans: Sequence[SourceSpan], rows: Mapping[str, list[int]]) -> None:
         """`rows` has the stories of each source file, by its id."""
-        if odd := [id for id in ids if _UNREADABLE_ID.search(id)]:
+        if unreadable := [id for id in ids if _UNREADABLE_ID.search(id)]:
             raise Unsupported(
-                f"found the story ids {some(map(quoted, odd), 2)}, but NIST's scorer takes none with a space, = or #"
+                f"found the story ids {some(map(quoted, unreadable), 2)}, "
+                "but NIST's scorer takes none with a space, = or #"
             )
-        self._ids, self._places, self._rows = ids, places, rows
-        self._names = {id: scorer_name(places[own[0]].file) for id, own in rows.items()}
+        self._ids, self._spans, self._rows = ids, spans, rows
+        self._names = {id: scorer_name(spans[file_rows[0]].file) for id, file_rows in rows.items()}
 
     def detection(self, outcome: Clustering, files: list[str]) -> NamedTexts:
         levels = {
@@ -58,7 +63,7 @@ class Reference:
         yield self._index("detection.ndx", "DETECTION RECID", files)
 
     def first_story(self, trials: Trials, files: list[str]) -> NamedTexts:
-        """Without the key, the scorer would promote a later story where the run left a topic's first one out."""
+        """Add a key, or the scorer would promote a later story where the run left a topic's first one out."""
         levels, key = {}, []
         for topic, name in enumerate(_as_numbers(trials.topics)):
             rows, targets, _, _ = trials.columns(topic)
@@ -67,13 +72,13 @@ class Reference:
                 levels[name, row] = "YES"
                 key.append(f"<{'TARG' if target else 'NONTARG'}_STORY docno={self._ids[row]}>")
             key.append("</TOPIC>")
-        yield from self._tables(files, self._tried(trials), levels)
+        yield from self._tables(files, np.isin(np.arange(len(self._ids)), trials.stories), levels)
         yield self._index("first-story.ndx", "FIRST_STORY RECID", files)
         yield _file("first-story.key", ["<FSD_KEY>", *key, "</FSD_KEY>"])
 
     def tracking(self, trials: Trials, tested: Mapping[str, list[str]]) -> NamedTexts:
-        """`tested` has the source files of each topic that has output."""
-        scored = self._tried(trials)
+        """Make an index for each topic in `tested`, which gives its source files."""
+        scored = np.isin(np.arange(len(self._ids)), trials.stories)
         levels: dict[tuple[str, int], str] = {}
         for topic, name in enumerate(trials.topics):
             if name in tested:
@@ -88,16 +93,11 @@ class Reference:
         yield _file("indexes.list", (f"{FOLDER}/{name}.ndx" for name in tested))
         yield _file("outputs.list", (f"{name}.trk" for name in tested))
 
-    def _tried(self, trials: Trials) -> Bools:
-        tried = np.zeros(len(self._ids), bool)
-        tried[trials.stories] = True
-        return tried
-
     def _index(self, name: str, header: str, files: list[str]) -> tuple[str, str]:
         return _file(name, [f"# {header}", *(self._names[id] for id in files)])
 
     def _tables(self, files: list[str], scored: Bools, levels: _Levels) -> NamedTexts:
-        """The scorer splits these tags itself, so each has its own line and no quotes."""
+        """Make the boundary and relevance tables. The scorer needs each tag on its own line, with no quotes."""
         for id in files:
             source, _, extension = self._names[id].partition("/")[2].rpartition(".")
             lines = [self._boundary(row, scored[row]) for row in self._rows[id]]
@@ -111,13 +111,13 @@ class Reference:
             yield _file(f"dtd/{name}.dtd", ["<!-- Call the scorer with -s, so that this file need only exist. -->"])
 
     def _boundary(self, row: int, scored: bool) -> str:
-        place = self._places[row]
-        tokens = f" Brecid={place.first} Erecid={place.last}" if place.last else ""
+        span = self._spans[row]
+        tokens = f" Brecid={span.first} Erecid={span.last}" if span.last else ""
         return f"<BOUNDARY docno={self._ids[row]} doctype={'NEWS' if scored else 'MISCELLANEOUS'}{tokens}>"
 
 
 def _as_numbers(topics: Sequence[str]) -> Sequence[str]:
-    """The scorer sorts topics as numbers. A detector's output does not name them, so any numbers will do."""
+    """Number the topics unless they are numbers, as the scorer needs. A detector's output never names them."""
     return topics if all(map(is_number, topics)) else [str(number) for number in range(1, len(topics) + 1)]
 
 

@@ -27,7 +27,7 @@ class Scorecard(ShownAsTable):
         return self.outcome.errors(self.costs).undefined()
 
     def to_dict(self, *, det: bool = True) -> dict[str, Any]:
-        """Costs are normalised. An undefined figure is None, and so is the threshold that accepts nothing."""
+        """Return the figures, with costs normalised. An undefined one is None, as is a threshold that accepts none."""
         card: dict[str, Any] = {
             "c_fa": self.costs.c_fa,
             "c_miss": self.costs.c_miss,
@@ -72,9 +72,9 @@ class Scorecard(ShownAsTable):
         errors = self.outcome.errors(self.costs)
         return [
             {"topic": topic}
-            | {name: int(getattr(errors, name)[place]) for name in ("targets", "misses", "non_targets", "false_alarms")}
+            | {name: int(getattr(errors, name)[row]) for name in ("targets", "misses", "non_targets", "false_alarms")}
             | self._point(*rates(shares))
-            for place, (topic, shares) in enumerate(zip(errors.topics, errors.shares("story"), strict=True))
+            for row, (topic, shares) in enumerate(zip(errors.topics, errors.shares("story"), strict=True))
         ]
 
     def to_frame(self) -> Any:
@@ -93,22 +93,13 @@ class Scorecard(ShownAsTable):
         card, rows = self.to_dict(det=False), []
         for averaging in _AVERAGINGS:
             for kind, point in card[f"{averaging}_weighted"].items():
-                raw = (
-                    None
-                    if point["norm_cost"] is None
-                    else self.costs._replace(normalised=False).of(point["p_miss"], point["p_fa"])
-                )
-                figures = [number(point[key], "cost") for key in ("p_miss", "p_fa", "norm_cost")] + [
-                    number(raw, "tdt2-cost")
-                ]
-                threshold = (
-                    ""
-                    if kind == "actual" or raw is None
-                    else "none"
-                    if point["threshold"] is None
-                    else f"{point['threshold']:.6g}"
-                )
-                rows.append([f"{averaging}-weighted", kind, *figures, threshold])
+                raw, threshold = None, ""
+                if point["norm_cost"] is not None:
+                    raw = self.costs._replace(normalised=False).of(point["p_miss"], point["p_fa"])
+                    if kind == "minimum":
+                        threshold = "none" if point["threshold"] is None else f"{point['threshold']:.6g}"
+                figures = [number(point[key], "cost") for key in ("p_miss", "p_fa", "norm_cost")]
+                rows.append([f"{averaging}-weighted", kind, *figures, number(raw, "tdt2-cost"), threshold])
         legend = ["Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*self.costs)]
         if not isinstance(self.outcome, Trials):
             legend.append(

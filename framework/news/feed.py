@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tdtlab.corpus.columns import check_named_columns
-from tdtlab.corpus.formats.pipes import piped_records
-from tdtlab.corpus.in_memory import given_records
+from tdtlab.corpus.formats.choosing import piped_records
 from tdtlab.corpus.model import Corpus, Story
-from tdtlab.corpus.records import Located, StoryMaker, content_digest, day_first, derived_id
+from tdtlab.corpus.records import Located, StoryMaker, content_digest, day_first, derived_id, given_records
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import read_times
 from tdtlab.errors import InputError, Report

@@ -105,9 +105,9 @@ def _roles(given: list[str], papers: dict[str, Any]) -> dict[str, list[str]]:
         elif (path := locate(each)) in DATASETS:
             roles.setdefault(_OPEN, []).append(path)
         else:
-            release = Release.at(Path(path))
+            release = Release.found_in(Path(path))
             covered = [
-                name for name, period in papers["releases"].items() if release and release.covers(*read_period(*period))
+                name for name, period in papers["releases"].items() if release.covers(*read_period(*period))
             ]
             if not covered:
                 load_corpus(path)  # an empty folder has its own, fuller message

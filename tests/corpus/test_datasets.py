@@ -16,7 +16,7 @@ import pytest
 
 import tdtlab
 from tdtlab import registry, storage
-from tdtlab.corpus.datasets import mstream
+from tdtlab.corpus.datasets import base, mstream
 from tdtlab.corpus.datasets.sources import Source
 from tdtlab.corpus.model import ListedTopic, Listing, SourceSpan
 from tdtlab.plugins.files import PluginFile
@@ -242,14 +242,12 @@ def test_with_no_writable_home_a_set_is_used_but_not_kept(server, new_home, caps
 
 
 def test_a_built_in_set_is_converted_once_for_each_version_of_the_code(headlines, new_home, monkeypatch):
-    from tdtlab.corpus.datasets import cache
-
     first = headlines.load()
     shutil.rmtree(new_home / "data")
     assert headlines.load().stories == first.stories
     headlines.copy.get(Path("News"))
     monkeypatch.setattr(storage, "code_digest", lambda *_: "edited")
-    monkeypatch.setattr(cache, "_code_version", cache._code_version.__wrapped__)
+    monkeypatch.setattr(base, "_code_version", base._code_version.__wrapped__)
     headlines.load()
     assert len(list((new_home / "cache" / "corpora").iterdir())) == 2
 

@@ -1,15 +1,21 @@
-"""A named data set: its source, its conversion to a corpus, and its splits."""
+"""A named data set: its source, its cached conversion to a corpus, and its splits."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, ClassVar
 
-from tdtlab.corpus.datasets.cache import converted
-from tdtlab.corpus.datasets.kept_copy import KeptCopy
-from tdtlab.corpus.datasets.sources import Files, Source
-from tdtlab.corpus.in_memory import given_records
-from tdtlab.corpus.model import Corpus, Split
-from tdtlab.corpus.records import corpus_from_records
+import numpy as np
+import orjson
+
+from tdtlab import storage
+from tdtlab.corpus.datasets.sources import Files, LocalCopy, Source
+from tdtlab.corpus.model import Corpus, Split, Story
+from tdtlab.corpus.records import corpus_from_records, given_records
 from tdtlab.corpus.spec import Layout
 from tdtlab.registry import DATASETS
 
@@ -44,21 +50,64 @@ class Dataset:
     """Other data sets that its splits use."""
 
     @property
-    def copy(self) -> KeptCopy | None:
+    def copy(self) -> LocalCopy | None:
         """Its files on this machine, if it has a source."""
-        return KeptCopy(self.name, self.source) if self.source else None
+        return LocalCopy(self.name, self.source) if self.source else None
 
     def load(self) -> Corpus:
-        """The whole corpus, fetched and converted if need be."""
+        """Return the whole corpus, fetching and converting it if need be."""
         # A plugin's converter may use any code or file, so no key could tell when its result has gone stale.
         if not getattr(self.convert, "__module__", "").startswith(f"{__package__}."):
-            return self._converted()
-        return converted(self.name, [self.source, self.convert.__module__], self._converted)
+            return self._convert()
+        return _cached(self.name, [self.source, self.convert.__module__], self._convert)
 
-    def _converted(self) -> Corpus:
-        made = self.convert(self.copy.files() if self.copy else {})
-        return (
-            made
-            if isinstance(made, Corpus)
-            else corpus_from_records(self.name, given_records(made, self.name), Layout())
-        )
+    def _convert(self) -> Corpus:
+        stories = self.convert(self.copy.files() if self.copy else {})
+        if isinstance(stories, Corpus):
+            return stories
+        return corpus_from_records(self.name, given_records(stories, self.name), Layout())
+
+
+def _cached(name: str, inputs: Any, convert: Callable[[], Corpus]) -> Corpus:
+    """Cache the result of `convert`, which may depend only on `inputs`, on tdtlab's code and on its libraries."""
+    path = storage.home() / "cache" / "corpora" / f"{name}-{storage.digest(inputs, _code_version())[:16]}.npz"
+    with contextlib.suppress(*storage.DAMAGED):
+        return _decode(*storage.read_arrays(path))
+    corpus = convert()
+    header, arrays = _encode(corpus)
+    # The file holds only some fields, so a corpus that uses others is not cached.
+    if vars(_decode(orjson.loads(orjson.dumps(header)), {})) == vars(replace(corpus, counts=None)):
+        with contextlib.suppress(OSError):  # in a read-only home, converting each time costs only seconds
+            storage.write_arrays(path, header, arrays)
+    return corpus
+
+
+@functools.cache
+def _code_version() -> list[str]:
+    return [storage.code_digest(Path(storage.__file__).parent), *map(version, ("lxml", "numpy", "scipy"))]
+
+
+def _encode(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
+    counts = corpus.counts
+    header = {
+        "about": {"name": corpus.name, "caveat": corpus.caveat, "licensed": corpus.licensed},
+        "stories": [
+            (story.id, story.text, story.title, story.time, story.source, story.topics, story.main_topic)
+            for story in corpus.stories
+        ],
+        "shape": None if counts is None else counts.shape,
+    }
+    return header, {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
+
+
+def _decode(header: Any, arrays: dict[str, np.ndarray]) -> Corpus:
+    stories = [
+        Story(id, text, title, datetime.fromisoformat(time) if time else None, source, tuple(topics), main_topic)
+        for id, text, title, time, source, topics, main_topic in header["stories"]
+    ]
+    counts = None
+    if arrays:
+        from scipy.sparse import csr_array
+
+        counts = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), header["shape"])
+    return Corpus(stories=stories, counts=counts, **header["about"])

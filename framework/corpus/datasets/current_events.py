@@ -27,7 +27,7 @@ def _convert(files: Files) -> Corpus:
 
 
 def _entries(page: str, time: datetime) -> Iterator[Story]:
-    """The list items that cite a source. The items above one are its headings, innermost first."""
+    """Make a story of each list item that cites a source. Its topics are the items above it, innermost first."""
     import lxml.html
 
     for item in lxml.html.fromstring(page).iter("li"):
@@ -45,10 +45,10 @@ def _entries(page: str, time: datetime) -> Iterator[Story]:
 
 
 def _without_sublists(item: Any) -> Any:
-    own = copy.deepcopy(item)
-    for sublist in own.findall(".//ul"):
+    stripped = copy.deepcopy(item)
+    for sublist in stripped.findall(".//ul"):
         sublist.drop_tree()
-    return own
+    return stripped
 
 
 def _articles(heading: Any) -> list[str]:
@@ -60,14 +60,8 @@ def _articles(heading: Any) -> list[str]:
     )
 
 
-def _years(corpus: Corpus, first: int, last: int) -> tuple[Corpus, Corpus]:
-    """The entries of some years, and all those before."""
-    start = datetime(first, 1, 1, tzinfo=UTC)
-    return corpus.between(start, start.replace(year=last + 1)), corpus.between(None, start)
-
-
 def _trackable(stream: Corpus) -> list[str]:
-    """Topics of a useful size. Of several with the same stories, the first by name stands for all."""
+    """List the topics of a useful size. Of several with the same stories, only the first by name is kept."""
     by_stories: dict[bytes, str] = {}
     for topic, rows in stream.topic_rows.items():
         if _MIN_TOPIC_STORIES <= len(rows) <= _MAX_TOPIC_SHARE * len(stream):
@@ -75,18 +69,22 @@ def _trackable(stream: Corpus) -> list[str]:
     return list(by_stories.values())
 
 
-def _split(corpus: Corpus, first: int, last: int) -> Split:
-    stream, background = _years(corpus, first, last)
-    return Split(stream, background, frozenset(_trackable(stream)))
+def _split(corpus: Corpus, first_year: int, last_year: int) -> Split:
+    """Make a split of the entries of some years, with all earlier ones as its background."""
+    start = datetime(first_year, 1, 1, tzinfo=UTC)
+    stream = corpus.between(start, start.replace(year=last_year + 1))
+    return Split(stream, corpus.between(None, start), frozenset(_trackable(stream)))
 
 
 def _dev(corpus: Corpus) -> Split:
-    """Dev shares no tracked topic with test, and is thinned so that the pandemic does not decide all tuning."""
-    stream, background = _years(corpus, _DEV_YEAR, _DEV_YEAR)
-    tested = set(_trackable(_years(corpus, _TEST_YEAR, _TEST_YEAR)[0]))
-    topics = [topic for topic in _trackable(stream) if topic not in tested]
-    covid = [topic for topic in topics if "COVID" in topic]
-    return Split(stream, background, frozenset(topics).difference(covid).union(covid[::3]))
+    """Make the dev split, which shares no tracked topic with test.
+
+    Only every third COVID topic is kept, so that the pandemic does not decide all tuning.
+    """
+    dev, test = _split(corpus, _DEV_YEAR, _DEV_YEAR), _split(corpus, _TEST_YEAR, _TEST_YEAR)
+    topics = frozenset(dev.tracked_topics or ()).difference(test.tracked_topics or ())
+    covid = sorted(topic for topic in topics if "COVID" in topic)
+    return Split(dev.stream, dev.background, topics.difference(covid).union(covid[::3]))
 
 
 CURRENT_EVENTS = Dataset(

@@ -14,8 +14,11 @@ _FIRST_MEDIAN = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def _convert(files: Files) -> Corpus:
-    """The events barely overlap, so a clock alone would beat every tracker. We shift them onto one another."""
-    filed: dict[str, dict[str, datetime]] = defaultdict(dict)
+    """Read the articles, and shift the events in time so that they overlap.
+
+    As dated they barely do, so the date alone would beat every tracker.
+    """
+    events_of_text: dict[str, dict[str, datetime]] = defaultdict(dict)
     for path in files:
         if not path.endswith("_times.txt"):
             texts, dates = (
@@ -24,10 +27,10 @@ def _convert(files: Files) -> Corpus:
             for text, date in zip(texts, dates, strict=True):
                 if _is_english(text):
                     time = datetime.strptime(date.strip(), "%m/%d/%Y").replace(tzinfo=UTC)
-                    filed[text.strip()].setdefault(PurePosixPath(path).stem, time)
+                    events_of_text[text.strip()].setdefault(PurePosixPath(path).stem, time)
 
     articles: dict[str, dict[str, datetime]] = defaultdict(dict)
-    for text, events in filed.items():
+    for text, events in events_of_text.items():
         if len(events) == 1:  # a text under several events is boilerplate
             ((event, time),) = events.items()
             articles[event][text] = time
@@ -42,6 +45,7 @@ def _convert(files: Files) -> Corpus:
 
 
 def _is_english(text: str) -> bool:
+    """Guess that a text is English if at least 1% of its words are "the"."""
     words = text.lower().split()
     return bool(words) and words.count("the") >= 0.01 * len(words)
 

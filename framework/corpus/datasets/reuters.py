@@ -2,24 +2,22 @@
 
 import html
 import re
-from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.datasets.sources import Files, github_folder
 from tdtlab.corpus.model import Corpus, Story, in_time_order
 
-_MONTHS = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
 _STORY = re.compile(r'NEWID="(\d+)".*?<DATE>(.*?)</DATE>.*?<TEXT([^>]*)>(.*?)</TEXT>', re.DOTALL)
-_TIME = re.compile(r"(\d+)-(\w+)-(\d+) +\d?(\d\d):(\d\d):(\d\d)")  # one story has the hour 605
+_TIME = re.compile(r"(\d+-\w+-\d+) +\d?(\d\d:\d\d:\d\d)")  # one story has the hour 605
 
 
 def _convert(files: Files) -> Corpus:
     stories = []
     for content in files.values():
         for number, date, kind, markup in _STORY.findall(content.decode("latin-1")):
-            day, month, year, *clock = _TIME.findall(date)[0]
-            hour, minute, second = map(int, clock)
-            time = datetime(int(year), _MONTHS.index(month) // 3 + 1, int(day), hour, minute, second, tzinfo=UTC)
+            day, clock = _TIME.findall(date)[0]
+            time = parsedate_to_datetime(f"{day} {clock} GMT")  # unlike strptime, it ignores the locale
             text = markup if "UNPROC" in kind else _inside("BODY", markup)
             stories.append(Story(f"reuters-{number}", _plain(text), _plain(_inside("TITLE", markup)), time))
     return Corpus("reuters21578", in_time_order(stories))

@@ -1,6 +1,7 @@
-"""Where a data set's files come from: a download or a local copy, checked against a known digest."""
+"""Getting a data set's files: downloading or copying them, verifying their digest, and storing them."""
 
 import hashlib
+import os
 import re
 import tarfile
 import tempfile
@@ -11,7 +12,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tdtlab.errors import InputError, some
+from tdtlab import storage
+from tdtlab.errors import InputError, Report, refuse, some
+from tdtlab.messages import say, warn
 
 Files = dict[str, bytes]
 """The contents of a data set's files, by their paths in its repository."""
@@ -43,31 +46,32 @@ class Source:
         """Read the file, or a folder that holds it or its unpacked members."""
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        namesakes = sorted(file for file in path.rglob(self.filename) if file.is_file())
-        return self._verified([*namesakes, path], str(path))
+        same_name = sorted(file for file in path.rglob(self.filename) if file.is_file())
+        return self._verified([*same_name, path], str(path))
 
-    def _verified(self, places: list[Path], origin: str) -> Files:
-        """The first copy that has the right digest. A name proves nothing: a repository may hold a namesake."""
+    def _verified(self, candidates: list[Path], origin: str) -> Files:
+        """Return the first copy that has the right digest. A repository may hold other files of the same name."""
         problems = []
-        for place in places:
-            where = origin if place == places[-1] else str(place)
+        for candidate in candidates:
+            where = origin if candidate == candidates[-1] else str(candidate)
             try:
-                copies = self._copies(place)
+                copies = self._copies(candidate)
             except _UNREADABLE as error:
-                problems.append(f"cannot read {where}: {_why_unreadable(error)}")
+                reason = getattr(error, "strerror", None) or f"{error}. It may be damaged or cut short"
+                problems.append(f"cannot read {where}: {reason}")
                 continue
             for files in copies:
-                if (found := self.digest_of(files)) == self.sha256:
+                if (digest := self.digest_of(files)) == self.sha256:
                     return files
                 # Git for Windows changes line endings as it checks out.
                 restored = {name: content.replace(b"\r\n", b"\n") for name, content in files.items()}
                 if self.digest_of(restored) == self.sha256:
                     return restored
-                problems.append(f"{where} is not the expected data: its SHA-256 is {found}, not {self.sha256}")
+                problems.append(f"{where} is not the expected data: its SHA-256 is {digest}, not {self.sha256}")
         raise InputError(some(problems, 3) or f"{origin} holds neither {self.filename} nor the files from it")
 
     def _copies(self, path: Path) -> list[Files]:
-        """What could be the data, in a file or folder. Members under different roots are different copies."""
+        """List the possible copies of the data in a file or folder, one for each root folder of its members."""
         if self.members is None:
             return [{self.filename: path.read_bytes()}] if path.is_file() else []
         wanted = re.compile(f"(?:^|/)(?P<path>{self.members})$")
@@ -84,6 +88,66 @@ class Source:
         return hashlib.sha256(listing.encode()).hexdigest()
 
 
+@dataclass(frozen=True)
+class LocalCopy:
+    """A data set's verified files, stored as a zip file in tdtlab's home."""
+
+    name: str
+    source: Source
+
+    @property
+    def _zip_path(self) -> Path:
+        return storage.home() / "data" / f"{self.name}-{self.source.sha256[:12]}.zip"
+
+    @property
+    def present(self) -> bool:
+        return os.path.exists(self._zip_path)  # noqa: PTH110 (Path.exists raises if the home may not be entered)
+
+    @property
+    def intact(self) -> bool:
+        return self._stored_files() is not None
+
+    def get(self, path: Path | None = None, report: Report = refuse) -> Files:
+        """Download the files, or read them from `path`, then verify and store them. Report a failure to store."""
+        try:
+            files = self.source.download() if path is None else self.source.copy(path)
+        except InputError as error:
+            raise InputError(
+                f"cannot get the data set {self.name}: {error}.\nTo supply it yourself, fetch {self.source.url} "
+                f"on any machine and run: tdtlab data get {self.name} --from THAT_FILE"
+            ) from None
+        try:
+            with (
+                storage.replacing(self._zip_path) as file,
+                zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            ):
+                for name, content in files.items():
+                    archive.writestr(name, content)
+        except OSError as error:
+            report(
+                InputError(
+                    f"the data set {self.name} cannot be kept in {self._zip_path.parent} ({error.strerror}). "
+                    "Set TDTLAB_HOME to a writable folder"
+                )
+            )
+        return dict(sorted(files.items()))
+
+    def files(self) -> Files:
+        """Return the stored files, downloading them if they are missing or damaged."""
+        if files := self._stored_files():
+            return files
+        say(f"The data set {self.name} is {'damaged or unreadable' if self.present else 'not on this machine yet'}.")
+        return self.get(report=lambda error: warn(f"Going on, but {error}."))
+
+    def _stored_files(self) -> Files | None:
+        try:
+            with zipfile.ZipFile(self._zip_path) as archive:
+                files = {name: archive.read(name) for name in sorted(archive.namelist())}
+            return files if self.source.digest_of(files) == self.source.sha256 else None
+        except storage.DAMAGED:
+            return None
+
+
 def github_file(repository: str, commit: str, path: str, sha256: str) -> Source:
     return Source(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", path.rpartition("/")[2], sha256)
 
@@ -93,7 +157,7 @@ def github_folder(repository: str, commit: str, members: str, filename: str, sha
 
 
 def _entries(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    """The name of each file in a folder or archive, and a function that reads it. Nothing is unpacked to disk."""
+    """Yield the name of each file in a folder or archive, with a function that reads it without unpacking."""
     if path.is_dir():
         yield from ((file.as_posix(), file.read_bytes) for file in path.resolve().rglob("*") if file.is_file())
     elif zipfile.is_zipfile(path):
@@ -107,9 +171,3 @@ def _entries(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
     else:
         with path.open("rb") as start:
             raise tarfile.ReadError(f"it is not a whole zip or tar archive, and starts with {start.read(20)!r}")
-
-
-def _why_unreadable(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    return f"{error}. It may be damaged or cut short"

@@ -23,7 +23,7 @@ class InputFile:
 
     @property
     def suffix(self) -> str:
-        """In lower case, and without the ending of a compressed file."""
+        """The file's extension, in lower case and ignoring that of any compression."""
         return files.suffix(self.path)
 
     @cached_property
@@ -33,7 +33,7 @@ class InputFile:
     @property
     def start(self) -> str:
         """The beginning of the text, without white space before it."""
-        return self.text[:5000].lstrip()
+        return self.text[: files.SNIFF_LENGTH].lstrip()
 
 
 class Format(ABC):

@@ -30,12 +30,12 @@ def holds_rows(start: bytes) -> bool:
 
 
 def listed_in_ledgers(paths: Iterable[Path]) -> set[Path]:
-    """The files that tdtlab wrote, by the ledgers among these paths."""
+    """Return the files that tdtlab wrote, according to the ledgers among these paths."""
     return {path.parent / name for path in paths if path.name == LEDGER for name in written_files(path)}
 
 
 def written_files(ledger: Path) -> dict[str, list[str]]:
-    """The digests that a ledger has for each file, by its path from the ledger's folder."""
+    """Read a ledger: the digests of each file, by its path from the ledger's folder."""
     try:
         return dict(orjson.loads(ledger.read_bytes()))
     except (*storage.DAMAGED, TypeError):

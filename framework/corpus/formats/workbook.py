@@ -20,33 +20,34 @@ class Workbook(Format):
     order = 1
 
     def records(self, file: InputFile) -> Iterator[Located]:
-        return _records(file.path, header_test(file.layout), expected_columns(file.layout))
+        """Read the first sheet that has a header, and all others with the same columns.
 
-
-def _records(path: Path, test: HeaderTest, expected: str) -> Iterator[Located]:
-    """The rows of the first sheet with a header and all with its columns.
-
-    A row that an earlier sheet has too is left out, as one sheet may be a selection from another.
-    """
-    sheets = _sheets(path)
-    tables = {
-        name: table for name, rows in sheets.items() if (table := _below_header(f"{path}, sheet {name}", rows, test))
-    }
-    if not tables:
-        start = next((row for rows in sheets.values() for row in rows if any(row)), [])
-        raise InputError(f"{path}: found no header with {expected}. The first row is {quoted(start, 200)}")
-    columns = {name: {cell.casefold() for cell in table.header if cell} for name, table in tables.items()}
-    alike = [name for name in tables if columns[name] == next(iter(columns.values()))]
-    if others := [name for name in tables if name not in alike]:
-        warn(f"{path}: skipped sheets with other columns than {alike[0]!r}: {some(others)}. Save each as a file")
-    earlier: set[frozenset[Any]] = set()
-    for name in alike:
-        records = list(tables[name].records())
-        contents = [
-            frozenset((key.casefold(), cell) for key, cell in each.record.items() if cell != "") for each in records
-        ]
-        yield from (row for row, content in zip(records, contents, strict=True) if content not in earlier)
-        earlier.update(contents)
+        A row that an earlier sheet has too is left out, as one sheet may be a selection from another.
+        """
+        path, test = file.path, header_test(file.layout)
+        sheets = _sheets(path)
+        tables = {
+            name: table
+            for name, rows in sheets.items()
+            if (table := _below_header(f"{path}, sheet {name}", rows, test))
+        }
+        if not tables:
+            start = next((row for rows in sheets.values() for row in rows if any(row)), [])
+            raise InputError(
+                f"{path}: found no header with {expected_columns(file.layout)}. The first row is {quoted(start, 200)}"
+            )
+        columns = {name: {cell.casefold() for cell in table.header if cell} for name, table in tables.items()}
+        alike = [name for name in tables if columns[name] == next(iter(columns.values()))]
+        if others := [name for name in tables if name not in alike]:
+            warn(f"{path}: skipped sheets with other columns than {alike[0]!r}: {some(others)}. Save each as a file")
+        earlier: set[frozenset[Any]] = set()
+        for name in alike:
+            rows = list(tables[name].records())
+            contents = [
+                frozenset((key.casefold(), cell) for key, cell in row.record.items() if cell != "") for row in rows
+            ]
+            yield from (row for row, content in zip(rows, contents, strict=True) if content not in earlier)
+            earlier.update(contents)
 
 
 def _sheets(path: Path) -> dict[str, list[list[Any]]]:

@@ -19,6 +19,7 @@ _SCORER_EXTENSIONS = {"mtr": "mttkn", "mta": "mtasr", "sgm": "tkn", "src_sgm": "
 
 @functools.lru_cache(maxsize=1 << 16)
 def _parts(path: str) -> tuple[str, str, str]:
+    """Split a file's name into its id, its transcript mark (ccap or fdch) and its extension."""
     name = path.replace("\\", "/").rpartition("/")[2]
     if match := SOURCE_FILE.match(name):
         return match["id"].upper(), (match["mark"] or "").lower(), (match["extension"] or "").lower()
@@ -26,21 +27,23 @@ def _parts(path: str) -> tuple[str, str, str]:
 
 
 def file_id(path: str) -> str:
-    """A source file's id, without its folder or its version."""
-    return _parts(path)[0]
+    """Return a source file's id, without its folder or its version."""
+    id, _, _ = _parts(path)
+    return id
 
 
 def version_of(path: str) -> str:
-    """What follows the id, if anything does. Boundary tables go by their later names."""
+    """Return what follows a source file's id, with a boundary table named as in the later releases."""
     _, mark, extension = _parts(path)
     extension = re.sub(r"^bnd(.+)", r"\1_bnd", extension)
     return f"{mark}.{extension or 'tkn'}" if mark else extension
 
 
 def spellings(version: str) -> list[str]:
-    """The names under which a release may hold a version, the best first."""
+    """List the names under which a release may hold a version, the best first."""
     mark, _, extension = version.rpartition(".")
-    return [kind + each for each in (extension, _OLDER_EXTENSIONS.get(extension)) if each for kind in _SAME_MARKS[mark]]
+    extensions = filter(None, (extension, _OLDER_EXTENSIONS.get(extension)))
+    return [prefix + ending for ending in extensions for prefix in _SAME_MARKS[mark]]
 
 
 def file_name(id: str, version: str) -> str:
@@ -58,8 +61,9 @@ def scorer_name(path: str) -> str:
 
 
 def true_version(name: str) -> str:
-    """The version that a `scorer_name` stands for."""
-    folder, mark = name.rpartition("/")[0], _parts(name)[1]
+    """Return the version that a `scorer_name` stands for."""
+    folder = name.rpartition("/")[0]
+    _, mark, _ = _parts(name)
     if not is_sgml(folder):
         return version_of(name)
     return f"{mark}.{folder}" if mark else folder
@@ -78,11 +82,12 @@ def source_of(id: str) -> str:
 
 
 def is_english(id: str) -> bool:
-    """Whether the source is, whichever version of it is read."""
+    """Whether a file's original language is English, whichever version of it is read."""
     return not id.endswith((*_MANDARIN, "_ARB"))
 
 
 def usual_encoding(id: str) -> str:
+    """Return the encoding of a source file. LDC's Mandarin is in GB before TDT5 (2003)."""
     return "gb18030" if id.endswith(_MANDARIN) and file_time(id).year < 2003 else "utf-8"
 
 

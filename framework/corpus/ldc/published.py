@@ -18,12 +18,10 @@ _SIZES = (
 )
 
 
-def published_sizes(corpus: Corpus) -> Iterator[tuple[str, str]]:
-    """For each known part that the corpus has stories of: its name, and our count beside the published one."""
+def published_sizes(corpus: Corpus) -> Iterator[str]:
+    """Yield a sentence for each known part of the corpus, with the count of stories read and the published one."""
     for name, start, end, media, published in _SIZES:
-        period = corpus.between(*(datetime(*month, 1, tzinfo=UTC) for month in (start, end)))
+        period = corpus.between(datetime(*start, 1, tzinfo=UTC), datetime(*end, 1, tzinfo=UTC))
         if stories := [story for story in period.stories if not media or story.medium in media]:
-            yield (
-                name,
-                f"{len(stories):,} read, {sum(story.news for story in stories):,} of them news; published: {published}",
-            )
+            news = sum(story.news for story in stories)
+            yield f"{name}: {len(stories):,} read, {news:,} of them news; published: {published}."

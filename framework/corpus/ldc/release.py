@@ -1,6 +1,4 @@
-"""Finding the files of an LDC release, in any of its layouts."""
-
-from __future__ import annotations
+"""Finding the source files and relevance tables of an LDC release, in any of its layouts."""
 
 import atexit
 import contextlib
@@ -15,18 +13,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Self
 
 from tdtlab import storage
-from tdtlab.corpus.files import MAX_EXPANSION, plain_name
+from tdtlab.corpus.files import MAX_EXPANSION, plain_name, read_start
 from tdtlab.corpus.formats.own_output import listed_in_ledgers
 from tdtlab.corpus.ldc.names import SOURCE_FILE, file_id, in_period, version_of
-from tdtlab.corpus.ldc.relevance import PILOT_TABLE, TABLE_NAME
-from tdtlab.errors import InputError
+from tdtlab.errors import InputError, some
 from tdtlab.messages import say, warn
 from tdtlab.stopping import on_stop
 
 _PILOT = "tdt-corpus.sgml"
 _ARCHIVES = (".tgz", ".tar.gz", ".tar")
+_PILOT_TABLE = "tdt-corpus.judgments"
+_TABLE_NAME = re.compile(rf".*topic_?rel.*|{re.escape(_PILOT_TABLE)}", re.IGNORECASE)
+# Off-topic tables serve only to build indexes, and may contradict the judgements that are scored.
+_NOT_JUDGEMENTS = re.compile(r"\.(dtd|comments|html?|pdf)$|off_?topic", re.IGNORECASE)
+_TABLE_START = re.compile(rb"(\xef\xbb\xbf)?(\s|#[^\n]*\n|<[!?][^>]*>)*<(TOPICSET|ONTOPIC)\b", re.IGNORECASE)
+_EDITION = re.compile(r"(.*)\.v(\d+(?:[._]\d+)*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,32 +38,28 @@ class Release:
     roots: list[Path]
     files: dict[str, dict[str, Path]]
     """For each file id in time order, its versions, such as `as1`, `ccap.tkn` and `ccap.tkn_bnd`."""
-    named_like_tables: list[Path]
+    table_candidates: list[Path]
+    """The files that are named like relevance tables."""
     pilot: Path | None
 
     @classmethod
-    def at(cls, root: Path) -> Release | None:
-        """The release in a folder, or None if there is no text of one."""
-        release = cls.found_in(root)
-        return release if release.has_text else None
-
-    @classmethod
-    def found_in(cls, root: Path) -> Release:
-        """Whatever a folder holds of a release, which may be only its topics, or nothing."""
+    def found_in(cls, root: Path) -> Self:
+        """Find the files of a release in a folder, which may hold only its topics, or nothing."""
         paths = list(_walk(root)) if root.is_dir() else []
         if plain_name(root).lower() == _PILOT:
-            paths = [root, *root.parent.glob(f"{PILOT_TABLE}*")]
+            paths = [root, *root.parent.glob(f"{_PILOT_TABLE}*")]
         files: dict[str, dict[str, Path]] = defaultdict(dict)
         for path in paths:
-            if (match := SOURCE_FILE.fullmatch(name := plain_name(path))) and match["extension"]:
+            name = plain_name(path)
+            if (match := SOURCE_FILE.fullmatch(name)) and match["extension"]:
                 files[file_id(name)].setdefault(version_of(name), path)
         pilot = next((path for path in paths if plain_name(path).lower() == _PILOT), None)
-        tables = [path for path in paths if TABLE_NAME.fullmatch(plain_name(path))]
+        tables = [path for path in paths if _TABLE_NAME.fullmatch(plain_name(path))]
         return cls([root], dict(sorted(files.items())), tables, pilot)
 
     @classmethod
-    def joined(cls, parts: Sequence[Release]) -> Release:
-        """Several discs as one release: the tables, the boundaries or an index of one may serve another's text."""
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Join several discs into one release, as the tables, boundaries or index of one may serve another's text."""
         files: dict[str, dict[str, Path]] = defaultdict(dict)
         for part in parts:
             for id, versions in part.files.items():
@@ -69,7 +69,7 @@ class Release:
         return cls(
             [root for part in parts if part.has_text for root in part.roots],
             dict(sorted(files.items())),
-            [path for part in parts for path in part.named_like_tables],
+            [path for part in parts for path in part.table_candidates],
             next((part.pilot for part in parts if part.pilot), None),
         )
 
@@ -85,6 +85,36 @@ class Release:
         return bool(self.pilot and pilot_years) or any(in_period(id, start, end) for id in self.files)
 
 
+def is_table(path: Path) -> bool:
+    name = plain_name(path)
+    if name.lower() == _PILOT_TABLE:
+        return True
+    if _NOT_JUDGEMENTS.search(name):
+        return False
+    return bool(_TABLE_START.match(read_start(path)))
+
+
+def relevance_tables(candidates: Sequence[Path]) -> list[Path]:
+    """Pick the relevance tables among these files, and only the latest edition of each."""
+    tables = [path for path in candidates if is_table(path)]
+    others = [path for path in candidates if path not in tables and not _NOT_JUDGEMENTS.search(plain_name(path))]
+    if others:
+        warn(
+            f"Not read as relevance tables, since they do not start with <TOPICSET> or <ONTOPIC>: "
+            f"{some(map(str, others))}. Name any that holds labels under `judgements`"
+        )
+    latest = dict(sorted(map(_edition, tables)))
+    current = [path for path in tables if _edition(path) in latest.items()]
+    if older := [path.name for path in tables if path not in current]:
+        say(f"Using the latest edition of each relevance table, and not {some(older)}")
+    return current
+
+
+def _edition(path: Path) -> tuple[str, list[int]]:
+    match = _EDITION.fullmatch(plain_name(path))
+    return (match[1], [int(number) for number in re.split("[._]", match[2])]) if match else (str(path), [])
+
+
 def _walk(folder: Path, unpack: bool = True) -> Iterator[Path]:
     paths = sorted(folder.rglob("*"))
     # The reference beside our NIST output has tables that are named like a release's, and would displace them.
@@ -96,7 +126,7 @@ def _walk(folder: Path, unpack: bool = True) -> Iterator[Path]:
 
 
 def _unpacked(archive: Path) -> Path:
-    """Some releases come as tar files. Their source files and relevance tables are unpacked once, into the cache."""
+    """Unpack a tar file into the cache, unless that has been done, and return the folder."""
     status = archive.stat()
     key = storage.digest(str(archive.resolve()), status.st_size, status.st_mtime, "with folders")
     folder = storage.home() / "cache" / "unpacked" / key[:16]
@@ -105,25 +135,32 @@ def _unpacked(archive: Path) -> Path:
     if not folder.exists():
         say(f"Unpacking {archive.name} into {folder}")
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            target, room = Path(scratch, "files"), max(1 << 26, MAX_EXPANSION * status.st_size)
+            target = Path(scratch, "files")
             target.mkdir()
             try:
-                with tarfile.open(archive) as tar:
-                    for member in tar:
-                        name = plain_name(Path(member.name))
-                        wanted = SOURCE_FILE.fullmatch(name) or TABLE_NAME.fullmatch(name) or name.lower() == _PILOT
-                        if (room := room - member.size) < 0:
-                            raise InputError(f"{archive} unpacks to over {MAX_EXPANSION} times its size, the limit")
-                        if wanted and member.isfile() and (content := tar.extractfile(member)):
-                            # Folders keep apart tables of one name. Made flat, they cannot lead out of the target.
-                            own = target / re.sub(r"\W", "_", str(Path(member.name).parent))[-100:]
-                            own.mkdir(exist_ok=True)
-                            with (own / Path(member.name).name).open("wb") as file:
-                                shutil.copyfileobj(content, file)
+                _extract(archive, target)
             except (tarfile.TarError, EOFError) as error:
                 raise InputError(f"cannot unpack {archive}: {error}") from None
             target.rename(folder)
     return folder
+
+
+def _extract(archive: Path, target: Path) -> None:
+    """Extract the source files and relevance tables of a tar file, within the limit on expansion."""
+    bytes_left = max(64 << 20, MAX_EXPANSION * archive.stat().st_size)
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            bytes_left -= member.size
+            if bytes_left < 0:
+                raise InputError(f"{archive} unpacks to over {MAX_EXPANSION} times its size, the limit")
+            name = plain_name(Path(member.name))
+            wanted = SOURCE_FILE.fullmatch(name) or _TABLE_NAME.fullmatch(name) or name.lower() == _PILOT
+            if wanted and member.isfile() and (content := tar.extractfile(member)):
+                # Folders keep apart tables of one name. Made flat, they cannot lead out of the target.
+                folder = target / re.sub(r"\W", "_", str(Path(member.name).parent))[-100:]
+                folder.mkdir(exist_ok=True)
+                with (folder / Path(member.name).name).open("wb") as file:
+                    shutil.copyfileobj(content, file)
 
 
 def _writable(folder: Path) -> bool:
@@ -138,7 +175,7 @@ def _writable(folder: Path) -> bool:
 
 @functools.cache
 def _temporary_folder() -> Path:
-    """It is private, and goes when the process ends, even by a signal, because the text is licensed."""
+    """Make a private folder that is removed when the process ends, even by a signal, as the text is licensed."""
     warn(f"Unpacked archives cannot be kept in {storage.home()}. Set TDTLAB_HOME to a writable folder to keep them")
     folder = Path(tempfile.mkdtemp(prefix="tdtlab-unpacked-"))
     remove, until_exit = functools.partial(shutil.rmtree, folder, ignore_errors=True), contextlib.ExitStack()

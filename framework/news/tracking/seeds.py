@@ -9,9 +9,8 @@ import orjson
 
 from tdtlab.corpus.columns import folded, seed_layout
 from tdtlab.corpus.formats.choosing import records_at
-from tdtlab.corpus.in_memory import given_records
 from tdtlab.corpus.model import Story
-from tdtlab.corpus.records import Located, StoryMaker, content_digest
+from tdtlab.corpus.records import Located, StoryMaker, content_digest, given_records
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError
 from tdtlab.storage import plain_json
