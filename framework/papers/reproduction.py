@@ -106,9 +106,7 @@ def _roles(given: list[str], papers: dict[str, Any]) -> dict[str, list[str]]:
             roles.setdefault(_OPEN, []).append(path)
         else:
             release = Release.found_in(Path(path))
-            covered = [
-                name for name, period in papers["releases"].items() if release.covers(*read_period(*period))
-            ]
+            covered = [name for name, period in papers["releases"].items() if release.covers(*read_period(*period))]
             if not covered:
                 load_corpus(path)  # an empty folder has its own, fuller message
                 raise InputError(

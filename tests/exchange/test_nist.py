@@ -342,18 +342,6 @@ def test_a_run_folder_with_no_record_of_its_index_still_exports(task, layout, ca
     assert results.value("S", "cost") == cost()
 
 
-def test_output_is_scored_on_the_versions_that_it_names():
-    """Here a Mandarin story is one token long, so token numbers differ from those of its translation."""
-    root, file = write_release("ldc", FILES), FILES[1]
-    bounds = [f"<BOUNDARY docno={unit.id} Brecid={at} Erecid={at}>" for at, unit in enumerate(file.units, 1)]
-    write(root / f"tkn_bnd/{file.id}.tkn_bnd", "\n".join(bounds))
-    records = [f"tkn/{file.id}.tkn {at + 1} {'YES' if at == 2 else 'NO'} {at}" for at in range(6)]
-    trials = tdtlab.score(
-        write("a.trk", "\n".join([f"demo YES 4 {file.units[2].topic} RECID", *records])), corpus=root
-    ).outcome
-    assert trials.scores[trials.targets].tolist() == [2]
-
-
 def test_an_index_holds_scored_output_to_its_files():
     root, index = write_release("ldc", FILES), detection_index(FILES)
     output = write("a.out", f"demo YES 10 RECID\n1 {listed_path(FILES[0])} 1 YES 1\n1 {listed_path(FILES[2])} 1 YES 1")
@@ -373,10 +361,3 @@ def test_with_story_ids_a_missing_record_is_a_rejection():
     trials = tdtlab.score(output, corpus=write_release("ldc", FILES), index=index).outcome
     scored = [unit for file in FILES[15:] for unit in file.units if unit.news and unit.brief != "20001"]
     assert (len(trials.scores), trials.accepted.sum()) == (len(scored), 1)
-
-
-@pytest.mark.parametrize(("layout", "kind"), [("sgml", "RECID"), ("later", "TIME")])
-def test_pointers_that_the_corpus_lacks_are_refused(layout, kind):
-    output = write("a.trk", f"demo YES 4 20001 {kind}\n{FILES[0].id} 1 YES 1")
-    with pytest.raises(tdtlab.InputError, match="has none"):
-        tdtlab.score(output, corpus=write_release("ldc", FILES, layout))

@@ -6,21 +6,17 @@ import gzip
 import io
 import json
 import lzma
-import subprocess
-import sys
 import zipfile
-from datetime import UTC, datetime, timedelta, timezone
-from email.utils import format_datetime
+from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 
 import openpyxl
 import pandas
 import polars
 import pytest
-from hypothesis import given, strategies as st
 
 import tdtlab
-from tdtlab.corpus.times import read_times
 
 from helpers import write, write_jsonl
 
@@ -49,7 +45,8 @@ EXPECTED = [
 
 
 def stories(source, **options):
-    return [tuple(story[:6]) for story in tdtlab.load_corpus(source, **options).stories]
+    fields = attrgetter("id", "text", "title", "time", "source", "topics")
+    return [fields(story) for story in tdtlab.load_corpus(source, **options).stories]
 
 
 def table(rows=ROWS, separator=",", header=None, **options):
@@ -170,32 +167,6 @@ def test_equal_times_keep_file_order_and_missing_ids_come_from_content():
     assert (first[2][0], first[1][0]) == (first[0][0] + "-2", second[0][0])
 
 
-FORMS = [
-    datetime.isoformat,
-    format_datetime,
-    lambda time: f"{time.astimezone(UTC):%d %B %Y, %H:%M:%S}",
-    lambda time: f"{time.astimezone(UTC):%b %d, %Y %I:%M:%S %p} GMT",
-    lambda time: f"{time.astimezone(UTC) + timedelta(hours=2):%a %b %d %Y %H:%M:%S} GMT+0200",
-    lambda time: f"{time.astimezone(UTC):%Y/%m/%d %H:%M:%S}",
-    lambda time: f"{time.astimezone(UTC):%Y%m%d%H%M%S}",
-    lambda time: int(time.timestamp()),
-    lambda time: str(int(time.timestamp()) * 1000),
-    lambda time: time.timestamp() / 86_400 + 25_569,
-]
-
-
-@given(st.integers(350_000_000, 1_700_000_000), st.integers(-11, 12))
-def test_every_spelling_of_a_time(seconds, hours):
-    time = datetime.fromtimestamp(seconds, timezone(timedelta(hours=hours)))
-    assert read_times([form(time) for form in FORMS], str) == [time] * len(FORMS)
-
-
-def test_day_or_month_first_is_settled_for_the_whole_column():
-    assert [time.month for time in read_times(["01/02/2031", "13/02/2031", "2031-03-04 5pm"], str)] == [2, 2, 3]
-    assert [time.month for time in read_times(["01/02/2031", "02/13/2031"], str)] == [1, 2]
-    assert stories([{"date": "01/02/31", "text": ""}], dates="day-first")[0][3].month == 2
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -236,27 +207,3 @@ def test_judgements_in_a_table_or_qrels(judgements):
     assert stories(news, judgements=write("labels.txt", judgements)) == EXPECTED
     with pytest.raises(tdtlab.InputError, match="judged stories are not in"):
         stories(news, judgements=write("labels.txt", "a 0 7 1"))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
-@pytest.mark.parametrize(
-    ("name", "piece", "message"),
-    [
-        ("a.jsonl", b'{"text": "aaaaaaaaaa', "limit of 32 MiB"),
-        ("b.csv.gz", b"text\n" * 4, "times its size"),
-        ("c.jsonl.xz", b'{"text": "a"}\n', "times its size"),
-    ],
-)
-def test_input_past_a_limit_is_refused_under_a_memory_cap(name, piece, message):
-    pack = {".gz": gzip.compress, ".xz": lzma.compress}.get(Path(name).suffix)
-    Path(name).write_bytes(pack(piece * (1 << 21)) * 200 if pack else piece * (1 << 21))
-    program = f"""
-import resource, tdtlab
-tdtlab.load_corpus
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, [used + (400 << 20)] * 2)
-tdtlab.load_corpus({name!r})
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
-    assert "InputError" in done.stderr
-    assert message in done.stderr

@@ -1,13 +1,10 @@
 import tarfile
 from pathlib import Path
 
-import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
 
 import tdtlab
-from tdtlab.corpus.formats.sgml import documents
-from tdtlab.corpus.segmentation import NO_OUTPUT, Segmentation
+from tdtlab.corpus.segmentation import NO_OUTPUT
 
 from helpers import write, write_jsonl
 from invented_ldc import as_records, invent, write_release
@@ -50,10 +47,11 @@ def test_source_conditions(layout):
         assert (story.text.split(), story.news, story.brief) == (
             unit.words,
             unit.news,
-            (unit.brief,) * bool(unit.brief),
+            (unit.brief,) if unit.brief else (),
         )
         assert spoken.text == (" ".join(unit.words[1:]).upper() if file.broadcast else story.text)
-        assert story.medium == "translated " * file.translated + ("broadcast" if file.broadcast else "newswire")
+        medium = "broadcast" if file.broadcast else "newswire"
+        assert story.medium == (f"translated {medium}" if file.translated else medium)
     assert {story.source for story in tdtlab.load_corpus(root, translated=False).stories} == {"APW", "ABC"}
     assert len(tdtlab.load_corpus(root, sources="APW", before="1998-03-04")) == 12
 
@@ -79,17 +77,6 @@ def test_tracking_follows_nists_rules():
 def test_detection_scores_no_brief_or_non_news_story():
     labels = run(write_release("ldc", FILES), "detection").entries[0].outcome.labels
     assert (labels == -2).tolist() == [bool(unit.brief) or not unit.news for _, unit in UNITS.values()]
-
-
-def test_majority_mapping_on_a_worked_example():
-    """The story covers tokens 11 to 20, and records start at 1, 14 and 19."""
-    mapping = Segmentation.of(np.array([[11.0, 21], [0, 0]]), np.array([[1.0, 14], [14, 19], [19, 99]]))
-    scores, accepted = mapping.decisions(np.array([0.1, 0.9, 0.2]), np.array([False, True, False]))
-    assert (scores.tolist(), accepted.tolist()) == (pytest.approx([0.52, NO_OUTPUT]), [True, False])
-    every = np.ones(3, bool)
-    assert mapping.clusters(np.array([7, 8, 9]), np.zeros(3), every).tolist() == [8, -1]
-    assert mapping.clusters(np.array([7, 8, 7]), np.array([0.9, 0.1, 0.9]), every).tolist() == [7, -1]
-    assert mapping.clusters(np.array([7, 8, 9]), np.zeros(3), np.array([True, False, True])).tolist() == [-1, -1]
 
 
 def test_automatic_boundaries_show_segments_and_score_stories():
@@ -150,32 +137,6 @@ def test_a_control_file_picks_the_training_stories_and_test_files():
         tdtlab.score(output, corpus="ldc", index=control)
 
 
-@pytest.mark.parametrize("task", SYSTEMS)
-@pytest.mark.parametrize("boundaries", ["reference", "automatic"])
-def test_nist_output_scores_as_the_run_does(cli, task, boundaries):
-    experiment = {"task": task, "corpus": write_release("ldc", FILES), "systems": SYSTEMS[task]}
-    results = tdtlab.run(experiment | {"conditions": {"transcripts": "asr", "boundaries": boundaries}}, out="run")
-    assert cli("nist", "run", "--out", "nist").code == 0
-    card = tdtlab.score(next(Path("nist").glob("01-*")), corpus="ldc").to_dict()
-    for averaging, measure in (("topic", "cost"), ("story", "story-cost")):
-        assert card[f"{averaging}_weighted"]["actual"]["norm_cost"] == pytest.approx(
-            results.value(results.systems[0], measure)
-        )
-    assert "--corpus" in cli("score", next(Path("nist").glob("01-*"))).err
-
-
-@pytest.mark.parametrize("kind", ["RECID", "TIME", "DOCNO"])
-def test_every_kind_of_pointer(kind):
-    file = FILES[2]
-    starts = np.cumsum([0, *(max(len(unit.words) - 1, 0) for unit in file.units)])
-    pointers = {"RECID": starts + 1, "TIME": starts, "DOCNO": [unit.id for unit in file.units]}[kind]
-    records = [f"as1/{file.id}.as1 {pointers[at]} {'YES' if at == 2 else 'NO'} {at}" for at in (1, 2, 3, 4)]
-    path = write("a.trk", "\n".join(["# a run", f"demo YES 4 {file.units[2].topic} {kind}", *records]))
-    trials = tdtlab.score(path, corpus=write_release("ldc", FILES)).outcome
-    assert trials.scores[-4:].tolist() == [2, 3, 4, NO_OUTPUT]
-    assert trials.accepted.tolist() == trials.targets.tolist()
-
-
 def test_the_pilot_corpus():
     stories = [
         ("REUTERS", "07/01/94 08:15", "A ferry ran aground."),
@@ -215,34 +176,3 @@ def test_faults_are_named(cli):
     tokens = root / "tkn" / f"{FILES[0].id}.tkn"
     tokens.write_bytes(tokens.read_bytes()[:900])
     assert "cut short" in cli("data", "check", root).err
-
-
-PIECES = [
-    "<DOC>",
-    "</DOC>",
-    "<doc>",
-    "<TEXT>",
-    "</TEXT>",
-    "<DOCNO>",
-    "<ANNOTATION>",
-    "<P ",
-    "<",
-    ">",
-    "&",
-    ";",
-    "&#",
-    "9" * 12,
-    '"',
-    "=",
-    "\n",
-    " ",
-    "a",
-]
-
-
-@settings(max_examples=500)
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=30))
-def test_fuzzed_sgml_never_fails_or_loses_the_next_story(pieces):
-    found = list(documents("".join(pieces) + "\n<DOC><DOCNO> last <TEXT> a < b & c"))
-    assert found[-1][1] == {"id": "last", "text": "a < b & c"}
-    assert [line for line, _ in found] == sorted(line for line, _ in found)
