@@ -105,10 +105,8 @@ def _roles(arguments: list[str], papers: dict[str, Any]) -> dict[str, list[str]]
         elif (path := locate(argument)) in DATASETS:
             roles.setdefault(_OPEN, []).append(path)
         else:
-            release = Release.at(Path(path))
-            covered = [
-                name for name, period in papers["releases"].items() if release and release.covers(*read_period(*period))
-            ]
+            release = Release.found_in(Path(path))
+            covered = [name for name, period in papers["releases"].items() if release.covers(*read_period(*period))]
             if not covered:
                 load_corpus(path)  # an empty folder has its own, fuller message
                 raise InputError(
