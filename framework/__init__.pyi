@@ -16,8 +16,13 @@ from .interfaces import (
     Tracker as Tracker,
     Training as Training,
 )
-from .news.api import detect as detect, feedback as feedback, track as track
-from .news.live import detect_live as detect_live, track_live as track_live
+from .news.api import (
+    detect as detect,
+    detect_live as detect_live,
+    feedback as feedback,
+    track as track,
+    track_live as track_live,
+)
 from .papers.reproduction import reproduce as reproduce
 from .plugins.calls import run_detector as run_detector, run_tracker as run_tracker
 from .plugins.catalogue import methods as methods

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import tdtlab
-from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, layout_options, load_plugins
+from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, layout_options
 from tdtlab.cli.output import show
 
 app = Typer(help="List, fetch and check data sets.", no_args_is_help=True)
@@ -15,7 +15,6 @@ app = Typer(help="List, fetch and check data sets.", no_args_is_help=True)
 @app.command("list")
 def list_sets(plugins: Plugins = None) -> None:
     """Show the named data sets, with their credit, terms and limits."""
-    load_plugins(plugins)
     show(tdtlab.data.list())
 
 
@@ -26,7 +25,6 @@ def get(
     plugins: Plugins = None,
 ) -> None:
     """Download data sets and verify them."""
-    load_plugins(plugins)
     tdtlab.data.get(*names, source=source)
 
 
@@ -40,5 +38,4 @@ def check(
     plugins: Plugins = None,
 ) -> None:
     """Count a corpus's stories by source, period and topic."""
-    load_plugins(plugins)
     show(tdtlab.data.check(corpus, most=most, **layout_options(columns, dates, encoding)))

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tdtlab
-from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings, load_plugins
+from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings
 from tdtlab.cli.output import exit_on, show, show_results
 from tdtlab.messages import printable_json, say, warn
 
@@ -37,11 +37,12 @@ def run(
     folder, problems = out or Path("runs", Path(experiment).stem), []
     group = [name for name in shipped() if name.startswith(f"{experiment}/") and not Path(experiment).is_file()]
     for name in group or [experiment]:
-        own = folder / Path(name).name if group else folder
-        results = tdtlab.run(name, set=settings or (), out=own, jobs=jobs, scheduler=scheduler, cache=cache)
+        run_folder = folder / Path(name).name if group else folder
+        results = tdtlab.run(name, set=settings or (), out=run_folder, jobs=jobs, scheduler=scheduler, cache=cache)
         if results.entries:
             show(results.table())
-            print(end="\n" * bool(group))
+            if group:
+                print()
         problems += [*results.failures, *results.misses]
     exit_on(problems)
 
@@ -54,7 +55,6 @@ def compare(
     plugins: Plugins = None,
 ) -> None:
     """Put the systems of finished runs side by side."""
-    load_plugins(plugins)
     show_results(tdtlab.compare(*runs, baseline=baseline or (), measures=measure or (), out=out))
 
 
@@ -133,11 +133,10 @@ def methods(
     """List the trackers, detectors and learners, or one's parameters."""
     from tdtlab.plugins.catalogue import explanation
 
-    load_plugins(plugins)
     if check or corpus:
-        for each in [name] if name else [row[0].text for row in tdtlab.methods().rows]:
-            tdtlab.check(each, corpus=corpus)
-            print(f"{each} passes the checks")
+        for method in [name] if name else [row[0].text for row in tdtlab.methods().rows]:
+            tdtlab.check(method, corpus=corpus)
+            print(f"{method} passes the checks")
         return
     if name:
         print(f"{name}: {explanation(name)}\n")

@@ -47,8 +47,8 @@ def _options(
     """Topic detection and tracking: follow news events, cluster a stream, and compare methods."""
 
 
-def _leave_terminal_in_order() -> None:
-    """A progress bar hides the cursor."""
+def _show_cursor() -> None:
+    """Bring back the cursor, which a progress bar hides."""
     if sys.stderr.isatty():
         os.write(sys.stderr.fileno(), b"\x1b[?25h\n")
 
@@ -60,7 +60,7 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        with stopping_on_interrupt(), on_stop(_leave_terminal_in_order):
+        with stopping_on_interrupt(), on_stop(_show_cursor):
             app(arguments, prog_name="tdtlab")
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

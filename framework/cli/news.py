@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import tdtlab
-from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options, load_plugins
+from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options
 from tdtlab.cli.output import show
 from tdtlab.errors import InputError, unknown
 from tdtlab.messages import say, warn
@@ -61,17 +61,22 @@ def detect(
     plugins: Plugins = None,
 ) -> None:
     """Group news stories into events."""
-    outputs, layout = {"--out": out, "--events": events, "--report": report}, layout_options(columns, dates, encoding)
-    _check_options(stories, outputs, top, form)
-    _protect_inputs(stories, [background, state, *(plugins or ())], outputs, layout)
-    load_plugins(plugins)
-    options = _method_options(method, settings, language, background, state) | layout
+    layout = layout_options(columns, dates, encoding)
+    outputs = {"--out": out, "--events": events, "--report": report}
+    _check_outputs(stories, [background, state, *(plugins or ())], outputs, layout, top, form)
+    options: dict[str, Any] = layout | {
+        "method": method,
+        "set": settings or (),
+        "language": language,
+        "background": background,
+        "state": state,
+    }
     if stories == "-":
         return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)
-    found = tdtlab.detect(stories, top=top or 15, **options)
+    output = tdtlab.detect(stories, top=top or 15, **options)
     if events:
-        found.write_events(events)
-    _finish(found, out, report, form)
+        output.write_events(events)
+    _write_output(output, out, report, form)
 
 
 def track(
@@ -104,21 +109,32 @@ def track(
     plugins: Plugins = None,
 ) -> None:
     """Follow topics through news stories, from example stories or keywords."""
-    outputs, layout = {"--out": out, "--report": report}, layout_options(columns, dates, encoding)
-    _check_options(stories, outputs, top, form)
-    _protect_inputs(stories, [seeds, background, state, *(plugins or ())], outputs, layout)
-    load_plugins(plugins)
-    words: dict[str, str] = {}
-    for topic, equals, given in (each.partition("=") for each in keywords or ()):
-        if not topic.strip() or (equals and not given.strip()):
-            raise InputError(f"--keywords is '{topic}{equals}{given}', but should be WORDS or TOPIC=WORDS")
-        words[topic.strip()] = f"{words.get(topic.strip(), '')} {given or topic}"
-    options = _method_options(method, settings, language, background, state) | layout
-    options |= {"keywords": words, "retire": retire or (), "retire_seeds": retire_seed or ()}
-    options |= {"all": everything, "strictness": strictness, "explain": explain}
+    layout = layout_options(columns, dates, encoding)
+    _check_outputs(
+        stories, [seeds, background, state, *(plugins or ())], {"--out": out, "--report": report}, layout, top, form
+    )
+    words_by_topic: dict[str, str] = {}
+    for argument in keywords or ():
+        topic, equals, words = argument.partition("=")
+        if not topic.strip() or (equals and not words.strip()):
+            raise InputError(f"--keywords is '{argument}', but should be WORDS or TOPIC=WORDS")
+        words_by_topic[topic.strip()] = f"{words_by_topic.get(topic.strip(), '')} {words or topic}"
+    options: dict[str, Any] = layout | {
+        "keywords": words_by_topic,
+        "method": method,
+        "set": settings or (),
+        "language": language,
+        "background": background,
+        "state": state,
+        "retire": retire or (),
+        "retire_seeds": retire_seed or (),
+        "all": everything,
+        "strictness": strictness,
+        "explain": explain,
+    }
     if stories == "-":
         return _stream(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
-    _finish(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
+    _write_output(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
 
 
 def feedback(
@@ -129,74 +145,69 @@ def feedback(
     plugins: Plugins = None,
 ) -> None:
     """Confirm or reject stories, so that a tracked topic learns from them."""
-    load_plugins(plugins)
     tdtlab.feedback(state, topic, confirm=confirm or (), reject=reject or ())
 
 
-def _method_options(
-    method: str | None, settings: list[str] | None, language: str | None, background: str | None, state: Path | None
-) -> dict[str, Any]:
-    return {"method": method, "set": settings or (), "language": language, "background": background, "state": state}
-
-
-def _check_options(stories: str, outputs: dict[str, Path | None], top: int | None, form: str | None) -> None:
+def _check_outputs(
+    stories: str,
+    other_inputs: list[Any],
+    outputs: dict[str, Path | None],
+    layout: dict[str, Any],
+    top: int | None,
+    form: str | None,
+) -> None:
+    """Before any work, refuse outputs that cannot be written or that would replace an input."""
+    from tdtlab.corpus import destinations
+    from tdtlab.corpus.spec import Layout
     from tdtlab.report.row_files import ROW_FORMATS, format_of
 
+    piped = stories == "-"
     if form not in {None, "table", *ROW_FORMATS}:
         raise InputError(unknown("--format", form, ["table", *ROW_FORMATS]))
-    for option, given in (outputs | {"--out": None, "--top": top, "--format table": form == "table"}).items():
-        if given and stories == "-":
+    for option, value in (outputs | {"--top": top, "--format table": form == "table"}).items():
+        if piped and value and option != "--out":
             raise InputError(
                 f"{option} needs all the stories, but standard input is answered as it arrives. Give a file"
             )
+    taken = destinations.paths_among(None if piped else stories, *other_inputs)
+    destinations.refuse_redirection(sys.stdout, [*taken, sys.stdin] if piped else taken, "standard output")
     for option, path in outputs.items():
-        if path and option != "--report":
+        if not path:
+            continue
+        if option != "--report":
             format_of(path)
-        elif path and path.suffix.lower() != ".html":
+        elif path.suffix.lower() != ".html":
             raise InputError(f"--report {path}: the page's name should end in .html")
-
-
-def _protect_inputs(stories: str, others: list[Any], outputs: dict[str, Path | None], layout: dict[str, Any]) -> None:
-    from tdtlab.corpus import destinations
-    from tdtlab.corpus.spec import Layout
-
-    taken = destinations.paths_among(None if stories == "-" else stories, *others)
-    destinations.refuse_redirection(sys.stdout, [*taken, *([sys.stdin] if stories == "-" else [])], "standard output")
-    for option, path in outputs.items():
-        if path:
-            destinations.refuse_replacing(path, taken, f"{option} {path}")
-            destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
-            taken.append(path)
-        if path and stories == "-":
+        destinations.refuse_replacing(path, taken, f"{option} {path}")
+        destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
+        taken.append(path)
+        if piped:
             destinations.refuse_redirection(sys.stdin, [path], "standard input")
 
 
-def _finish(found: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
+def _write_output(output: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
     from tdtlab.report.row_files import RowWriter
 
     for path in filter(None, (out, report)):
-        found.write(path)
+        output.write(path)
         say(f"Wrote {path}")
-    form = form or ("table" if sys.stdout.isatty() else "" if out else "jsonl")
-    if form == "table":
-        show(found.table())
-    elif form:
-        RowWriter(sys.stdout.buffer, form, found.columns).write(found)
+    if form == "table" or (not form and sys.stdout.isatty()):
+        show(output.table())
+    elif form or not out:
+        RowWriter(sys.stdout.buffer, form or "jsonl", output.columns).write(output)
         sys.stdout.buffer.flush()
 
 
 def _stream(rows: Generator[dict[str, Any], None, None], out: Path | None, form: str | None) -> None:
-    """A file is opened only once there is a row for it, so that a refused command leaves an old one alone."""
-    from tdtlab.report.row_files import RowWriter, byte_order_mark, format_of
+    """Write each row as it comes. The file is opened at the first, so a refused command leaves an old one alone."""
+    from tdtlab.report.row_files import RowWriter, format_of
 
     with closing(rows):
         first, unwritten = list(islice(rows, 1)), 0
         if out:
             out.parent.mkdir(parents=True, exist_ok=True)
         with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
-            kind = format_of(out) if out else form or "jsonl"
-            file.write(byte_order_mark(kind) if out else b"")
-            writer = RowWriter(file, kind)
+            writer = RowWriter(file, format_of(out), for_excel=True) if out else RowWriter(file, form or "jsonl")
             for row in chain(first, rows):
                 try:
                     writer.write([row])

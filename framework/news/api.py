@@ -1,30 +1,23 @@
-"""`track`, `detect` and `feedback` on a batch of stories."""
+"""`detect`, `track` and `feedback`: on a batch of stories, or on each story as it arrives."""
 
-import math
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tdtlab.corpus.destinations import paths_among, refuse_replacing
-from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError
-from tdtlab.messages import warn
-from tdtlab.news.batch import Batch, background_corpus
+from tdtlab.news.detection.engine import DetectionEngine
 from tdtlab.news.detection.events import Events
-from tdtlab.news.detection.session import DetectionSession
-from tdtlab.news.request import Request
+from tdtlab.news.feed import Feed
+from tdtlab.news.output import detect_row, track_row
+from tdtlab.news.request import PathLike, Request
 from tdtlab.news.session import Session
+from tdtlab.news.tracking.editing import apply_feedback, report_waiting, set_topics
+from tdtlab.news.tracking.engine import TrackingEngine
 from tdtlab.news.tracking.matches import Matches, Selection
-from tdtlab.news.tracking.seeds import Seed, read_seeds
-from tdtlab.news.tracking.session import TrackingSession
-from tdtlab.plugins.driving import check_needs
+from tdtlab.news.tracking.seeds import read_seeds
+from tdtlab.report.row_files import Row
 from tdtlab.settings.yaml_document import Overrides
-from tdtlab.text.key_terms import heaviest, shared_terms
-
-PathLike = str | os.PathLike[str]
 
 
 def detect(
@@ -57,20 +50,9 @@ def detect(
     >>> events.events(top=1)[0].stories
     0
     """
-    reading = Layout.checked(layout)
-    request = Request("detect", method, set, language, background_corpus(background, reading))
-    with DetectionSession(request, state_path(state, stories, background)) as session:
-        batch = _batch(stories, reading, request, session)
-        pieces, seen = [], []
-        for piece in batch.pieces():
-            pieces.append(session.process(piece))
-            seen += session.seen
-        totals = None
-        if session.store:
-            touched = np.unique(np.concatenate([piece.clusters for piece in pieces] or [[]])).astype(int).tolist()
-            totals = {cluster: session.store.cluster_totals(cluster) for cluster in touched}
-    inputs = paths_among(stories, background, state)
-    return Events(batch, inputs, pieces, session.engine.reader.read_uncounted, totals, seen, top)
+    request = Request(method, state, set, language, background, layout, inputs=[stories])
+    with Session(DetectionEngine, request) as session:
+        return Events(session.read_batch(stories), session, top)
 
 
 def track(
@@ -112,26 +94,90 @@ def track(
     >>> {topic for row in matches for topic in row["topics"]}
     {'measles'}
     """
-    reading = Layout.checked(layout)
-    request = Request("track", method, set, language, background_corpus(background, reading))
-    given = all_seeds(seeds, keywords, reading)
-    with TrackingSession(request, state_path(state, stories, seeds, background)) as session:
-        selection = start_selecting(session, all, strictness, top, explain)
-        batch = _batch(stories, reading, request, session)
-        session.set_topics(given, batch, names(retire), names(retire_seeds))
-
-        def shared(name: str, row: int) -> str:
-            story, topic = session.engine.reader.read_uncounted(batch.take([row])), session.engine.topics[name]
-            weighed = heaviest(story, *shared_terms(story, topic.on_topic), 4) if topic.examples else []
-            return ", ".join(word for word, _ in weighed)
-
-        tracked = [name for name, topic in session.engine.topics.items() if not topic.retired]
-        matches, done = Matches(batch, paths_among(stories, seeds, background, state), tracked, selection, shared), 0
-        for piece in batch.pieces():
-            matches.add(session.process(piece), done)
-            done += len(piece)
-        session.report_waiting()
+    request = Request(method, state, set, language, background, layout, inputs=[stories, seeds], explain=explain)
+    all_seeds = read_seeds(seeds, keywords, request.layout)
+    with Session(TrackingEngine, request) as session:
+        selection = Selection(session.engine.method, all, strictness, top)
+        batch = session.read_batch(stories)
+        set_topics(session, all_seeds, batch, _names(retire), _names(retire_seeds))
+        matches = Matches(batch, session, selection)
+        report_waiting(session)
     return matches
+
+
+def detect_live(
+    stories: Iterable[Any],
+    *,
+    method: Any = None,
+    set: Overrides = (),
+    language: str | None = None,
+    background: Any = None,
+    state: PathLike | None = None,
+    **layout: Any,
+) -> Generator[Row, None, None]:
+    """Yield each story's row as it arrives, before the next story is read.
+
+    A damaged line or item is reported and passed over, and raises an `InputError` after the last row.
+
+    Args:
+        stories: An iterable of dicts or named tuples, or a binary file of JSON Lines or delimited text.
+        method, set, language, background, state, **layout: As for `detect`.
+
+    >>> rows = tdtlab.detect_live(["Ferry aground off Skarvik", "Bakers strike", "Skarvik ferry refloated"])
+    >>> [row["cluster"] for row in rows]
+    [0, 1, 0]
+    """
+    request = Request(method, state, set, language, background, layout)
+    feed = Feed(stories, request.layout)
+    with Session(DetectionEngine, request, piped=True) as session:
+        for story, answer in feed.answers(session):
+            yield detect_row(story, answer.clusters.item(), answer.new.item(), answer.novelty.item())
+        feed.refuse_if_all_damaged()
+    feed.finish()
+
+
+def track_live(
+    stories: Iterable[Any],
+    seeds: Any = None,
+    *,
+    keywords: Mapping[str, str] | None = None,
+    method: Any = None,
+    set: Overrides = (),
+    language: str | None = None,
+    background: Any = None,
+    state: PathLike | None = None,
+    retire: Sequence[str] = (),
+    retire_seeds: Sequence[str] = (),
+    all: bool = False,
+    strictness: float = 0,
+    explain: bool = False,
+    **layout: Any,
+) -> Generator[Row, None, None]:
+    """Yield each story's rows as it arrives, before the next story is read.
+
+    Args:
+        stories: As for `detect_live`.
+        seeds, keywords, method, set, language, background, state, retire, retire_seeds, all, strictness, explain,
+            **layout: As for `track`.
+
+    >>> news = [{"id": "a", "text": "Bakers strike"}, {"id": "b", "text": "Skarvik ferry refloated"}]
+    >>> [row["id"] for row in tdtlab.track_live(news, keywords={"ferry": "Skarvik ferry"})]
+    ['b']
+    """
+    request = Request(method, state, set, language, background, layout, inputs=[seeds], explain=explain)
+    all_seeds = read_seeds(seeds, keywords, request.layout)
+    feed = Feed(stories, request.layout)
+    with Session(TrackingEngine, request, piped=True) as session:
+        selection = Selection(session.engine.method, all, strictness)
+        set_topics(session, all_seeds, None, _names(retire), _names(retire_seeds))
+        for story, answers in feed.answers(session):
+            kept, accepted = selection.apply(answers)
+            for topic, name in compress(enumerate(session.engine.topics), kept[:, 0].tolist()):
+                terms = answers.terms[0].get(name, "") if explain else None
+                yield track_row(story, name, answers.scores.item(topic), accepted.item(topic), terms)
+        report_waiting(session)
+        feed.refuse_if_all_damaged()
+    feed.finish()
 
 
 def feedback(
@@ -153,45 +199,10 @@ def feedback(
         raise InputError(f"there is no state {state}. `tdtlab track --state` makes one")
     if not confirm and not reject:
         raise InputError("name a story to --confirm or to --reject")
-    with TrackingSession(Request("track", method), state_path(state)) as session:
-        session.feedback(str(topic), names(confirm), names(reject))
+    with Session(TrackingEngine, Request(method, state)) as session:
+        apply_feedback(session, str(topic), _names(confirm), _names(reject))
 
 
-def state_path(state: PathLike | None, *inputs: Any) -> Path | None:
-    if state is None:
-        return None
-    files = [path for path in paths_among(*inputs) if not path.is_dir()]
-    refuse_replacing(Path(state).expanduser(), files, f"the state {state}")
-    return Path(state).expanduser()
-
-
-def names(given: Sequence[Any] | str | int) -> list[str]:
-    return [str(each) for each in ([given] if isinstance(given, str | int) else given)]
-
-
-def all_seeds(seeds: Any, keywords: Mapping[str, str] | None, layout: Layout) -> list[Seed]:
-    words = {topic: given if isinstance(given, str) else " ".join(given) for topic, given in (keywords or {}).items()}
-    return read_seeds(seeds, layout) + read_seeds(words or None, layout)
-
-
-def start_selecting(
-    session: TrackingSession, everything: bool, strictness: float, top: int | None, explain: bool
-) -> Selection:
-    if not 0 <= strictness < math.inf or (top is not None and top < 1):
-        raise InputError(
-            f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
-        )
-    session.explain, tracker = explain, session.engine.method
-    return Selection(
-        everything, tracker.threshold + strictness * tracker.strictness_step if strictness else None, top, explain
-    )
-
-
-def _batch(stories: Any, layout: Layout, request: Request, session: Session) -> Batch:
-    batch = Batch(stories, layout)
-    # A state or a pipe may tell only later whether the stream is dated, and the engine has the background.
-    check_needs(session.method, batch.corpus, request.background, ignored=("times", "background"))
-    if not batch.corpus:
-        warn(f"There are no stories in {batch.corpus.name}.")
-    session.check_dates(batch.corpus)
-    return batch
+def _names(names: Sequence[Any] | str | int) -> list[str]:
+    """Turn one id or topic, or several, into a list of strings."""
+    return [str(names)] if isinstance(names, str | int) else list(map(str, names))

@@ -1,7 +1,7 @@
 """Users' stories, from a file or a frame."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
@@ -18,7 +18,7 @@ _PIECE_STORIES = 4096
 _PIECE_TEXT = 12_000_000
 
 
-class _OnDisk(str):
+class _SpooledText(str):
     """Stands for a text that waits in the batch's temporary file. It is itself empty."""
 
     __slots__ = ("size", "start")
@@ -30,38 +30,40 @@ class Batch:
     """Stories in time order. They must all be read to be sorted, so past a limit their text waits on disk."""
 
     def __init__(self, stories: Any, layout: Layout, name: str = "stories") -> None:
-        self._room = _TEXT_IN_MEMORY
+        self._memory_left = _TEXT_IN_MEMORY
         self._spool: IO[bytes] | None = None
         spec = CorpusSpec.checked(dict(layout) | {"path": [stories]})
-        from_records = partial(corpus_from_records, keep_columns=True, set_aside=self._set_aside)
+        from_records = partial(corpus_from_records, keep_columns=True, set_aside=self._spool_text)
         self.corpus = read_corpus(spec, name=name, from_records=from_records, may_be_empty=True)
 
-    def _set_aside(self, story: Story) -> Story:
-        self._room -= len(story.text)
-        if self._room >= 0:
+    def _spool_text(self, story: Story) -> Story:
+        """Move a story's text to the temporary file, once the memory for text is used up."""
+        self._memory_left -= len(story.text)
+        if self._memory_left >= 0:
             return story
         self._spool = self._spool or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
-        text = _OnDisk()
-        text.start, text.size = self._spool.tell(), self._spool.write(story.text.encode("utf-8", "surrogatepass"))
+        text = _SpooledText()
+        text.start = self._spool.tell()
+        text.size = self._spool.write(story.text.encode("utf-8", "surrogatepass"))
         return story._replace(text=text)
 
-    def whole(self, row: int) -> Story:
-        """A story with its text."""
+    def story(self, row: int) -> Story:
+        """Return a story with its text, which `corpus` may lack."""
         story = self.corpus.stories[row]
-        if not (self._spool and isinstance(story.text, _OnDisk)):
+        if not (self._spool and isinstance(story.text, _SpooledText)):
             return story
         self._spool.seek(story.text.start)
         return story._replace(text=self._spool.read(story.text.size).decode("utf-8", "surrogatepass"))
 
-    def take(self, rows: Iterable[int]) -> Corpus:
-        chosen = list(rows)
-        taken = self.corpus.take(chosen)
-        return replace(taken, stories=[self.whole(row) for row in chosen]) if self._spool else taken
+    def take(self, rows: Sequence[int]) -> Corpus:
+        taken = self.corpus.take(rows)
+        return replace(taken, stories=[self.story(row) for row in rows]) if self._spool else taken
 
     def pieces(self) -> Iterator[Corpus]:
+        """Cut the batch into corpora of a bounded size. Over ten of them get a progress bar."""
         spans, start, size = [], 0, 0
         for row, story in enumerate(self.corpus.stories, 1):
-            size += story.text.size if isinstance(story.text, _OnDisk) else len(story.text)
+            size += story.text.size if isinstance(story.text, _SpooledText) else len(story.text)
             if size > _PIECE_TEXT or row - start == _PIECE_STORIES or row == len(self.corpus):
                 spans.append(range(start, row))
                 start, size = row, 0
@@ -81,6 +83,6 @@ def background_corpus(background: Any, layout: Layout) -> Corpus | None:
         batch = Batch(background, Layout(columns={"time": "none"}, encoding=layout.encoding), "background")
     if not batch.corpus:
         raise InputError(f"the background {batch.corpus.name} holds no stories")
-    whole = map(batch.whole, range(len(batch.corpus)))
-    stories = [Story(story.id, story.text, story.title, extra=story.extra) for story in whole]
+    with_text = map(batch.story, range(len(batch.corpus)))
+    stories = [Story(story.id, story.text, story.title, extra=story.extra) for story in with_text]
     return Corpus(batch.corpus.name, stories, batch.corpus.counts)

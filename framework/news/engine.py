@@ -1,18 +1,23 @@
-"""What live tracking and detection share: a method, and a reader for its stream."""
+"""A method with the reader of its stream: the part of a session that is copied, and saved as a snapshot."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
-from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method
+from tdtlab.news.state.store import Store, StoryLookup
+from tdtlab.news.time.clock import Time, advanced, retimed
 from tdtlab.plugins.driving import new_reader
 from tdtlab.text.block import Block
 
 
-class Engine:
-    """Its answers depend only on the order of what it is given, not on how that is cut into pieces."""
+class Engine(ABC):
+    """Answers a stream's stories. The answers depend on their order, and not on how they are cut into pieces."""
+
+    task: ClassVar[str]
 
     def __init__(self, method: Method, background: Corpus | None) -> None:
         if method.statistics == "whole-file":
@@ -21,20 +26,33 @@ class Engine:
             raise InputError(f"{method.needs()['background']} needs a --background")
         self.method: Any = method
         self.reader = new_reader(method, background)
-        self.latest: datetime | None = None
+        self.latest: Time = None
 
-    def advance_clock(self, time: datetime | None) -> None:
-        """Whatever the next story's time, a method sees times that never run back, or none at all."""
-        if not self.reader.stories_read or (self.latest and time and time > self.latest):
-            self.latest = time
+    @abstractmethod
+    def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> Any:
+        """Run the method on the next stories."""
 
-    def read(self, corpus: Corpus) -> Block:
-        stories = list(corpus.stories)
-        if stories:
-            self.advance_clock(stories[0].time)
-        for row, story in enumerate(stories):
-            if self.latest and story.time and story.time > self.latest:
-                self.latest = story.time
-            elif story.time != self.latest:
-                stories[row] = story._replace(time=self.latest)
+    @abstractmethod
+    def replay(self, stories: Sequence[Story], stored: Sequence[bytes], lookup: StoryLookup) -> None:
+        """Run the method on stories whose answers are already in the log."""
+
+    @abstractmethod
+    def log(self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: Any) -> list[bytes]:
+        """Log what `answer` returned, and return each story's answer as it was stored."""
+
+    @abstractmethod
+    def from_stored(self, stored: Sequence[bytes]) -> Any:
+        """Turn stored answers into what `answer` returns."""
+
+    def _advance_clock(self, time: Time) -> None:
+        """Move the clock for the next story. The stream's first story sets it, or leaves the stream undated."""
+        self.latest = advanced(self.latest, time) if self.reader.stories_read else time
+
+    def _read(self, corpus: Corpus) -> Block:
+        """Analyse the next stories. The method sees times that never run back, or none at all."""
+        self._advance_clock(corpus.stories[0].time)
+        stories = []
+        for story in corpus.stories:
+            self.latest = advanced(self.latest, story.time)
+            stories.append(retimed(story, self.latest))
         return self.reader.read(replace(corpus, stories=stories))

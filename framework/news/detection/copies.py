@@ -11,7 +11,7 @@ _SALTS = np.random.default_rng(0).integers(1 << 31, 1 << 32, BANDS * _HASHES_IN_
 
 @kernel
 def sketches_of(indptr: Ints, terms: Ints) -> Ints:
-    """MinHash bands. Stories with 95% of their terms in common nearly always share one; with 50%, 1 in 60 do."""
+    """Return each story's bands. Stories with 95% of terms in common nearly always share one; with 50%, 1 in 60 do."""
     sketches = np.zeros((len(indptr) - 1, BANDS), np.int64)
     lowest = np.empty(len(_SALTS), np.uint32)
     for story in range(len(sketches)):

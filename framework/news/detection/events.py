@@ -1,7 +1,6 @@
 """The result of `detect`: a row for each story, and a summary of each event."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,25 +10,23 @@ import numpy as np
 from tdtlab.arrays import Bools, Ints, evenly
 from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
-from tdtlab.corpus.model import Corpus
 from tdtlab.news.batch import Batch
-from tdtlab.news.detection.session import ClusterAnswers
-from tdtlab.news.output import Output, counted, day_in_words, headline
-from tdtlab.news.rows import detect_row
+from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, detect_row, headline, iso_date
+from tdtlab.news.request import PathLike
+from tdtlab.news.session import Session
 from tdtlab.report.row_files import Row, write_rows
 from tdtlab.report.table import Table
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import key_terms, typicality
 
 _SAMPLE = 40
+"""The most stories of an event that are read for its terms and headline."""
 _SUMMARISED_AT_ONCE = 200
 _LANES = 60
 
-Totals = dict[int, tuple[int, int, float | None, float | None]]
-
 
 class Event(NamedTuple):
-    """`stories` counts syndicated copies once, over the event's whole life. `added` is this batch's part of it."""
+    """An event's summary. `stories` counts syndicated copies once, over its whole life, and `added` in this batch."""
 
     cluster: int
     status: str
@@ -43,24 +40,17 @@ class Event(NamedTuple):
 
 
 class Events(Output):
-    own_columns = DETECT_COLUMNS
+    answer_columns = DETECT_COLUMNS
 
-    def __init__(
-        self,
-        batch: Batch,
-        inputs: Sequence[Path],
-        pieces: Sequence[ClusterAnswers],
-        analyse: Callable[[Corpus], Block],
-        totals: Totals | None,
-        seen: Sequence[bool],
-        top: int,
-    ) -> None:
-        """`totals` are those of a state, which knows the stories before this batch and has `seen` some of these."""
-        self.batch, self._pieces, self._analyse, self._totals, self._top = batch, pieces, analyse, totals, top
-        self.inputs = inputs
+    def __init__(self, batch: Batch, session: Session, top: int) -> None:
+        """Run the batch through the session."""
+        self.batch, self.inputs, self._top = batch, session.request.paths, top
+        self._pieces = [session.process(piece) for piece in batch.pieces()]
+        self.clusters, self.new, self.novelty = map(self._joined, ("clusters", "new", "novelty"))
+        self._analyse = session.engine.reader.read_uncounted
         # A batch that was all seen is a repeated command, which should give what it gave before.
-        self._fresh = np.ones(len(seen), bool) if all(seen) else ~np.array(seen)
-        self.clusters, self.new, self.novelty = (self._joined(name) for name in ("clusters", "new", "novelty"))
+        self._unseen = np.ones(len(self), bool) if all(session.seen) else ~np.array(session.seen, bool)
+        self._totals = session.store.cluster_totals(np.unique(self.clusters).tolist()) if session.store else None
 
     def _joined(self, name: str) -> np.ndarray:
         return np.concatenate([getattr(piece, name) for piece in self._pieces] or [np.zeros(0, int)])
@@ -75,6 +65,7 @@ class Events(Output):
 
     @cached_property
     def _copies(self) -> Bools:
+        """Which stories are syndicated copies. A state has marked them already, against its earlier stories too."""
         if self._totals is not None or not len(self):
             return self._joined("copies").astype(bool)
         copies = np.zeros(len(self), bool)
@@ -85,7 +76,7 @@ class Events(Output):
 
     @cached_property
     def _added(self) -> Bools:
-        return self._fresh & ~self._copies
+        return self._unseen & ~self._copies
 
     @cached_property
     def _members(self) -> list[Ints]:
@@ -93,12 +84,12 @@ class Events(Output):
         rows = np.flatnonzero(self.clusters >= 0)
         rows = rows[np.argsort(self.clusters[rows], kind="stable")]
         starts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1))
-        added = np.add.reduceat(self._added[rows], starts, dtype=int) if len(rows) else starts
         ends = [*starts[1:].tolist(), len(rows)]
-        return [rows[starts[at] : ends[at]] for at in np.argsort(-added, kind="stable").tolist()]
+        added = np.add.reduceat(self._added[rows], starts, dtype=int) if len(rows) else starts
+        return [rows[starts[index] : ends[index]] for index in np.argsort(-added, kind="stable").tolist()]
 
     def events(self, top: int | None = None) -> list[Event]:
-        """The events that this batch added to, the largest addition first."""
+        """Summarise the events that this batch added to, the largest addition first."""
         members, events = self._members[:top], []
         for start in range(0, len(members), _SUMMARISED_AT_ONCE):
             groups = members[start : start + _SUMMARISED_AT_ONCE]
@@ -112,40 +103,42 @@ class Events(Output):
         return events
 
     def _event(self, rows: Ints, sample: Ints, stories: Block) -> Event:
-        cluster, copies, days = int(self.clusters[rows[0]]), int(self._copies[rows].sum()), self.batch.corpus.days
-        own = (len(rows) - copies, copies, *((None, None) if days is None else (days[rows].min(), days[rows].max())))
-        distinct, all_copies, first, last = self._totals[cluster] if self._totals else own
+        cluster, days = int(self.clusters[rows[0]]), self.batch.corpus.days
+        if self._totals:
+            size, copies, first, last = self._totals[cluster]
+        else:
+            size, copies = len(rows), int(self._copies[rows].sum())
+            first, last = (None, None) if days is None else (days[rows].min(), days[rows].max())
         added = int(self._added[rows].sum())
-        status = "new" if self.new[rows][self._fresh[rows]].any() else "growing" if added else "repeated"
-        typical = self.batch.whole(int(sample[typicality(stories).argmax()]))
-        described = day_in_words(first), day_in_words(last), ", ".join(key_terms(stories, 5)), headline(typical)
-        return Event(cluster, status, distinct, added, all_copies, *described)
+        status = "growing" if added else "repeated"
+        if self.new[rows][self._unseen[rows]].any():
+            status = "new"
+        typical = self.batch.story(int(sample[typicality(stories).argmax()]))
+        terms = ", ".join(key_terms(stories, 5))
+        return Event(
+            cluster, status, size - copies, added, copies, iso_date(first), iso_date(last), terms, headline(typical)
+        )
 
-    def write_events(self, path: str | os.PathLike[str]) -> None:
+    def write_events(self, path: PathLike) -> None:
         refuse_replacing(Path(path), self.inputs, f"writing {path}")
         write_rows(Path(path), (event._asdict() for event in self.events()), Event._fields)
 
     @property
     def title(self) -> str:
         title = f"{counted(len(self), 'story', 'stories')} in {counted(len(self._members), 'event')}"
-        return title if self._totals is None else f"{title}, {int(self.new[self._fresh].sum()):,} of them new"
+        return title if self._totals is None else f"{title}, {int(self.new[self._unseen].sum()):,} of them new"
 
     def table(self) -> Table:
-        events, ongoing = self.events(self._top), self._totals is not None
-        shown = [
-            "cluster",
-            *["status", "added"] * ongoing,
-            "stories",
-            *["first", "last"] * self.batch.corpus.dated,
-            "terms",
-            "headline",
-        ]
-        notes = [f"The {len(events)} largest are shown; --top N shows more."] * (len(events) < len(self._members))
-        notes += (
-            [f"{counted(copies, 'syndicated copy is', 'syndicated copies are')} not counted."]
-            if (copies := int(self._copies.sum()))
-            else []
-        )
+        events = self.events(self._top)
+        has_state, dated = self._totals is not None, self.batch.corpus.dated
+        optional = {"status": has_state, "added": has_state, "first": dated, "last": dated}
+        header = ["cluster", "status", "added", "stories", "first", "last", "terms", "headline"]
+        shown = [name for name in header if optional.get(name, True)]
+        notes = []
+        if len(events) < len(self._members):
+            notes.append(f"The {len(events)} largest are shown; --top N shows more.")
+        if copies := int(self._copies.sum()):
+            notes.append(f"{counted(copies, 'syndicated copy is', 'syndicated copies are')} not counted.")
         return Table.of(self.title, shown, [[getattr(event, name) for name in shown] for event in events], legend=notes)
 
     def page_data(self) -> dict[str, Any]:
@@ -165,11 +158,14 @@ class Events(Output):
                     event.stories,
                     event.added,
                 ],
-                "when": [self.moment(row) for row in evenly(rows, 200).tolist()],
-                "stories": [self.card(row) for row in evenly(rows[~self._copies[rows]], 30).tolist()],
+                "when": [self._position(row) for row in evenly(rows, MARKS_IN_A_LANE).tolist()],
+                "stories": [self._card(row) for row in evenly(rows[~self._copies[rows]], CARDS_IN_A_LANE).tolist()],
             }
             for event, rows in zip(events, self._members, strict=False)
         ]
-        note = f"The {len(lanes)} largest of {counted(len(self._members), 'event')}, with up to 30 stories of each."
+        note = (
+            f"The {len(lanes)} largest of {counted(len(self._members), 'event')}, "
+            f"with up to {CARDS_IN_A_LANE} stories of each."
+        )
         header = ["event", "status", "first", "last", "terms", "typical headline", "stories", "added"]
         return {"lanes": lanes, "header": header, "words": 6, "note": note}

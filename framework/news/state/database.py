@@ -43,7 +43,7 @@ class Database:
         if path and not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             open(path, "ab", opener=storage.open_private).close()  # it will hold the text of the news
-        with self.explained():
+        with self._translating_errors():
             self._connection = sqlite3.connect(path or "", timeout=0, isolation_level=None, check_same_thread=False)
         try:
             self._open()
@@ -53,37 +53,36 @@ class Database:
 
     def _open(self) -> None:
         self.execute("PRAGMA locking_mode = EXCLUSIVE")
-        ours, self.format, tables = (
+        application, format, tables = (
             self.one(f"PRAGMA {name}") for name in ("application_id", "user_version", "schema_version")
         )
-        if tables and ours != _APPLICATION_ID:
+        if tables and application != _APPLICATION_ID:
             raise InputError(f"{self.path} is another program's database, not a tdtlab state")
-        if self.format > FORMAT:
-            raise InputError(f"{self.path} has format {self.format}, but this tdtlab reads up to {FORMAT}. Upgrade it")
+        if format > FORMAT:
+            raise InputError(f"{self.path} has format {format}, but this tdtlab reads up to {FORMAT}. Upgrade it")
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
         with self.transaction():
             if not tables:
                 _create_tables(self._connection)
-                self.format = FORMAT
 
     def close(self) -> None:
-        """This also moves the write-ahead log into the file, which then stands alone."""
+        """Close the file. That moves the write-ahead log into it, so that it stands alone."""
         with uninterrupted():
             self._connection.close()
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         """Turn the errors of SQLite, and those of unpacking what it returns, into messages."""
         try:
             yield
         except (zlib.error, orjson.JSONDecodeError) as error:
             raise Damaged(self.path, error) from None
         except sqlite3.DatabaseError as error:
-            raise self._explanation(error) from None
+            raise self._translated(error) from None
 
-    def _explanation(self, error: sqlite3.DatabaseError) -> Exception:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    def _translated(self, error: sqlite3.DatabaseError) -> Exception:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF  # the primary code
         if code == sqlite3.SQLITE_BUSY:
             return InputError(f"{self.path} is in use by another tdtlab. Wait until that one has finished")
         if code in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}:
@@ -94,41 +93,38 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with uninterrupted(), self.explained(), self._connection:
+        with uninterrupted(), self._translating_errors(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
 
     def execute(self, query: str, *values: Any) -> list[Any]:
-        """All the rows. No query is left open, or closing could not finish."""
+        """Return all the rows, since a query that was left open would block closing."""
         try:
             return self._connection.execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
-            raise self._explanation(error) from None
-
-    def execute_many(self, query: str, rows: Iterable[Sequence[Any]]) -> int:
-        """Inside a transaction. Returns how many rows changed."""
-        return self._connection.executemany(query, rows).rowcount
+            raise self._translated(error) from None
 
     def one(self, query: str, *values: Any) -> Any:
+        """Return the first value of the first row, or None."""
         rows = self.execute(query, *values)
         return rows[0][0] if rows else None
 
     def log_rows(self, columns: str, after: int = 0) -> Iterator[Any]:
-        """The position and some columns of each later entry of the log."""
+        """Yield the position and some columns of each later entry of the log."""
         query = f"SELECT position, {columns} FROM log WHERE position > ? ORDER BY position LIMIT 256"
         while rows := self.execute(query, after):
             yield from rows
             after = rows[-1][0]
 
-    def is_sound(self) -> bool:
+    def _is_intact(self) -> bool:
         with suppress(Damaged):
             return self.one("PRAGMA quick_check(1)") == "ok"
         return False
 
-    def rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
+    def _rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
         """Write the file afresh in the present format, all at once or not at all, and without its snapshot."""
         columns = "kind, number, id, digest, cluster, copy, day, checksum, answer, content"
-        with self.explained(), closing(sqlite3.connect("")) as new:
+        with self._translating_errors(), closing(sqlite3.connect("")) as new:
             new.execute(f"PRAGMA page_size = {self.one('PRAGMA page_size')}")
             _create_tables(new)
             with new:
@@ -137,7 +133,6 @@ class Database:
                 new.executemany(ADD_TO_LOG, log or self.log_rows(columns))
             with uninterrupted():
                 new.backup(self._connection)
-        self.format = FORMAT
 
 
 def _create_tables(connection: sqlite3.Connection) -> None:

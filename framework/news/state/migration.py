@@ -16,14 +16,15 @@ _MOST_KEYWORDS = 20
 
 
 def log_of_format_1(database: Database) -> Iterator[tuple[Any, ...]]:
-    for *first, answer, content in database.log_rows("kind, number, id, digest, cluster, copy, day, answer, content"):
-        position, kind, *rest = first
+    """Yield the rows of the log as format 2 has them."""
+    columns = "kind, number, id, digest, cluster, copy, day, answer, content"
+    for position, kind, *unchanged, answer, content in database.log_rows(columns):
         if kind == "story":
-            yield *first, zlib.crc32(answer), answer, content
+            yield position, kind, *unchanged, zlib.crc32(answer), answer, content
         elif kind == "background":
-            yield *first, None, None, content
+            yield position, kind, *unchanged, None, None, content
         else:
-            yield position, "edit", *rest, None, None, packed(_edit(database, position, kind, unpacked(content)))
+            yield position, "edit", *unchanged, None, None, packed(_edit(database, position, kind, unpacked(content)))
 
 
 def _edit(database: Database, position: int, kind: str, content: Any) -> dict[str, Any]:
@@ -45,5 +46,5 @@ def _edit(database: Database, position: int, kind: str, content: Any) -> dict[st
 
 
 def _are_keywords(id: str, title: str, text: str) -> bool:
-    """Keywords had no id or title of their own, and are not a sentence."""
+    """Guess whether a seed was keywords: those had no id or title of their own, and are not a sentence."""
     return bool(_DERIVED_ID.fullmatch(id)) and not title and 0 < len(text.split()) <= _MOST_KEYWORDS and text[-1] != "."

@@ -3,14 +3,16 @@
 Only instances of tdtlab's own classes and the method's are rebuilt, and only by filling in their attributes.
 """
 
+import io
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+import orjson
 
 from tdtlab.settings.parameters import Options
 from tdtlab.text.block import Block
@@ -22,29 +24,29 @@ _FACTORIES: dict[str, Any] = {kind.__name__: kind for kind in (int, float, list,
 
 
 class Unsaveable(TypeError):
-    pass
+    """An object holds a value that a snapshot cannot."""
 
 
 def _allowed(module: str, extra_modules: Iterable[str]) -> bool:
     return module.startswith("tdtlab.") or module in extra_modules
 
 
-def encode(root: Any, extra_modules: set[str]) -> tuple[list[Any], list[np.ndarray]]:
-    """Nodes, each of which refers to earlier ones by `[position]`, and the arrays. Sharing is kept."""
+def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
+    """Yield a JSON list of nodes, and then each array as .npy. A node refers to an earlier one by `[position]`."""
     nodes: list[Any] = []
     arrays: list[np.ndarray] = []
-    made: dict[int, tuple[int, Any]] = {}
+    visited: dict[int, tuple[int, Any]] = {}
 
     def refer(value: Any) -> Any:
         if type(value) in _PLAIN or (type(value) is float and np.isfinite(value)):
             return value
-        if id(value) not in made:
+        if id(value) not in visited:
             node = describe(value)
-            made[id(value)] = len(nodes), value  # the value is held so that its id is not used again
+            visited[id(value)] = len(nodes), value  # the value is held so that its id is not used again
             nodes.append(node)
-        return [made[id(value)][0]]
+        return [visited[id(value)][0]]
 
-    def each(values: Iterable[Any]) -> list[Any]:
+    def refer_all(values: Iterable[Any]) -> list[Any]:
         return [value if type(value) in _PLAIN else refer(value) for value in values]
 
     def describe(value: Any) -> list[Any]:
@@ -55,66 +57,90 @@ def encode(root: Any, extra_modules: set[str]) -> tuple[list[Any], list[np.ndarr
         if kind is float or kind is datetime:
             return [kind.__name__, str(value)]
         if kind in _SEQUENCES.values():
-            return [kind.__name__, each(value)]
+            return [kind.__name__, refer_all(value)]
         if kind is deque:
-            return ["deque", each(value), value.maxlen]
+            return ["deque", refer_all(value), value.maxlen]
         if kind in _MAPPINGS.values():
-            return [kind.__name__, each(value), each(value.values())]
+            return [kind.__name__, refer_all(value), refer_all(value.values())]
         if kind is defaultdict and value.default_factory in _FACTORIES.values():
-            return ["defaultdict", each(value), each(value.values()), value.default_factory.__name__]
-        if not _allowed(kind.__module__, extra_modules) or "<locals>" in kind.__qualname__:
-            raise Unsaveable(f"{kind.__module__}.{kind.__qualname__}")
+            return ["defaultdict", refer_all(value), refer_all(value.values()), value.default_factory.__name__]
         name = [kind.__module__, kind.__qualname__]
+        if not _allowed(kind.__module__, extra_modules) or "<locals>" in kind.__qualname__:
+            raise Unsaveable(".".join(name))
         if isinstance(value, tuple):
-            return ["record", name, each(value)]
+            return ["record", name, refer_all(value)]
         if isinstance(value, Block):
-            return ["block", each(value.__reduce__()[1])]
+            return ["block", refer_all(value.__reduce__()[1])]
         state = dict(value) if isinstance(value, Options) else value.__getstate__() or {}
-        return ["object", name, list(state), each(state.values())]
+        if not isinstance(state, dict):  # as with __slots__
+            raise Unsaveable(".".join(name))
+        return ["object", name, list(state), refer_all(state.values())]
 
     try:
         refer(root)
     except RecursionError:
         raise Unsaveable("an object that holds itself") from None
-    return nodes, arrays
+    yield orjson.dumps(nodes)
+    for array in arrays:
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        yield buffer.getvalue()
 
 
-def decode(nodes: list[Any], arrays: list[np.ndarray], extra_modules: set[str]) -> Any:
-    made: list[Any] = []
+def decode(parts: list[bytes], extra_modules: set[str]) -> Any:
+    """Rebuild what `encode` was given. What was shared is shared again."""
+    nodes, *arrays = parts
+    built: list[Any] = []
 
-    def each(values: list[Any]) -> list[Any]:
-        return [made[value[0]] if type(value) is list else value for value in values]
+    def resolve(values: list[Any]) -> list[Any]:
+        return [built[value[0]] if type(value) is list else value for value in values]
+
+    def mapping(keys: list[Any], values: list[Any]) -> dict[Any, Any]:
+        return dict(zip(resolve(keys), resolve(values), strict=True))
 
     def class_named(module: str, name: str) -> Any:
         if not _allowed(module, extra_modules):
             raise ValueError(f"{module} is not allowed in a snapshot")
-        found = vars(sys.modules.get(module) or import_module(module))[name]
-        if not isinstance(found, type) or found.__module__ != module:
+        kind = vars(sys.modules.get(module) or import_module(module))[name]
+        if not isinstance(kind, type) or kind.__module__ != module:
             raise ValueError(f"{module}.{name} is not one of its classes")
-        return found
+        return kind
 
-    def build(kind: str, first: Any, *rest: Any) -> Any:
-        if kind in {"array", "scalar"}:
-            return arrays[first] if kind == "array" else arrays[first][()]
-        if kind in {"float", "datetime"}:
-            return float(first) if kind == "float" else datetime.fromisoformat(first)
-        if kind in _SEQUENCES or kind == "deque":
-            return deque(each(first), *rest) if kind == "deque" else _SEQUENCES[kind](each(first))
-        if kind in _MAPPINGS or kind == "defaultdict":
-            items = dict(zip(each(first), each(rest[0]), strict=True))
-            return _MAPPINGS[kind](items) if kind in _MAPPINGS else defaultdict(_FACTORIES[rest[1]], items)
-        if kind == "block":
-            return Block(*each(first))
-        found = class_named(*first)
-        if kind == "record":
-            return tuple.__new__(found, each(rest[0]))
-        state = dict(zip(rest[0], each(rest[1]), strict=True))
-        if issubclass(found, Options):
-            return found.model_construct(**state)
-        instance = object.__new__(found)
-        vars(instance).update(state)
-        return instance
+    def build(node: list[Any]) -> Any:
+        match node:
+            case ["array", index]:
+                return np.load(io.BytesIO(arrays[index]))
+            case ["scalar", index]:
+                return np.load(io.BytesIO(arrays[index]))[()]
+            case ["float", text]:
+                return float(text)
+            case ["datetime", text]:
+                return datetime.fromisoformat(text)
+            case ["deque", items, maxlen]:
+                return deque(resolve(items), maxlen)
+            case ["defaultdict", keys, values, factory]:
+                return defaultdict(_FACTORIES[factory], mapping(keys, values))
+            case ["block", arguments]:
+                return Block(*resolve(arguments))
+            case ["record", name, fields]:
+                return tuple.__new__(class_named(*name), resolve(fields))
+            case ["object", name, keys, values]:
+                return _instance(class_named(*name), mapping(keys, values))
+            case [kind, items]:
+                return _SEQUENCES[kind](resolve(items))
+            case [kind, keys, values]:
+                return _MAPPINGS[kind](mapping(keys, values))
+        raise ValueError("a snapshot has a node of an unknown form")
 
-    for node in nodes:
-        made.append(build(*node))
-    return made[-1]
+    for node in orjson.loads(nodes):
+        built.append(build(node))
+    return built[-1]
+
+
+def _instance(kind: Any, state: dict[str, Any]) -> Any:
+    """Make an instance without calling its constructor."""
+    if issubclass(kind, Options):
+        return kind.model_construct(**state)
+    instance = object.__new__(kind)
+    vars(instance).update(state)
+    return instance

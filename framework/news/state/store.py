@@ -4,16 +4,12 @@ The snapshot only saves replaying the log, and is ignored by any other version o
 every later release.
 """
 
-import io
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import orjson
 
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
@@ -22,13 +18,18 @@ from tdtlab.news.state import snapshot
 from tdtlab.news.state.database import ADD_TO_LOG, Damaged, Database, packed, unpacked
 from tdtlab.news.state.migration import log_of_format_1
 
+_LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 
-class Logged(NamedTuple):
+StoryLookup = Callable[[list[int]], list[Story]]
+"""Finds stories of the stream by their numbers."""
+
+
+class LogEntry(NamedTuple):
     """A story with its answer, the background, or an edit of the topics."""
 
     kind: str
     content: Any
-    answer: Any
+    answer: bytes = b""
 
 
 class Answered(NamedTuple):
@@ -36,77 +37,93 @@ class Answered(NamedTuple):
     answer: bytes
 
 
-class Store:
-    def __init__(self, path: Path | None) -> None:
-        """With no path it only remembers answers, for as long as a pipe is open."""
-        self.path, self._db = path, Database(path)
-        self.keeps_columns = False
-        """Whether the stories' other columns are logged too, for a method that may read them."""
-        self.transaction, self.close = self._db.transaction, self._db.close
-        try:
-            if self._db.format == 1:
-                self._db.rebuild(log_of_format_1(self._db))
-            self._stories = self._db.one("SELECT max(number) + 1 FROM log") or 0
-            since = self._db.one("SELECT since FROM unfinished")
-            self.finished = self._stories if since is None else since
-            """How many stories came in runs that reached their end."""
-        except BaseException:
-            self.close()
-            raise
+class Store(Database):
+    """With no path it only remembers answers, for as long as a pipe is open."""
+
+    keeps_columns = False
+    """Whether the stories' other columns are logged too, for a method that may read them."""
+
+    def _open(self) -> None:
+        super()._open()
+        if self.one("PRAGMA user_version") == 1:
+            self._rebuild(log_of_format_1(self))
+        self._stories = self.one("SELECT max(number) + 1 FROM log") or 0
+        since = self.one("SELECT since FROM unfinished")
+        self.finished = self._stories if since is None else since
+        """How many stories came in runs that reached their end."""
 
     def settings(self) -> dict[str, Any] | None:
-        stored = self._db.one("SELECT value FROM settings")
-        with self._db.explained():
-            return stored and orjson.loads(stored)
+        stored = self.one("SELECT value FROM settings")
+        with self._translating_errors():
+            return orjson.loads(stored) if stored else None
 
-    def start(self, settings: dict[str, Any]) -> None:
-        self._db.execute("INSERT INTO settings VALUES (?)", orjson.dumps(settings))
+    def start(self, settings: dict[str, Any], background: Iterable[Story]) -> None:
+        with self.transaction():
+            self.execute("INSERT INTO settings VALUES (?)", orjson.dumps(settings))
+            self.execute(_LOG_CHANGE, "background", packed(list(map(self._content_of, background))))
 
     def forget_if_unused(self) -> None:
+        """Empty a state that has no stories yet."""
         if not self._stories:
             with self.transaction():
-                self._db.execute("DELETE FROM settings")
-                self._db.execute("DELETE FROM log")
+                self.execute("DELETE FROM settings")
+                self.execute("DELETE FROM log")
 
     @property
     def position(self) -> int:
-        return self._db.one("SELECT max(position) FROM log") or 0
+        return self.one("SELECT max(position) FROM log") or 0
 
-    def log_change(self, kind: str, content: Any) -> None:
-        self._db.execute("INSERT INTO log (kind, content) VALUES (?, ?)", kind, packed(content))
+    def log_edit(self, change: dict[str, Any]) -> None:
+        with self.transaction():
+            self.execute(_LOG_CHANGE, "edit", packed(change))
 
-    def content_of(self, story: Story) -> list[Any]:
-        """A story as the log has it."""
+    def _content_of(self, story: Story) -> list[Any]:
+        """Return a story as the log has it."""
         fields = [story.id, story.text, story.title, story.time, story.source]
         return [*fields, story.extra] if self.keeps_columns else fields
 
     def log_story(
         self, story: Story, digest: bytes, answer: bytes, cluster: int | None = None, copy: bool = False
     ) -> None:
-        content = packed(self.content_of(story)) if self.path else None
-        day = story.time and story.time.timestamp() / SECONDS_PER_DAY
+        content = packed(self._content_of(story)) if self.path else None
+        day = story.time.timestamp() / SECONDS_PER_DAY if story.time else None
         if self._stories == self.finished:
-            self._db.execute("INSERT INTO unfinished VALUES (?)", self.finished)
-        about = self._stories, story.id, digest, cluster, copy, day
-        self._db.execute(ADD_TO_LOG, None, "story", *about, zlib.crc32(answer), answer, content)
+            self.execute("INSERT INTO unfinished VALUES (?)", self.finished)
+        self.execute(
+            ADD_TO_LOG,
+            None,
+            "story",
+            self._stories,
+            story.id,
+            digest,
+            cluster,
+            copy,
+            day,
+            zlib.crc32(answer),
+            answer,
+            content,
+        )
         self._stories += 1
 
     def finish(self) -> None:
+        """Mark the run as having reached its end."""
         if self._stories > self.finished:
-            self._db.execute("DELETE FROM unfinished")
+            self.execute("DELETE FROM unfinished")
 
-    def log_after(self, position: int) -> Iterator[Logged]:
-        with self._db.explained():
-            for _, kind, content, *answer in self._db.log_rows("kind, content, answer, checksum", position):
+    def log_after(self, position: int) -> Iterator[LogEntry]:
+        with self._translating_errors():
+            for _, kind, content, answer, checksum in self.log_rows("kind, content, answer, checksum", position):
                 if kind == "story":
-                    yield Logged(kind, stored_story(unpacked(content)), self._verified(*answer))
+                    yield LogEntry(kind, stored_story(unpacked(content)), self._verified(answer, checksum))
                 else:
-                    yield Logged(kind, unpacked(content), None)
+                    yield LogEntry(kind, unpacked(content))
 
     def answer(self, id: str, digest: bytes) -> Answered | None:
-        """What a story with this id and text was given."""
-        found = self._db.execute("SELECT number, answer, checksum FROM log WHERE id = ? AND digest = ?", id, digest)
-        return Answered(found[0][0], self._verified(*found[0][1:])) if found else None
+        """Return the answer that a story with this id and text was given, if any."""
+        query = "SELECT number, answer, checksum FROM log WHERE id = ? AND digest = ?"
+        for number, answer, checksum in self.execute(query, id, digest):
+            return Answered(number, self._verified(answer, checksum))
+        return None
 
     def _verified(self, answer: bytes, checksum: int) -> bytes:
         if zlib.crc32(answer) != checksum:
@@ -114,68 +131,55 @@ class Store:
         return answer
 
     def has_id(self, id: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM log WHERE id = ? LIMIT 1", id))
+        return bool(self.execute("SELECT 1 FROM log WHERE id = ? LIMIT 1", id))
 
     def numbers(self, id: str) -> dict[bytes, int]:
-        """The numbers of the stories with this id, by the digests of their texts, the latest last."""
-        return dict(self._db.execute("SELECT digest, number FROM log WHERE id = ? ORDER BY number", id))
+        """Return the numbers of the stories with this id, by the digests of their texts, the latest last."""
+        return dict(self.execute("SELECT digest, number FROM log WHERE id = ? ORDER BY number", id))
 
     def stories(self, numbers: Iterable[int]) -> list[Story]:
-        with self._db.explained():
+        with self._translating_errors():
             return [
-                stored_story(unpacked(self._db.one("SELECT content FROM log WHERE number = ?", number)))
+                stored_story(unpacked(self.one("SELECT content FROM log WHERE number = ?", number)))
                 for number in numbers
             ]
 
     def is_copy(self, cluster: int, sketch: Sequence[int]) -> bool:
         """Record a story's sketch, and say whether its cluster had any part of it already."""
         rows = [(cluster, part) for part in set(sketch)]
-        return self._db.execute_many("INSERT OR IGNORE INTO sketches VALUES (?, ?)", rows) < len(rows)
+        return self._connection.executemany("INSERT OR IGNORE INTO sketches VALUES (?, ?)", rows).rowcount < len(rows)
 
-    def cluster_totals(self, cluster: int) -> tuple[int, int, float | None, float | None]:
-        """Its distinct stories, its copies, and its first and last days."""
-        query = "SELECT count(*) - sum(copy), sum(copy), min(day), max(day) FROM log WHERE cluster = ?"
-        return self._db.execute(query, cluster)[0]
+    def cluster_totals(self, clusters: Iterable[int]) -> dict[int, tuple[int, int, float | None, float | None]]:
+        """Return each cluster's number of stories, how many of those are copies, and its first and last days."""
+        query = "SELECT count(*), sum(copy), min(day), max(day) FROM log WHERE cluster = ?"
+        return {cluster: self.execute(query, cluster)[0] for cluster in clusters}
 
     def save_snapshot(self, engine: Any, position: int, version: str, modules: set[str]) -> None:
-        """`position` is that of the last entry which the engine was given."""
-        nodes, arrays = snapshot.encode(engine, modules)
+        """Replace the snapshot. `position` is that of the last entry which the engine was given."""
+        parts, checksums = snapshot.encode(engine, modules), []
         with self.transaction():
-            self._db.execute("DELETE FROM snapshot")
-            checksum = 0
-            for part, content in enumerate(chain([orjson.dumps(nodes)], map(_array_bytes, arrays))):
-                checksum = zlib.crc32(content, checksum)
-                self._db.execute("INSERT INTO snapshot VALUES (?, ?)", part, content)
-            self._db.execute("INSERT INTO snapshot VALUES (-1, ?)", orjson.dumps([version, position, checksum]))
+            self.execute("DELETE FROM snapshot")
+            for number, part in enumerate(parts):
+                self.execute("INSERT INTO snapshot VALUES (?, ?)", number, part)
+                checksums.append(zlib.crc32(part))
+            self.execute("INSERT INTO snapshot VALUES (-1, ?)", orjson.dumps([version, position, checksums]))
 
     def load_snapshot(self, version: str | None, modules: set[str]) -> tuple[Any, int] | None:
-        """The engine, and the position in the log that it had reached. A damaged snapshot is thrown away."""
+        """Return the engine, and the position in the log that it had reached. A damaged snapshot is thrown away."""
         with suppress(ValueError, KeyError, IndexError, TypeError, EOFError, ImportError):
-            saved_by, position, expected = orjson.loads(self._db.one("SELECT content FROM snapshot WHERE part = -1"))
+            saved_by, position, checksums = orjson.loads(self.one("SELECT content FROM snapshot WHERE part = -1"))
             if saved_by == version:
-                parts = [
-                    row[0] for row in self._db.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")
-                ]
-                checksum = 0
-                for content in parts:
-                    checksum = zlib.crc32(content, checksum)
-                if checksum == expected:
-                    arrays = [np.load(io.BytesIO(each)) for each in parts[1:]]
-                    return snapshot.decode(orjson.loads(parts[0]), arrays, modules), position
-        if not self._db.is_sound():
-            self._db.rebuild()
+                parts = [part for (part,) in self.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")]
+                if list(map(zlib.crc32, parts)) == checksums:
+                    return snapshot.decode(parts, modules), position
+        if not self._is_intact():
+            self._rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")
         return None
 
 
-def _array_bytes(array: np.ndarray) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
-    return buffer.getvalue()
-
-
 def stored_story(content: list[Any]) -> Story:
-    """The story that `content_of` stands for. The fields after the title may be missing."""
+    """Rebuild a story from its form in the log. The fields after the title may be missing."""
     fields: dict[str, Any] = dict(zip(("id", "text", "title", "time", "source", "extra"), content, strict=False))
-    fields["time"] = fields.get("time") and datetime.fromisoformat(fields["time"])
+    fields["time"] = datetime.fromisoformat(fields["time"]) if fields.get("time") else None
     return Story(**fields)

@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from tdtlab.corpus.model import Story
+
 Time = datetime | None
 
 LARGEST_STEP = timedelta(days=1)
 """A story dated further ahead of the clock is a *jump*."""
-WITNESSES = 20
+SETTLING_STORIES = 20
 """How many later stories settle whether a jump was real, and whether a new stream is dated."""
 
 
@@ -32,10 +34,11 @@ class Clock:
         """`latest` is the time of the last settled story, and `started` says whether there is one."""
         self._latest, self._started = latest, started
         self._dates: list[Time] = []
+        """The dates that the unsettled stories bear. `_times` has the times at which they are taken to arrive."""
         self._times: list[Time] = []
 
     def stretches(self, dates: Sequence[Time]) -> Iterator[Stretch]:
-        """The times of the next stories. They do not depend on how the stream is cut into calls."""
+        """Yield the times of the next stories. They do not depend on how the stream is cut into calls."""
         start, corrected = 0, None
         times: list[Time] = []
         for row, date in enumerate(dates):
@@ -48,19 +51,20 @@ class Clock:
         yield from _split(range(start, len(dates)), times, corrected, len(self._dates))
 
     def _advance(self, date: Time) -> tuple[Time, list[Time] | None]:
-        if not self._dates and self._is_sure(date):
-            self._latest = _later(self._latest, date)
+        """Return the next story's time, and new times for the unsettled stories if it changes them."""
+        if not self._dates and self._settles_at_once(date):
+            self._latest = advanced(self._latest, date)
             return self._latest, None
         self._dates.append(date)
         times = self._likeliest_times()
         correction = None if times[:-1] == self._times else times[:-1]
         self._times = times.copy()
-        while self._dates and (len(self._dates) > WITNESSES or self._is_sure(self._dates[0])):
+        while self._dates and (len(self._dates) > SETTLING_STORIES or self._settles_at_once(self._dates[0])):
             del self._dates[0]
             self._latest, self._started = self._times.pop(0), True
         return times[-1], correction
 
-    def _is_sure(self, date: Time) -> bool:
+    def _settles_at_once(self, date: Time) -> bool:
         return self._started and not (date and self._latest and date - self._latest > LARGEST_STEP)
 
     def _likeliest_times(self) -> list[Time]:
@@ -78,29 +82,33 @@ class Clock:
 
 
 def _is_misdated(date: datetime, clock: Time, later: Sequence[Time]) -> bool:
-    """Whether more of the later stories fall in the gap before this one than came with it beyond the gap.
+    """Judge a jump: whether more of the later stories fall in the gap before it than came with it beyond the gap.
 
-    Those from before the gap tell nothing, and so confirm nothing. While the count could go either way, the latest
-    witness is believed, since it is the one being answered.
+    Stories from before the gap are no evidence. While the count could go either way, the latest story is believed,
+    since it is the one being answered.
     """
-    witnesses = [each for each in later if each and (clock is None or clock - each <= LARGEST_STEP)]
-    if not witnesses:
+    evidence = [other for other in later if other and (clock is None or clock - other <= LARGEST_STEP)]
+    if not evidence:
         return bool(later and clock)
-    in_gap = [date - each > LARGEST_STEP for each in witnesses]
+    in_gap = [date - other > LARGEST_STEP for other in evidence]
     if not any(in_gap):
         return False
     against, beyond = sum(in_gap), 1 + in_gap.index(True)
-    undecided = len(later) < WITNESSES and 2 * beyond <= WITNESSES
+    undecided = len(later) < SETTLING_STORIES and 2 * beyond <= SETTLING_STORIES
     return against > beyond or (in_gap[-1] and (against == beyond or undecided))
 
 
-def _later(clock: Time, date: Time) -> Time:
-    """On an undated stream, whose clock is None, a date is ignored."""
-    return max(clock, date) if clock and date else clock
+def advanced(clock: Time, date: Time) -> Time:
+    """Move a clock on to a date, but never back. An undated stream's clock stays None."""
+    return date if clock and date and date > clock else clock
+
+
+def retimed(story: Story, time: Time) -> Story:
+    return story if story.time == time else story._replace(time=time)
 
 
 def _split(rows: range, times: list[Time], corrected: list[Time] | None, unsettled: int) -> Iterator[Stretch]:
-    """The settled stories, and then the unsettled ones."""
+    """Yield the settled stories, and then the unsettled ones."""
     settled = max(0, len(rows) - unsettled)
     if settled:
         yield Stretch(rows[:settled], times[:settled], corrected, 0)

@@ -3,40 +3,45 @@
 import copy
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+import orjson
 
-from tdtlab.arrays import Bools, Floats
-from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError, unknown
 from tdtlab.interfaces import Tracker, Training
 from tdtlab.news.engine import Engine
+from tdtlab.news.state.store import Store, StoryLookup
 from tdtlab.news.time.clock import Time
-from tdtlab.news.tracking.history import History, Opening, Past, Recent
+from tdtlab.news.tracking.history import History, Opening, Recent
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Example, Topic
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import explains, terms_behind, trained
 from tdtlab.text.block import Block
+from tdtlab.text.key_terms import heaviest, shared_terms
 
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
-_EXPLAINED_TERMS = 5
+_EXPLAINED_TERMS, _SHARED_TERMS = 5, 4
+_ANSWER = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
 
 
-class TopicScores(NamedTuple):
-    """One topic's answers for a piece's stories from `first` on."""
+class TopicAnswers:
+    """A score and a decision for each topic and story. The score is NaN where the topic was not being tracked."""
 
-    topic: str
-    first: int
-    scores: Floats
-    accepted: Bools
-    terms: dict[int, str]
+    def __init__(self, topics: int, stories: int) -> None:
+        self.scores = np.full((topics, stories), np.nan)
+        self.accepted = np.zeros((topics, stories), bool)
+        self.terms: list[dict[str, str]] = [{} for _ in range(stories)]
+        """For each story, the explanations of its matches by topic."""
 
 
 class TrackingEngine(Engine):
     """Topics share the stream's analysis, and nothing else: no topic's answers depend on which others there are."""
+
+    task = "track"
 
     def __init__(self, method: Tracker, background: Corpus | None) -> None:
         super().__init__(method, background)
@@ -50,12 +55,13 @@ class TrackingEngine(Engine):
             raise InputError(unknown("topic", name, self.topics))
         return self.topics[name]
 
-    def edit(self, edit: Edit, past: Past) -> None:
-        """Change the topics, and train those that changed. A new seed also brings a retired topic back."""
-        history = self._history(past)
+    def edit(self, change: dict[str, Any], lookup: StoryLookup) -> None:
+        """Apply a logged `Edit`, and train the topics that changed. A new seed also brings a retired topic back."""
+        edit = Edit(**change)
+        history = self._history(lookup)
         before = {name: (dict(topic.examples), set(topic.rejected)) for name, topic in self.topics.items()}
         for seed in edit.seeds:
-            self._add_seed(seed, history)
+            self._add_seed(Seed(*seed), history)  # the log has seeds as lists
         for name, id in edit.replaced:
             del self.topics[name].examples[id]
         for name, id in edit.unnamed:
@@ -77,25 +83,27 @@ class TrackingEngine(Engine):
     def _train_if_changed(
         self, topic: Topic, examples: dict[int | str, Example], rejected: set[int], history: History
     ) -> None:
-        """`examples` and `rejected` are the topic's before an edit."""
+        """Train a topic if an edit calls for it. `examples` and `rejected` are those that it had before."""
         kept = sum(key in topic.examples and topic.examples[key].story is old.story for key, old in examples.items())
         if not kept:
             topic.off_topic = None
-        refused = topic.rejected.keys() - rejected
-        mistakes = sorted(number for number in refused.intersection(topic.matches) if number >= topic.learning_since)
+        newly_rejected = topic.rejected.keys() - rejected
+        mistakes = sorted(
+            number for number in newly_rejected.intersection(topic.matches) if number >= topic.learning_since
+        )
         same_seeds = kept == len(examples) == len(topic.examples)
-        if not topic.tracker or not same_seeds or mistakes or (refused and self.method.learns_from_off_topic):
+        if not topic.tracker or not same_seeds or mistakes or (newly_rejected and self.method.learns_from_off_topic):
             self._train(topic, history, mistakes, seeds_kept=kept == len(examples))
 
     def _add_seed(self, seed: Seed, history: History) -> None:
         topic = self.topics.setdefault(seed.topic, Topic(seed.topic))
         topic.retired = False
-        if seed.whole:
+        if seed.has_text:
             old = topic.examples.get(seed.id)
             if old and old.seed.story == seed.story:  # it is now called keywords, or no longer
                 topic.examples[seed.id] = old._replace(seed=seed)
             else:
-                topic.examples[seed.id] = self._outside(seed, self.reader.stories_read - 1, self.latest)
+                topic.examples[seed.id] = self._external_example(seed, self.reader.stories_read - 1, self.latest)
         elif seed.number is None:
             topic.awaited[seed.id] = True
             self._wanted.setdefault(seed.id, []).append(seed.topic)
@@ -106,29 +114,59 @@ class TrackingEngine(Engine):
     def _drop_seed(self, id: str) -> None:
         holders = [topic for topic in self.topics.values() if id in topic.seed_ids or id in topic.dropped]
         if not holders:
-            raise InputError(unknown("seed", id, [each for topic in self.topics.values() for each in topic.seed_ids]))
+            raise InputError(unknown("seed", id, [known for topic in self.topics.values() for known in topic.seed_ids]))
         for topic in holders:
             topic.drop(id)
 
-    def process(self, corpus: Corpus, past: Past, explain: bool = False) -> list[TopicScores]:
-        """The answers of each topic that is being tracked, in the order of the topics."""
-        found: dict[str, list[TopicScores]] = {name: [] for name in self.topics}
+    def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> TopicAnswers:
+        answers = TopicAnswers(len(self.topics), len(corpus))
         cuts = self._cuts(corpus)
         for start, end in pairwise(cuts):
             piece = corpus.take(range(start, end)) if len(cuts) > 2 else corpus
             if self.reader.stories_read < 2:  # the first story alone, perhaps misdated, must not date the seeds
-                self.advance_clock(piece.stories[0].time)
-                self._start_afresh(past, self.latest)
-            for scored in self._process(piece, past, explain):
-                found[scored.topic].append(scored._replace(first=start + scored.first))
+                self._advance_clock(piece.stories[0].time)
+                self._retrain_external(lookup, self.latest)
+            self._answer_piece(piece, start, answers, lookup, explain)
             if self.reader.stories_read in _WARM_UP and self.reader.background is None:
-                self._start_afresh(past)
-        return [scored for own in found.values() for scored in own]
+                self._retrain_external(lookup)
+        return answers
+
+    def replay(self, stories: Sequence[Story], stored: Sequence[bytes], lookup: StoryLookup) -> None:
+        self.answer(Corpus("state", stories), lookup, explain=False)
+
+    def log(
+        self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: TopicAnswers
+    ) -> list[bytes]:
+        """Log each story with a JSON line of explanations, and then a record for each topic that was being tracked."""
+        table = np.empty((len(stories), len(self.topics)), _ANSWER)
+        table["topic"] = np.arange(len(self.topics))
+        table["score"], table["accepted"] = answers.scores.T, answers.accepted.T
+        stored = []
+        for story, digest, terms, records in zip(stories, digests, answers.terms, table, strict=True):
+            stored.append(orjson.dumps(terms) + b"\n" + records[~np.isnan(records["score"])].tobytes())
+            store.log_story(story, digest, stored[-1])
+        return stored
+
+    def from_stored(self, stored: Sequence[bytes]) -> TopicAnswers:
+        answers = TopicAnswers(len(self.topics), len(stored))
+        for row, answer in enumerate(stored):
+            terms, _, packed = answer.partition(b"\n")
+            records = np.frombuffer(packed, _ANSWER)
+            answers.scores[records["topic"], row] = records["score"]
+            answers.accepted[records["topic"], row] = records["accepted"]
+            answers.terms[row] = orjson.loads(terms)
+        return answers
+
+    def seed_terms_in(self, corpus: Corpus, name: str) -> str:
+        """List the heaviest terms that one story has in common with a topic's seeds."""
+        story, topic = self.reader.read_uncounted(corpus), self.topics[name]
+        weighted = heaviest(story, *shared_terms(story, topic.on_topic), _SHARED_TERMS) if topic.examples else []
+        return ", ".join(word for word, _ in weighted)
 
     def _cuts(self, corpus: Corpus) -> list[int]:
-        """Where to stop for training that reads stories again, which must not see the statistics of later ones."""
+        """Find where to stop for training that reads stories again, which must not see the statistics of later ones."""
         done, cuts = self.reader.stories_read, {0, len(corpus)}
-        if done < _WARM_UP[-1] and any(topic.outside for topic in self.topics.values()):
+        if done < _WARM_UP[-1] and any(topic.external_seeds for topic in self.topics.values()):
             cuts |= {size - done for size in (1, *_WARM_UP) if done < size < done + len(corpus)}
         for row, story in enumerate(corpus.stories if self._wanted else ()):
             topics = (self.topics[name] for name in self._wanted.get(story.id, ()))
@@ -136,24 +174,27 @@ class TrackingEngine(Engine):
                 cuts.add(row + 1)
         return sorted(cuts)
 
-    def _start_afresh(self, past: Past, time: Time = None) -> None:
+    def _retrain_external(self, lookup: StoryLookup, time: Time = None) -> None:
         """Read the seeds from outside the stream again, and train their topics as if nothing had been learned.
 
         The first statistics say little about which words are rare, and what was learned by them misleads.
         With a `time`, the seeds are dated by it.
         """
-        history = self._history(past)
+        history = self._history(lookup)
         for topic in self.topics.values():
-            for seed in topic.outside:
+            for seed in topic.external_seeds:
                 old = topic.examples[seed.id]
-                topic.examples[seed.id] = self._outside(seed, int(old.story.numbers[0]), time or old.time)
-            if topic.outside:
+                topic.examples[seed.id] = self._external_example(seed, int(old.story.numbers[0]), time or old.time)
+            if topic.external_seeds:
                 topic.learning_since = self.reader.stories_read
                 topic.off_topic = topic.off_topic if self.reader.stories_read < _WARM_UP[0] else None
                 self._train(topic, history, seeds_kept=False)
 
-    def _process(self, corpus: Corpus, past: Past, explain: bool) -> list[TopicScores]:
-        stories, starts = self.read(corpus), {}
+    def _answer_piece(
+        self, corpus: Corpus, offset: int, answers: TopicAnswers, lookup: StoryLookup, explain: bool
+    ) -> None:
+        """Take in the seeds that arrive, and fill in the answers from the story `offset` on."""
+        stories, starts = self._read(corpus), {}
         self._opening.add(stories)
         for row, story in enumerate(corpus.stories if self._wanted else ()):
             for name in self._wanted.pop(story.id, ()):
@@ -162,34 +203,20 @@ class TrackingEngine(Engine):
                     seed = Seed(name, story.id, number=number)
                     self.topics[name].examples[number] = Example(seed, stories[row : row + 1].copy())
                     starts[name] = row + 1
-        found = []
-        for name, topic in self.topics.items():
-            start = starts.get(name, 0)
+        for number, topic in enumerate(self.topics.values()):
+            start = starts.get(topic.name, 0)
             if start and topic.tracker:  # it was being tracked while a new seed was awaited
-                found.append(self._score(name, stories[:start], 0, explain))
+                _score(topic, stories[:start], answers, number, offset, explain)
             if start and (topic.tracker or not topic.waiting):
-                self._train(topic, self._history(past, stories[:start]))
+                self._train(topic, self._history(lookup, stories[:start]))
             if topic.tracker and start < len(stories):
-                found.append(self._score(name, stories[start:] if start else stories, start, explain))
+                _score(topic, stories[start:] if start else stories, answers, number, offset + start, explain)
         self._recent.add(stories)
-        return found
-
-    def _score(self, name: str, stories: Block, first: int, explain: bool) -> TopicScores:
-        topic = self.topics[name]
-        assert topic.tracker
-        before = copy.deepcopy(topic.tracker) if explain and explains(topic.tracker) else None
-        scores, accepted = calls.run_tracker(topic.tracker, stories)
-        if accepted.any():
-            topic.add_matches(stories.numbers[accepted].tolist())
-        rows = np.flatnonzero(accepted).tolist() if explain else []
-        words = terms_behind(before, stories, rows, topic.on_topic, _EXPLAINED_TERMS) if rows else ()
-        terms = {row: ", ".join(word for word, _ in own) for row, own in zip(rows, words, strict=True)}
-        return TopicScores(name, first, scores, accepted, terms)
 
     def _train(self, topic: Topic, history: History, mistakes: Sequence[int] = (), *, seeds_kept: bool = True) -> None:
         """Give the topic a new tracker, which differs from the last only by its seeds and rejections.
 
-        It is set against the same off-topic stories, and it keeps or learns again what the stream had taught.
+        It is trained against the same off-topic stories, and it keeps or learns again what the stream had taught.
         `mistakes` are the matches that have just been rejected.
         """
         earlier, topic.tracker = topic.tracker, None
@@ -209,8 +236,26 @@ class TrackingEngine(Engine):
             for stories in history.stories(matches[matches >= topic.learning_since]):
                 calls.raw_scores(topic.tracker, stories)
 
-    def _history(self, past: Past, newer: Block | None = None) -> History:
-        return History(self._opening, self._recent.up_to(newer), past, self.reader, self.latest)
+    def _history(self, lookup: StoryLookup, newer: Block | None = None) -> History:
+        return History(self._opening, self._recent.up_to(newer), lookup, self.reader, self.latest)
 
-    def _outside(self, seed: Seed, number: int, time: Time) -> Example:
+    def _external_example(self, seed: Seed, number: int, time: Time) -> Example:
         return Example(seed, self.reader.read_outside(seed.story._replace(time=time), number), time)
+
+
+def _score(topic: Topic, stories: Block, answers: TopicAnswers, number: int, first: int, explain: bool) -> None:
+    """Run a topic's tracker, and fill in the answers of topic `number` from the story `first` on."""
+    assert topic.tracker
+    before = copy.deepcopy(topic.tracker) if explain and explains(topic.tracker) else None
+    scores, accepted = calls.run_tracker(topic.tracker, stories)
+    cells = number, slice(first, first + len(stories))
+    answers.scores[cells], answers.accepted[cells] = scores, accepted
+    if not accepted.any():
+        return
+    topic.add_matches(stories.numbers[accepted].tolist())
+    if explain:
+        rows = np.flatnonzero(accepted).tolist()
+        for row, weighted in zip(
+            rows, terms_behind(before, stories, rows, topic.on_topic, _EXPLAINED_TERMS), strict=True
+        ):
+            answers.terms[first + row][topic.name] = ", ".join(word for word, _ in weighted)

@@ -1,21 +1,17 @@
 """The stream's earlier stories, for training: the first and the latest as they were read on arrival, the rest again."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.corpus.model import Corpus, Story
+from tdtlab.news.state.store import StoryLookup
 from tdtlab.news.time.clock import Time
 from tdtlab.plugins.driving import OFF_TOPIC_STORIES
 from tdtlab.text.block import Block
 from tdtlab.text.reader import StreamReader
 
-KEPT = OFF_TOPIC_STORIES
+_KEPT = OFF_TOPIC_STORIES
 """How many stories are kept at each end of the stream, and so the most that a new topic is set against."""
-
-Past = Callable[[list[int]], list[Story]]
-"""Finds stories of the stream by their numbers."""
 
 
 class Opening:
@@ -25,7 +21,7 @@ class Opening:
         self._blocks: list[Block] = []
 
     def add(self, stories: Block) -> None:
-        if (room := KEPT - int(stories.numbers[0])) > 0:
+        if (room := _KEPT - int(stories.numbers[0])) > 0:
             self._blocks.append(stories[:room].copy())
 
     @property
@@ -43,13 +39,13 @@ class Recent:
 
     def add(self, stories: Block) -> None:
         self._blocks.append(stories)
-        spare = sum(map(len, self._blocks)) - KEPT
+        spare = sum(map(len, self._blocks)) - _KEPT
         while len(self._blocks[0]) <= spare:
             spare -= len(self._blocks.pop(0))
 
     def up_to(self, newer: Block | None) -> Block | None:
-        """The latest stories, if `newer` ones were added."""
-        if newer and len(newer) >= KEPT:
+        """Return what the latest stories would be if `newer` ones were added."""
+        if newer and len(newer) >= _KEPT:
             return _last(newer)
         if len(self._blocks) > 1:
             self._blocks = [Block.join([_last(block) for block in self._blocks])]
@@ -60,20 +56,22 @@ class Recent:
 class History:
     """All the stories before some moment. Those of the background have negative numbers."""
 
-    def __init__(self, opening: Opening, recent: Block | None, past: Past, reader: StreamReader, now: Time) -> None:
-        self._opening, self._recent, self._past, self._reader, self._now = opening, recent, past, reader, now
+    def __init__(
+        self, opening: Opening, recent: Block | None, lookup: StoryLookup, reader: StreamReader, now: Time
+    ) -> None:
+        self._opening, self._recent, self._lookup, self._reader, self._now = opening, recent, lookup, reader, now
         self._last_read: Block | None = None
 
     @property
     def latest_numbers(self) -> Ints:
-        """Those of the recent stream or, if it has not begun, of the end of the background."""
+        """The numbers of the recent stream or, if it has not begun, of the end of the background."""
         stories = self._recent or self._reader.background
-        return stories.numbers[-KEPT:] if stories else np.zeros(0, np.int64)
+        return stories.numbers[-_KEPT:] if stories else np.zeros(0, np.int64)
 
     def stories(self, numbers: Ints) -> list[Block]:
-        """The stories with these rising numbers, in as few blocks as they come from."""
+        """Return the stories with these rising numbers, in as few blocks as they come from."""
         recent_from = int(self._recent.numbers[0]) if self._recent else 0
-        ends = np.searchsorted(numbers, [0, min(KEPT, recent_from), recent_from])
+        ends = np.searchsorted(numbers, [0, min(_KEPT, recent_from), recent_from])
         background, opening, middle, recent = np.split(numbers.astype(np.int64), ends)
         blocks = [
             self._read_again(background) if len(background) else None,
@@ -93,11 +91,11 @@ class History:
         background, now = self._reader.background, self._now
         before = background[numbers[numbers < 0] + len(background)] if background else ()
         stories = [Story(story.id, story.text, story.title, extra=dict(story.columns)) for story in before]
-        stories += self._past(numbers[numbers >= 0].tolist())
+        stories += self._lookup(numbers[numbers >= 0].tolist())
         timed = [story._replace(time=min(story.time, now) if story.time and now else now) for story in stories]
         self._last_read = self._reader.read_again(Corpus("earlier", timed), numbers)
         return self._last_read
 
 
 def _last(stories: Block) -> Block:
-    return stories[len(stories) - KEPT :] if len(stories) > KEPT else stories
+    return stories[-_KEPT:] if len(stories) > _KEPT else stories

@@ -18,7 +18,7 @@ from tdtlab.storage import plain_json
 
 
 class Seed(NamedTuple):
-    """With no text, it names a story of the stream: by its `number` if it has arrived, and otherwise by its id."""
+    """An example of a topic. With no text, it names a story of the stream: by `number` once arrived, or else by id."""
 
     topic: str
     id: str
@@ -30,7 +30,7 @@ class Seed(NamedTuple):
     """Its other columns, as JSON, which keeps a seed hashable."""
 
     @property
-    def whole(self) -> bool:
+    def has_text(self) -> bool:
         return bool(self.title or self.text)
 
     @property
@@ -43,32 +43,38 @@ class Seed(NamedTuple):
         return not self.keywords and all(folded(part) in written for part in (self.title, self.text))
 
 
-def read_seeds(given: Any, layout: Layout) -> list[Seed]:
-    """From a file, a frame or a list of dicts, or a mapping of each topic to its keywords or a list of its ids."""
-    if given is None:
+def read_seeds(seeds: Any, keywords: Mapping[str, Any] | None, layout: Layout) -> list[Seed]:
+    """Read the `seeds` and `keywords` arguments of `track`."""
+    words = {topic: value if isinstance(value, str) else " ".join(value) for topic, value in (keywords or {}).items()}
+    return _read(seeds, layout) + _read(words or None, layout)
+
+
+def _read(source: Any, layout: Layout) -> list[Seed]:
+    """Read a file, a frame or a list of dicts, or a mapping of each topic to its keywords or a list of its ids."""
+    if source is None:
         return []
     layout = seed_layout(layout)
-    if isinstance(given, str | os.PathLike):
-        if not os.path.exists(given):  # noqa: PTH110
-            raise InputError(f"there is no seeds file {given}. To track keywords, use --keywords 'TOPIC=some words'")
-        records = records_at(Path(given), layout)
+    if isinstance(source, str | os.PathLike):
+        if not os.path.exists(source):  # noqa: PTH110
+            raise InputError(f"there is no seeds file {source}. To track keywords, use --keywords 'TOPIC=some words'")
+        records = records_at(Path(source), layout)
     else:
-        records = given_records(list(_from_mapping(given)) if isinstance(given, Mapping) else given, "seeds")
+        records = given_records(list(_from_mapping(source)) if isinstance(source, Mapping) else source, "seeds")
     make = StoryMaker(layout)
     seeds = [seed for located in records for seed in _seeds_of(located, make)]
     if not seeds:
-        raise InputError(f"{given if isinstance(given, str | os.PathLike) else 'seeds'} holds no seeds")
+        raise InputError(f"{source if isinstance(source, str | os.PathLike) else 'seeds'} holds no seeds")
     return list(dict.fromkeys(seeds))
 
 
-def _from_mapping(given: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
-    for topic, value in given.items():
+def _from_mapping(topics: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
+    for topic, value in topics.items():
         rows = [{"keywords": value}] if isinstance(value, str) else [{"id": id} for id in value]
         yield from (row | {"topics": [topic]} for row in rows)
 
 
 def _seeds_of(located: Located, make: StoryMaker) -> Iterator[Seed]:
-    """A row may have both a story and keywords."""
+    """Yield a row's seeds for each of its topics. A row may have both a story and keywords."""
     record = located.record
     keyword_columns = {key: value for key, value in record.items() if folded(key) == "keywords"}
     story = make(located._replace(record={**record, **dict.fromkeys(keyword_columns, "")}))
@@ -83,7 +89,7 @@ def _seeds_of(located: Located, make: StoryMaker) -> Iterator[Seed]:
     for topic in story.topics:
         if has_story:
             seed = Seed(topic, story.id or _derived_id(story), story.title.strip(), story.text.strip())
-            yield seed._replace(columns=plain_json(story.extra).decode()) if seed.whole else seed
+            yield seed._replace(columns=plain_json(story.extra).decode()) if seed.has_text else seed
         if words:
             yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True)
 

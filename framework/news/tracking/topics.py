@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tdtlab.arrays import Ints
 from tdtlab.interfaces import Tracker
@@ -27,10 +27,6 @@ class Edit(NamedTuple):
     dropped: Sequence[str] = ()
     """The ids of seeds."""
     retired: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, logged: dict[str, Any]) -> "Edit":
-        return cls(**logged)._replace(seeds=[Seed(*seed) for seed in logged.get("seeds", ())])
 
 
 class Example(NamedTuple):
@@ -59,8 +55,9 @@ class Topic:
     """The number of the first story that its tracker may have learned from."""
 
     @property
-    def outside(self) -> list[Seed]:
-        return [example.seed for example in self.examples.values() if example.seed.whole]
+    def external_seeds(self) -> list[Seed]:
+        """The keywords, and the stories that are not from the stream."""
+        return [example.seed for example in self.examples.values() if example.seed.has_text]
 
     @property
     def waiting(self) -> list[str]:
@@ -72,12 +69,13 @@ class Topic:
 
     @property
     def on_topic(self) -> Block:
-        """In the order of the stream."""
+        """The seeds' stories, in the order of the stream."""
         stories = (example.story for example in self.examples.values())
         return Block.join(sorted(stories, key=lambda story: story.numbers[0]))
 
     def knows(self, seed: Seed) -> bool:
-        return seed.id in self.dropped or (seed in self.outside if seed.whole else seed.id in self.seed_ids)
+        """Whether the topic has this seed, or has had it taken out."""
+        return seed.id in self.dropped or (seed in self.external_seeds if seed.has_text else seed.id in self.seed_ids)
 
     def drop(self, id: str) -> None:
         self.examples = {key: example for key, example in self.examples.items() if example.seed.id != id}
