@@ -4,15 +4,17 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import tdtlab
 
-from helpers import TDTLAB, random_news
+from helpers import TDTLAB, random_news, write
 
 NEWS = random_news(5, 60)
 PROGRAM = """
@@ -67,3 +69,13 @@ def test_a_zeroed_page_is_mended_or_named_but_never_believed(task):
             assert "is damaged" in str(error) or page == 0
             outcomes.add("named")
     assert outcomes == {"mended", "named"}
+
+
+def test_other_files_are_not_taken_for_a_state():
+    with closing(sqlite3.connect("theirs.db")) as database:
+        database.execute("CREATE TABLE mine (x)")
+    for path in (Path("theirs.db"), write("notes.txt", "my notes " * 30)):
+        before = path.read_bytes()
+        with pytest.raises(tdtlab.InputError, match="tdtlab state"):
+            tdtlab.detect(NEWS, state=path)
+        assert path.read_bytes() == before

@@ -1,6 +1,7 @@
 """Topics are independent, and an edit or feedback changes only what was asked."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,16 @@ ADAPTIVE = {
     "limsi": {"adaptation": {"threshold": 0.2, "steps": None, "weight": 0.5}},
     "inquery-adaptive": {"theta": 0.1, "agglomeration_theta": 0.3},
 }
+SEEDS = [
+    {"topic": "ferry", "id": "invented-01"},
+    {"topic": "ferry", "id": "invented-07"},
+    {"topic": "bank", "id": "invented-10"},
+]
+SEEDS += [{"topic": "moor", "keywords": "Aldmoor wildfire"}]
+
+
+def ids(rows, topic=None):
+    return [row["id"] for row in rows if topic in {None, row.get("topic")}]
 
 
 def scores(rows, topic):
@@ -184,3 +195,29 @@ def test_a_seed_that_new_text_may_have_meant_to_correct_is_named(capsys):
     tdtlab.track(NEWS[:5], [{"topic": "x", "text": "A fery ran agrond."}], state="s")
     tdtlab.track(NEWS[5:9], [{"topic": "x", "text": "A ferry ran aground."}], state="s")
     assert "also keeps its seed 'A fery ran agrond.'. --retire-seed s" in capsys.readouterr().err
+
+
+def test_topics_come_and_go():
+    tdtlab.track(NEWS[:20], SEEDS, state="s.db")
+    later = list(
+        tdtlab.track(
+            NEWS[20:40], [*SEEDS, {"topic": "vote", "id": "invented-08"}], state="s.db", retire=["bank"], all=True
+        )
+    )
+    assert (ids(later, "bank"), ids(later, "vote")) == ([], ids(NEWS[20:40]))
+    assert {row["topic"] for row in tdtlab.track(NEWS[40:], SEEDS, state="s.db", all=True)} == {"ferry", "moor", "vote"}
+
+
+def test_feedback_moves_later_scores(cli):
+    def score_after(*feedback):
+        state = f"{len(list(Path().iterdir()))}.db"
+        tdtlab.track(NEWS[:30], {"ferry": ["invented-01"]}, state=state)
+        assert not feedback or cli("feedback", state, "ferry", *feedback).code == 0
+        return {row["id"]: row["score"] for row in tdtlab.track(NEWS[30:], state=state, all=True)}
+
+    strike, diesel = "invented-40", "invented-23"
+    plain = score_after()
+    assert score_after("--confirm", "invented-25")[strike] > plain[strike] + 0.1
+    assert score_after("--reject", "invented-17", "--reject", "invented-25")[strike] < plain[strike]
+    assert score_after("--confirm", diesel) != plain
+    assert "has seen no story" in cli("feedback", "0.db", "ferry", "--confirm", "nope").err

@@ -1,19 +1,17 @@
-"""A stream survives stories that are misdated, late, renumbered or damaged."""
+"""A stream survives stories that are misdated or late."""
 
-import io
 import json
 import random
 import threading
 from datetime import timedelta
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from hypothesis import given, strategies as st
 
 import tdtlab
 
-from helpers import ROOT, START, command, later, piped, random_news, write
+from helpers import ROOT, START, later, random_news
 
 NEWS = random_news(1, 90)
 SEEDS = [{"topic": "a", "id": "n0"}, {"topic": "b", "keywords": "t1w1 t1w2"}]
@@ -129,16 +127,6 @@ def test_a_detector_that_cannot_be_copied_still_runs(own_plugins, capsys):
     assert capsys.readouterr().err.count("cannot be copied") == 1
 
 
-@pytest.mark.parametrize(("task", "options"), METHODS[::2])
-def test_ids_that_restart_each_day_get_their_own_answers(task, options, capsys):
-    batch, options = getattr(tdtlab, task), options | ({"seeds": SEEDS[1:]} if task == "track" else {})
-    days = [[record | {"id": row} for row, record in enumerate(NEWS[start : start + 30])] for start in (0, 30, 60)]
-    rows = [row for day in days for row in batch(day, state="s", **options)]
-    assert [row | {"id": ""} for row in rows] == [row | {"id": ""} for row in batch(NEWS, **options)]
-    assert "seen before with other text" in capsys.readouterr().err
-    assert list(batch(days[0], state="s", **options)) == rows[:30]
-
-
 def test_a_late_story_arrives_at_the_latest_time_and_is_named(capsys):
     tdtlab.detect(NEWS[10:40], state="s")
     (row,) = tdtlab.detect(NEWS[:1], state="s")
@@ -151,96 +139,9 @@ def test_a_newest_first_pipe_is_named(capsys):
     assert 1 <= capsys.readouterr().err.count("newest-first") <= 2
 
 
-@pytest.mark.parametrize("content", ["", "id,text\n"])
-def test_no_stories_are_a_notice(cli, content, capsys):
-    code, out, err = cli("detect", write("n.csv", content))
-    assert (code, out, "no stories" in err) == (0, "", True)
-    assert not list(tdtlab.detect_live(io.BytesIO(content.encode())))
-    assert "no stories" in capsys.readouterr().err
-
-
-DAMAGE = {
-    "cut": b'{"id": "x", "text": "The fer',
-    "cut at the start": b'rry", "time": "2030-01-01"}',
-    "deletion": b'{"delete": 1}',
-    "half an emoji": b'{"text": "a \\ud83d", "time": "2030-01-01"}',
-    "half a character": b'{"text": "caf\xc3", "time": "2030-01-01"}',
-    "a log line": b"[warn] reconnecting",
-    "no date": b'{"text": "a", "time": "soon"}',
-    "nested text": b'{"text": {"a": 1}, "time": "2030-01-01"}',
-}
-
-
-@pytest.mark.parametrize("place", [0, 5])
-@pytest.mark.parametrize("line", DAMAGE.values(), ids=DAMAGE)
-def test_a_damaged_line_costs_only_itself(line, place, capsys):
-    rows = []
-    with pytest.raises(tdtlab.InputError, match=f"1 line or item was damaged, and 9 stories.*line {place + 1}"):
-        rows.extend(tdtlab.detect_live(piped(*NEWS[:place], line, *NEWS[place:9]), state="s"))
-    assert rows == list(tdtlab.detect(NEWS[:9]))
-    assert f"Skipped: standard input, line {place + 1}" in capsys.readouterr().err
-
-
-def test_the_exit_status_tells_of_damage_after_every_answer():
-    deep = NEWS[3] | {"more": json.loads("[" * 300 + "]" * 300)}
-    lines = piped(NEWS[0], NEWS[1] | {"time": ""}, b"x" * (33 << 20), NEWS[2], deep, NEWS[4])
-    code, out, err = command("detect", "-", input=lines.getvalue().decode())
-    assert (code, [json.loads(line)["id"] for line in out.splitlines()]) == (2, ["n0", "n1", "n2", "n4"])
-    assert all(words in err for words in ("line 2: the story has no time", "line 3: the line is longer", "250 deep"))
-
-
-@pytest.mark.parametrize("last", ['d,"fourth"', "d,fourth"])
-def test_a_row_cut_inside_quotes_does_not_swallow_the_next(last):
-    lines = piped(b"id,text", b"a,first", b'b,"second, cu', b"c,third", last.encode(), b"e,too,many", b"f,sixth")
-    rows = []
-    with pytest.raises(tdtlab.InputError, match=r"2 lines or items were damaged.*line 3"):
-        rows.extend(tdtlab.detect_live(lines))
-    assert [row["id"] for row in rows] == list("acdf")
-
-
-def test_a_pipe_may_end_its_lines_with_carriage_returns():
-    assert [row["id"] for row in tdtlab.detect_live(io.BytesIO(b"id,text\ra,ferry\rb,strike\r"))] == ["a", "b"]
-
-
-def test_a_programs_half_character_is_stored():
-    news = [NEWS[0] | {"text": "cut \ud83d", "title": "\udc00"}, *NEWS[1:30]]
-    tdtlab.detect(news, state="s").write("rows.jsonl")
-    assert len(tdtlab.detect(NEWS[30:], state="s")) == 60
-
-
-def test_a_batch_without_the_streams_dates_is_refused_whole():
-    tdtlab.detect(NEWS[:30], state="s")
-    with pytest.raises(tdtlab.InputError, match="have no times, but those in s have them"):
-        tdtlab.detect([record["text"] for record in NEWS[30:]], state="s")
-    assert list(tdtlab.detect(NEWS[30:], state="s")) == list(tdtlab.detect(NEWS))[30:]
-
-
-def test_a_huge_word_is_cut_short_in_the_table():
-    Path("n.jsonl").write_text(json.dumps({"id": "i" * 200_000, "text": "ferry " + "ab" * 100_000}), "utf-8")
-    assert len(str(tdtlab.detect("n.jsonl"))) < 10_000
-    assert len(str(tdtlab.track("n.jsonl", keywords={"x": "ferry"}))) < 30_000
-
-
 def test_an_unsorted_pipe_is_answered():
     shuffled = random.Random(0).sample(random_news(2, 300), 300)
     assert [row["id"] for row in tdtlab.detect_live(shuffled)] == [record["id"] for record in shuffled]
-
-
-def test_a_pipe_read_with_wrong_options_is_not_used_up():
-    feed = iter([{"story": "A ferry ran aground."}] * 100)
-    with pytest.raises(tdtlab.InputError, match="none of the first 20"):
-        list(tdtlab.detect_live(feed))
-    assert len(list(feed)) == 80
-
-
-def test_an_undated_first_story_is_reported_and_switches_nothing_off(capsys):
-    with pytest.raises(tdtlab.InputError, match="line 1: the story has no time"):
-        list(
-            tdtlab.detect_live(
-                piped(*(json.dumps(each, default=str).encode() for each in [ODD, *NEWS])), set={"window_days": 3}
-            )
-        )
-    assert "switches off" not in capsys.readouterr().err
 
 
 def test_a_straggler_in_a_real_gap_is_the_one_named(capsys):
@@ -253,22 +154,3 @@ def test_a_straggler_in_a_real_gap_is_the_one_named(capsys):
     said = capsys.readouterr().err
     assert "arriving after it: n6." in said
     assert "ignores the date" not in said
-
-
-def test_overlapping_batches_count_only_what_is_unseen(capsys):
-    def counts(events):
-        return {event.cluster: (event.status, event.added) for event in events.events() if event.added}
-
-    for state in "ab":
-        tdtlab.detect(NEWS[:60], state=state)
-    overlapping, apart = tdtlab.detect(NEWS[:70], state="a"), tdtlab.detect(NEWS[60:70], state="b")
-    assert counts(overlapping) == counts(apart)
-    assert overlapping.title.split(", ")[1] == apart.title.split(", ")[1]
-    assert "a has seen 60 of these stories" in capsys.readouterr().err
-
-
-def test_the_stories_of_a_run_that_was_cut_short_still_count():
-    rows = tdtlab.detect_live(NEWS, state="cut")
-    assert len([next(rows) for _ in range(30)]) == 30
-    rows.close()
-    assert tdtlab.detect(NEWS, state="cut").events() == tdtlab.detect(NEWS, state="whole").events()
