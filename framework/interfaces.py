@@ -45,8 +45,8 @@ UNCLUSTERED = -1
 class Method(Configurable, ABC):
     """What trackers and detectors have in common: how their text is analysed and counted.
 
-    A method wraps others by having them as parameters. They are all shown the same blocks, which are made under the
-    wrapper's `statistics`, `background`, `language`, `stopping` and `stemming`.
+    A method wraps others by having them as parameters. They all read the same blocks, so if one of them changes
+    `statistics`, `background`, `language`, `stopping` or `stemming`, that holds for all.
     """
 
     check_settings: ClassVar[tuple[dict[str, Any], ...]] = ({},)
@@ -65,10 +65,16 @@ class Method(Configurable, ABC):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        for part in parts_of(self, Method):
-            for name in Method.options().model_fields:
-                if getattr(part, name) not in (getattr(self, name), part.options().model_fields[name].default):
-                    raise SettingError((name,), f"{part!r} is shown the blocks of its wrapper, so set this on both")
+        parts = parts_of(self, Method)
+        for name, field in Method.options().model_fields.items() if parts else ():
+            wanted = {getattr(each, name) for each in (self, *parts)} - {field.default}
+            if len(wanted) > 1:
+                asked = " and ".join(sorted(map(str, wanted)))
+                raise SettingError(
+                    (name,), f"it and the methods that it wraps read the same blocks, but ask for {asked}"
+                )
+            if wanted:
+                self._given[name] = vars(self)[name] = wanted.pop()
 
     def context(self) -> Context | None:
         """A new context, if the method reads `Block.context`."""

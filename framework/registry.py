@@ -56,7 +56,7 @@ class Registry:
         if name in self._added:
             return self._added[name].plugin
         if name not in self._installed:
-            raise InputError(unknown(self.kind, name, self.names()))
+            raise InputError(f"{unknown(self.kind, name, self.names())}, or one that a plugin file registers")
         first, *others = self._installed[name].values()
         if others:
             raise InputError(f"{first.value} and {others[0].value} are both installed as the {self.kind} {name!r}")

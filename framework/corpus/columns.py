@@ -38,9 +38,19 @@ LEVEL_NAMES = ("level", "relevance", "rel", "relevant", "judgement", "judgment",
 OUTPUT_NAMES = {
     **{f"story{nth}": [name + nth for name in ("story", "id", *STORY_NAMES)] for nth in ("", "1", "2")},
     "topic": ["topic", *QUERY_NAMES],
-    "truth": ["truth", "target", "label"],
+    "truth": ["truth", "target", "label", "linked"],
 }
-_HIDDEN_FROM_METHODS = {*TOPIC_NAMES, *LABEL_NAMES, "maintopic", "truth", "relevance", "relevant"}
+_HIDDEN_FROM_METHODS = {
+    *TOPIC_NAMES,
+    *LABEL_NAMES,
+    "maintopic",
+    "topicname",
+    "truth",
+    "target",
+    "gold",
+    "relevance",
+    "relevant",
+}
 
 
 def folded(name: object) -> str:

@@ -47,7 +47,7 @@ def read_judgements(source: Any, encoding: str | None = None) -> list[Judgement]
     """Read judgements from a path or from rows in memory."""
     judgements = []
     for where, topic, story, cell in _raw_judgements(source, encoding):
-        level = _level_of(cell)
+        level = level_of(cell)
         if level is None or not topic.strip() or not story.strip():
             raise InputError(
                 f"{where}: found topic {quoted(topic)}, story {quoted(story)} and level {quoted(cell)}. "
@@ -70,14 +70,14 @@ def _raw_judgements(source: Any, encoding: str | None) -> Iterable[Judgement]:
             for line, tag in sgml.tagged_lines(text, "ONTOPIC")
         )
     start = [line for line in text[:SNIFF_LENGTH].splitlines() if not line.startswith("#")]
-    punctuated = any(_judgement_columns(re.split("[\t,;|]", line)) for line in start)
-    if punctuated or text.lstrip().startswith("{") or any(_judgement_columns(line.split()) for line in start):
+    punctuated = any(judgement_columns(re.split("[\t,;|]", line)) for line in start)
+    if punctuated or text.lstrip().startswith("{") or any(judgement_columns(line.split()) for line in start):
         return _table_judgements(read_table(path, "judgements", _known_columns, _EXPECTED, text, spaces=not punctuated))
     return _qrels_judgements(path, text)
 
 
 def _known_columns(cells: Sequence[str]) -> int:
-    return len(_judgement_columns(cells))
+    return len(judgement_columns(cells))
 
 
 def _qrels_judgements(path: Path, text: str) -> Iterator[Judgement]:
@@ -85,7 +85,7 @@ def _qrels_judgements(path: Path, text: str) -> Iterator[Judgement]:
         if not fields or fields[0].startswith("#"):
             continue
         # A run's ranks stand where the levels do, and would make every story that it returned relevant.
-        is_run = len(fields) == 6 and fields[1].upper() in {"Q0", "0"} and _level_of(fields[4])
+        is_run = len(fields) == 6 and fields[1].upper() in {"Q0", "0"} and level_of(fields[4])
         if len(fields) < 4 or is_run:
             raise InputError(
                 f"{path}, line {line}: found {quoted(' '.join(fields))}{', as in a TREC run' if is_run else ''}, but "
@@ -131,14 +131,14 @@ def with_judgements(corpus: Corpus, judgements: Iterable[Judgement], *, all_pres
     return replace(corpus, stories=stories)
 
 
-def _level_of(cell: str) -> str | None:
+def level_of(cell: str) -> str | None:
     """Read a cell as YES, BRIEF or NO, or None if it is no level."""
     if _NUMBER.fullmatch(cell.strip()):
         return "YES" if float(cell) > 0 else "NO"
     return _LEVELS.get(folded(cell))
 
 
-def _judgement_columns(header: Sequence[str]) -> dict[str, int]:
+def judgement_columns(header: Sequence[str]) -> dict[str, int]:
     """Find the columns of the story, the topic and any level, or none unless the first two are named.
 
     `label` is the topic only where no other column is.
@@ -157,7 +157,7 @@ def _judgement_columns(header: Sequence[str]) -> dict[str, int]:
 def _table_judgements(table: TextTable) -> Iterator[Judgement]:
     """Yield the judgements of a table, with their cells as written."""
     header, rows = table.header, list(table.rows)
-    column_of = _judgement_columns(header)
+    column_of = judgement_columns(header)
     columns = [[cells[column].strip() for _, cells in rows] for column in range(len(header))]
     if ambiguity := _ambiguity(header, columns, column_of):
         raise InputError(f"{table.name}: {ambiguity}")
@@ -218,21 +218,21 @@ def _ambiguity(header: Sequence[str], columns: list[list[str]], column_of: dict[
 def _binary(cells: list[str]) -> bool:
     filled = set(cells) - {""}
     return bool(filled) and all(
-        float(cell) in {-1, 0, 1} if _NUMBER.fullmatch(cell) else _level_of(cell) for cell in filled
+        float(cell) in {-1, 0, 1} if _NUMBER.fullmatch(cell) else level_of(cell) for cell in filled
     )
 
 
 def _graded(cells: list[str]) -> bool:
     """Whether a column looks like levels, of which some are blank or not YES."""
     filled = set(cells) - {""}
-    levels = {_level_of(cell) for cell in filled}
+    levels = {level_of(cell) for cell in filled}
     small = all(abs(float(cell)) <= 5 for cell in filled if _NUMBER.fullmatch(cell))
     return small and None not in levels and (bool(levels - {"YES"}) or (bool(levels) and "" in cells))
 
 
 def _names_topics(labels: list[str], topics: list[str]) -> bool:
     """Whether labels look like topics: words, or numbers that match the topics one to one, as class numbers do."""
-    levels = set(map(_level_of, set(labels)))
+    levels = set(map(level_of, set(labels)))
     one_to_one = 1 < len(set(zip(labels, topics, strict=True))) == len(set(labels)) == len(set(topics))
     return levels == {None} or (one_to_one and "NO" in levels and not _binary(labels))
 

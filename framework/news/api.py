@@ -15,7 +15,7 @@ from tdtlab.news.session import Session
 from tdtlab.news.tracking.editing import apply_feedback, report_waiting, set_topics
 from tdtlab.news.tracking.engine import TrackingEngine
 from tdtlab.news.tracking.matches import Matches, Selection
-from tdtlab.news.tracking.seeds import read_seeds
+from tdtlab.news.tracking.seeds import as_list, read_seeds
 from tdtlab.report.row_files import Row
 from tdtlab.settings.yaml_document import Overrides
 
@@ -99,7 +99,7 @@ def track(
     with Session(TrackingEngine, request) as session:
         selection = Selection(session.engine.method, all, strictness, top)
         batch = session.read_batch(stories)
-        set_topics(session, all_seeds, batch, _names(retire), _names(retire_seeds))
+        set_topics(session, all_seeds, batch, as_list(retire), as_list(retire_seeds))
         matches = Matches(batch, session, selection)
         report_waiting(session)
     return matches
@@ -169,7 +169,7 @@ def track_live(
     feed = Feed(stories, request.layout)
     with Session(TrackingEngine, request, piped=True) as session:
         selection = Selection(session.engine.method, all, strictness)
-        set_topics(session, all_seeds, None, _names(retire), _names(retire_seeds))
+        set_topics(session, all_seeds, None, as_list(retire), as_list(retire_seeds))
         for story, answers in feed.answers(session):
             kept, accepted = selection.apply(answers)
             for topic, name in compress(enumerate(session.engine.topics), kept[:, 0].tolist()):
@@ -200,9 +200,4 @@ def feedback(
     if not confirm and not reject:
         raise InputError("name a story to --confirm or to --reject")
     with Session(TrackingEngine, Request(method, state)) as session:
-        apply_feedback(session, str(topic), _names(confirm), _names(reject))
-
-
-def _names(names: Sequence[Any] | str | int) -> list[str]:
-    """Turn one id or topic, or several, into a list of strings."""
-    return [str(names)] if isinstance(names, str | int) else list(map(str, names))
+        apply_feedback(session, str(topic), as_list(confirm), as_list(reject))

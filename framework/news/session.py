@@ -69,7 +69,7 @@ class Session:
         entries = store.log_after(self._saved_at)
         if engine is None:
             if store.position > 1:
-                say(f"Replaying the {store.position:,} entries of {store.path}, which has no snapshot by this version.")
+                say(f"Replaying the {store.position:,} entries of {store.path}, which has no snapshot by this code.")
             background = list(map(stored_story, next(entries).content))
             engine = engine_class(method, Corpus("background", background) if background else None)
         self._timeline = Timeline(engine, self.logged_stories, self._notices)

@@ -50,8 +50,12 @@ def check(plugin: Any, *, corpus: Any = None, tolerance: float = 1e-9, **paramet
     kind: Any
     kind, given = class_and_settings(Configurable, find_method(plugin) if isinstance(plugin, str) else plugin)
     stories = _made_up(1) if corpus is None else load_corpus(corpus)
-    if not issubclass(kind, Method | Learner) or len(stories) <= TRAINING + 1:
-        raise InputError(f"the checks need a tracker, a detector or a learner, and over {TRAINING + 1} stories")
+    if not issubclass(kind, Method | Learner):
+        raise InputError(
+            f"{kind.__name__} is no tracker, detector or learner. Check an encoder as a method's `encoder`"
+        )
+    if len(stories) <= TRAINING + 1:
+        raise InputError(f"the checks need over {TRAINING + 1} stories, but {stories.name} has {len(stories)}")
     stories = stories.take(range(min(len(stories), _MOST_STORIES)))
     background = _made_up(0) if corpus is None else stories
     for settings in [given | parameters] if given or parameters else kind.check_settings:

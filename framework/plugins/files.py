@@ -131,6 +131,8 @@ def describe_failure(error: BaseException) -> str:
     """The error, and the innermost line that is not in an installed library."""
     frames = traceback.extract_tb(error.__traceback__)
     library = (*map(str, dependencies.own_folders()), sys.prefix, sys.base_prefix, "<")
-    own = [frame for frame in frames if not frame.filename.startswith(library)]
+    own = [
+        frame for frame in frames if not frame.filename.startswith(library) and "site-packages" not in frame.filename
+    ]
     where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}"[:1000] + where

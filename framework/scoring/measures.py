@@ -57,7 +57,7 @@ class Measure:
         compute: A function of the outcome and the cost constants. It gives a number, or a `Measurement`, or a dict
             of a value for each topic, whose mean then gets intervals and tests.
         outcome: `Trials` or `Clustering`, if it can measure only one of them.
-        better: "lower" or "higher", or None if it is neither, and so cannot be tuned for.
+        better: "lower", the default, or "higher", or None if it is neither, and so cannot be tuned for.
         digits: The decimal places in a table.
 
     >>> accepted = tdtlab.Measure("accepted trials", lambda trials, costs: trials.accepted.sum(), tdtlab.Trials, None)

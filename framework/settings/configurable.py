@@ -1,7 +1,9 @@
 """Objects with declared parameters, and the ways in which a user may name one."""
 
 import copy
+import difflib
 import functools
+import inspect
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_type_hints
 
@@ -9,7 +11,8 @@ import pydantic
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
-from tdtlab.errors import InputError, quoted
+from tdtlab.errors import InputError, quoted, some
+from tdtlab.messages import warn
 from tdtlab.registry import Registry
 from tdtlab.settings.parameters import Options
 
@@ -24,7 +27,7 @@ class Configurable:
     def __init__(self, **parameters: Any) -> None:
         values = dict(self.options().checked(parameters))
         self._given = {name: values[name] for name in parameters}
-        vars(self).update(values)
+        vars(self).update(copy.deepcopy(values))  # or all topics would fit one and the same model
         self.check_parameters()
 
     def check_parameters(self) -> None:
@@ -79,18 +82,36 @@ def class_and_settings(interface: type[_Plugin], choice: Any) -> tuple[type[_Plu
         kind, settings = class_and_settings(interface, choice[key])
         return kind, settings | {name: value for name, value in choice.items() if name != key}
     if isinstance(choice, interface):
-        return type(choice), choice._given | _assigned_since(choice)
+        return type(choice), _settings_of(choice)
     kind = interface._registry[choice] if isinstance(choice, str) else choice
     if not (isinstance(kind, type) and issubclass(kind, interface)):
         raise InputError(f"found {quoted(choice)}, but expected a {interface.__name__}: a name, a class or an instance")
+    _warn_of_misspellings(kind, vars(kind))
     return kind, {}
 
 
-def _assigned_since(plugin: Configurable) -> dict[str, Any]:
-    """The parameters that were changed as attributes, as in `tracker.threshold = 0.3`."""
-    new, names = plugin.fresh(), plugin.options().model_fields
+def _settings_of(plugin: Configurable) -> dict[str, Any]:
+    """The parameters that an instance was made with, and those changed since, as in `tracker.threshold = 0.3`."""
+    kind, names = type(plugin), plugin.options().model_fields
+    arguments = inspect.signature(kind).parameters.values()
+    if own := [each.name for each in arguments if each.name not in names and str(each)[0] != "*"]:
+        raise InputError(
+            f"{kind.__name__}.__init__ takes {some(own)}, which the copies that tdtlab runs would not get. Declare "
+            f"each in the class, as in `{own[0]}: float = tdtlab.Parameter(1.0, 'What it does.')`"
+        )
+    _warn_of_misspellings(kind, vars(plugin))
+    new = plugin.fresh()
     plain = {name: value for name in names if isinstance(value := getattr(plugin, name), str | int | float | None)}
-    return {name: value for name, value in plain.items() if value != getattr(new, name)}
+    return plugin._given | {name: value for name, value in plain.items() if value != getattr(new, name)}
+
+
+def _warn_of_misspellings(kind: type[Configurable], attributes: Mapping[str, Any]) -> None:
+    """A value that is assigned to nearly a parameter's name would otherwise just do nothing."""
+    names = kind.options().model_fields
+    for name, value in attributes.items():
+        is_candidate = name not in names and name[0] != "_" and isinstance(value, str | int | float)
+        if is_candidate and (near := difflib.get_close_matches(name, names, n=1, cutoff=0.85)):
+            warn(f"{kind.__name__} has no parameter {name!r}, so assigning it sets none. Did you mean {near[0]!r}?")
 
 
 def instance_of(interface: type[_Plugin], choice: Any) -> _Plugin:

@@ -2,6 +2,8 @@
 
 import pickle
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas
@@ -25,7 +27,6 @@ class Strict(Cosine):
 
 class Sum(tdtlab.Tracker):
     parts: list[tdtlab.Tracker] = tdtlab.Parameter(["contrast", "cosine"], "The trackers to add up.")
-    statistics = "incremental"
 
     def train(self, training):
         for part in self.parts:
@@ -38,6 +39,7 @@ class Sum(tdtlab.Tracker):
 class ByVector(tdtlab.Tracker):
     def train(self, training):
         self.centre = np.mean(np.array(training.on_topic.column("vector"), float), axis=0)
+        assert all(isinstance(vector, np.ndarray) for vector in training.off_topic.column("vector"))
 
     def score(self, stories):
         return [float(np.dot(story.columns["vector"], self.centre)) for story in stories]
@@ -150,10 +152,12 @@ def test_a_wrapped_method_is_not_silently_shown_other_blocks_than_it_asks_for():
         def train(self, training):
             Contrast().train(training)
 
-    with pytest.raises(
-        tdtlab.InputError, match=r"stemming: Limsi\(stemming=False\) is shown the blocks of its wrapper"
-    ):
-        Sum(parts=[Limsi(stemming=False)])
+    class Unstemmed(Cosine):
+        stemming = False
+
+    assert scores(Sum(parts=[Unstemmed])) == scores(Unstemmed) != scores(Cosine)
+    with pytest.raises(tdtlab.InputError, match=r"language: .* ask for french and german"):
+        Sum(parts=[Limsi(language="fr")], language="de")
     assert "make it a parameter of that one" in tdtlab.run(BASE | {"systems": {"A": Undeclared}}).failures[0]
 
 
@@ -233,3 +237,32 @@ def test_an_encoder_may_be_a_class_or_a_name():
         + list(tdtlab.detect(NEWS[30:], state="s.db"))
         == rows
     )
+
+
+def test_topics_do_not_share_a_model_that_is_a_parameter():
+    class Remembers(tdtlab.Tracker):
+        model: Any = tdtlab.Parameter(SimpleNamespace(), "Fitted in place.")
+
+        def train(self, training):
+            self.model.words = {word for story in training.on_topic for word in story.counts}
+
+        def score(self, stories):
+            return [len(self.model.words & story.counts.keys()) for story in stories]
+
+    tdtlab.check(Remembers)
+    tdtlab.check(Remembers(model=SimpleNamespace()))
+
+
+def test_settings_that_a_copy_would_lose_are_not_lost_silently(capsys):
+    class OwnInit(Cosine):
+        def __init__(self, k=1.0, **parameters):
+            super().__init__(**parameters)
+            self.k = k
+
+    class Misspelt(Cosine):
+        treshold = 0.9
+
+    with pytest.raises(tdtlab.InputError, match=r"OwnInit.__init__ takes k, .* tdtlab.Parameter"):
+        scores(OwnInit(k=5))
+    scores(Misspelt)
+    assert "no parameter 'treshold', so assigning it sets none. Did you mean 'threshold'?" in capsys.readouterr().err

@@ -93,3 +93,32 @@ def test_results_can_be_pickled_and_rendering_runs_no_job(name, explain, monkeyp
 
 def test_results_hold_no_text_that_may_not_be_shown():
     assert NEWS[5]["text"].encode() not in pickle.dumps(tdtlab.run(BASE | {"story_text": False}))
+
+
+@pytest.mark.parametrize(
+    "seeds",
+    [
+        [{"qid": "a", "docno": "invented-01"}],
+        [{"qid": "a", "docno": "invented-01", "label": 1}, {"qid": "a", "docno": "invented-02", "label": 0}],
+        [{"topic": "a", "id": "invented-01", "level": "YES"}, {"topic": "a", "id": "invented-02", "level": "NO"}],
+    ],
+)
+def test_judgements_may_be_the_seeds(seeds):
+    assert list(tdtlab.track("demo", seeds)) == list(tdtlab.track("demo", {"a": ["invented-01"]}))
+
+
+def test_a_lone_id_is_not_taken_for_keywords():
+    with pytest.raises(tdtlab.InputError, match="'invented-01' are a story's id"):
+        tdtlab.track("demo", {"a": "invented-01"})
+
+
+def test_a_format_may_give_a_frame(own_plugins):
+    @tdtlab.register("frames")
+    class Frames(tdtlab.Format):
+        suffixes = (".frame",)
+
+        def records(self, file):
+            return pandas.read_json(file.path)
+
+    pandas.DataFrame(UNLABELLED).to_json("news.frame")
+    assert [story.id for story in tdtlab.load_corpus("news.frame").stories] == [record["id"] for record in NEWS]

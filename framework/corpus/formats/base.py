@@ -61,7 +61,7 @@ class Format(ABC):
 
     @abstractmethod
     def records(self, file: InputFile) -> Iterable[Mapping[str, Any] | Located]:
-        """A dict for each story. Raise `InputError` for a damaged file."""
+        """A dict for each story, or a data frame. Raise `InputError` for a damaged file."""
 
 
 def formats() -> list[type[Format]]:

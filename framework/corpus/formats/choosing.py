@@ -12,7 +12,7 @@ from tdtlab.corpus.columns import expected_columns, header_test
 from tdtlab.corpus.formats import json, own_output, sgml
 from tdtlab.corpus.formats.base import InputFile, formats
 from tdtlab.corpus.formats.delimited import HEADER_WITHIN_LINES, delimited, header_in
-from tdtlab.corpus.records import Located, with_positions
+from tdtlab.corpus.records import Located, given_records, with_positions
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report, some
 from tdtlab.messages import say, warn
@@ -38,7 +38,8 @@ def _read_file(path: Path, layout: Layout) -> Iterator[Located]:
     file = InputFile(path, layout)
     readers = (kind() for kind in formats())
     reader = next(reader for reader in readers if reader.recognises(file))
-    for number, record in enumerate(reader.records(file), 1):
+    records = reader.records(file)
+    for number, record in enumerate(given_records(records, str(path)) if hasattr(records, "columns") else records, 1):
         yield record if isinstance(record, Located) else Located(f"{path}, record", number, record)
 
 

@@ -5,11 +5,12 @@ every later release.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
@@ -22,6 +23,8 @@ _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 
 StoryLookup = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
+
+_ARRAY = "numpy dtype"
 
 
 class LogEntry(NamedTuple):
@@ -80,7 +83,7 @@ class Store(Database):
     def _content_of(self, story: Story) -> list[Any]:
         """Return a story as the log has it."""
         fields = [story.id, story.text, story.title, story.time, story.source]
-        return [*fields, story.extra] if self.keeps_columns else fields
+        return [*fields, columns_as_json(story.extra)] if self.keeps_columns else fields
 
     def log_story(
         self, story: Story, digest: bytes, answer: bytes, cluster: int | None = None, copy: bool = False
@@ -182,4 +185,20 @@ def stored_story(content: list[Any]) -> Story:
     """Rebuild a story from its form in the log. The fields after the title may be missing."""
     fields: dict[str, Any] = dict(zip(("id", "text", "title", "time", "source", "extra"), content, strict=False))
     fields["time"] = datetime.fromisoformat(fields["time"]) if fields.get("time") else None
+    fields["extra"] = columns_from_json(fields.get("extra"))
     return Story(**fields)
+
+
+def columns_as_json(columns: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """A story's other columns, with each array marked by its type, so that it comes back as it was."""
+    return {
+        name: {_ARRAY: value.dtype.str, "items": value} if isinstance(value, np.ndarray) else value
+        for name, value in (columns or {}).items()
+    } or None
+
+
+def columns_from_json(columns: dict[str, Any] | None) -> dict[str, Any] | None:
+    return columns and {
+        name: np.array(value["items"], value[_ARRAY]) if isinstance(value, dict) and _ARRAY in value else value
+        for name, value in columns.items()
+    }

@@ -40,6 +40,8 @@ def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> lis
     rows = {story.id: row for row, story in enumerate(batch.corpus.stories)} if batch else {}
     located = []
     for seed in seeds:
+        if seed.keywords and seed.text in rows and not seed.text.isalpha():
+            raise InputError(f"the keywords {quoted(seed.text)} are a story's id. To make it a seed, give it in a list")
         numbers = session.store.numbers(seed.id) if session.store else {}
         coming = batch.story(rows[seed.id]) if batch and seed.id in rows else None
         if coming and seed.could_be(coming):

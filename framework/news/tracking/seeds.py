@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
-from tdtlab.corpus.columns import folded, seed_layout
+from tdtlab.corpus.columns import QUERY_NAMES, folded, names_text, seed_layout
 from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.judgements import judgement_columns, level_of
 from tdtlab.corpus.model import Story
 from tdtlab.corpus.records import Located, StoryMaker, content_digest, given_records
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError
+from tdtlab.news.state.store import columns_as_json, columns_from_json
 from tdtlab.storage import plain_json
 
 
@@ -34,7 +37,7 @@ class Seed(NamedTuple):
 
     @property
     def story(self) -> Story:
-        return Story(self.id, self.text, self.title, extra=orjson.loads(self.columns))
+        return Story(self.id, self.text, self.title, extra=columns_from_json(orjson.loads(self.columns)))
 
     def could_be(self, story: Story) -> bool:
         """Whether it is the story of the same id. Two files may each number their rows from 1."""
@@ -44,37 +47,47 @@ class Seed(NamedTuple):
 
 def read_seeds(seeds: Any, keywords: Mapping[str, Any] | None, layout: Layout) -> list[Seed]:
     """Read the `seeds` and `keywords` arguments of `track`."""
-    words = {topic: value if isinstance(value, str) else " ".join(value) for topic, value in (keywords or {}).items()}
+    if isinstance(seeds, Mapping):
+        seeds = [
+            {"topics": [topic], "keywords" if isinstance(value, str) else "id": name}
+            for topic, value in seeds.items()
+            for name in as_list(value)
+        ]
+    words = [{"topics": [topic], "keywords": " ".join(as_list(value))} for topic, value in (keywords or {}).items()]
     return _read(seeds, layout) + _read(words or None, layout)
 
 
+def as_list(names: Any) -> list[str]:
+    """One name or several, as a list of texts."""
+    return [str(name) for name in ([names] if isinstance(names, str | Integral) else names)]
+
+
 def _read(source: Any, layout: Layout) -> list[Seed]:
-    """Read a file, a frame or a list of dicts, or a mapping of each topic to its keywords or a list of its ids."""
+    """Read a file, a frame or a list of dicts."""
     if source is None:
         return []
-    layout = seed_layout(layout)
     if isinstance(source, str | os.PathLike):
         if not os.path.exists(source):  # noqa: PTH110
             raise InputError(f"there is no seeds file {source}. To track keywords, use --keywords 'TOPIC=some words'")
-        records = records_at(Path(source), layout)
+        records = records_at(Path(source), seed_layout(layout))
     else:
-        records = given_records(list(_from_mapping(source)) if isinstance(source, Mapping) else source, "seeds")
-    make = StoryMaker(layout)
-    seeds = [seed for located in records for seed in _seeds_of(located, make)]
+        records = given_records(source, "seeds")
+    make = StoryMaker(seed_layout(layout))
+    seeds = [seed for located in records for seed in _seeds_of(located, make, layout)]
     if not seeds:
         raise InputError(f"{source if isinstance(source, str | os.PathLike) else 'seeds'} holds no seeds")
     return list(dict.fromkeys(seeds))
 
 
-def _from_mapping(topics: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
-    for topic, value in topics.items():
-        rows = [{"keywords": value}] if isinstance(value, str) else [{"id": id} for id in value]
-        yield from (row | {"topics": [topic]} for row in rows)
-
-
-def _seeds_of(located: Located, make: StoryMaker) -> Iterator[Seed]:
+def _seeds_of(located: Located, make: StoryMaker, layout: Layout) -> Iterator[Seed]:
     """Yield a row's seeds for each of its topics. A row may have both a story and keywords."""
     record = located.record
+    columns = {} if names_text(list(record), layout) else judgement_columns(list(record))
+    if "level" in columns or any(folded(key) in QUERY_NAMES for key in record if columns):
+        cells = list(record.values())  # a judgement, which may say that the story is not on the topic
+        if "level" in columns and level_of(str(cells[columns["level"]])) == "NO":
+            return
+        record = {"topics": cells[columns["topic"]], "id": cells[columns["story"]]}
     keyword_columns = {key: value for key, value in record.items() if folded(key) == "keywords"}
     story = make(located._replace(record={**record, **dict.fromkeys(keyword_columns, "")}))
     words = make(located._replace(record=keyword_columns)).text.strip() if keyword_columns else ""
@@ -88,7 +101,7 @@ def _seeds_of(located: Located, make: StoryMaker) -> Iterator[Seed]:
     for topic in story.topics:
         if has_story:
             seed = Seed(topic, story.id or _derived_id(story), story.title.strip(), story.text.strip())
-            yield seed._replace(columns=plain_json(story.extra).decode()) if seed.has_text else seed
+            yield seed._replace(columns=plain_json(columns_as_json(story.extra)).decode()) if seed.has_text else seed
         if words:
             yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True)
 

@@ -27,7 +27,7 @@ function showCondition(system) {
   const tests = group.tests.map(([own, other, measure, difference, interval, ...rest]) => ({
     cells: [own, other, measure, { content: [difference, element("br", {}), element("small", {}, interval)], value: difference }, ...rest],
   }));
-  byId("tests").replaceChildren(tests.length ? sortableTable(header, tests, 3) : hint("Name a baseline in the experiment to get tests."));
+  byId("tests").replaceChildren(tests.length ? sortableTable(header, tests, 3) : hint("Tests need a baseline in the experiment, and two or more topics."));
   showSystem();
 }
 

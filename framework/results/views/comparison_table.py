@@ -134,6 +134,8 @@ def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
     lines = ["; ".join(f"{name}: {_meaning(results, name)}" for name in results.measures) + "."]
     if results.costs != TDT3:
         lines.append("Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*results.costs))
+    if results.baselines and (lone := [first for first, *_ in results.groups if len(first.outcome.topics) < 2]):
+        lines.append(f"{lone[0].condition['corpus']}: with a single topic there are no intervals or tests.")
     if intervals:
         lines.append("In brackets: the 95% bootstrap interval over topics.")
     if results.baselines:
