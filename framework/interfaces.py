@@ -11,7 +11,7 @@ from tdtlab.arrays import Bools, Floats, Ints
 from tdtlab.compiled import kernel
 from tdtlab.registry import DETECTORS, ENCODERS, LEARNERS, TRACKERS
 from tdtlab.settings.configurable import Configurable, parts_of
-from tdtlab.settings.parameters import Parameter, SettingError, declared
+from tdtlab.settings.parameters import Options, Parameter, SettingError, declared
 from tdtlab.text.block import Block
 from tdtlab.text.context import Context, JoinedContexts
 from tdtlab.text.languages import Language
@@ -29,7 +29,9 @@ __all__ = [
     "Learner",
     "Method",
     "Need",
+    "Options",
     "Parameter",
+    "SettingError",
     "Tracker",
     "Training",
     "TrainingFit",

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tdtlab.corpus.model import Corpus, Story
 from tdtlab.interfaces import Method
 from tdtlab.plugins.driving import analyse
 from tdtlab.results.entries import Details, Entry, Stream
+from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
@@ -19,6 +20,7 @@ from tdtlab.tasks.base import Explanation, heaviest_terms
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import excerpt, key_terms, typicality
 
+_Results = TypeVar("_Results", bound=Scoreboard)
 _CLUSTERS = 60
 
 
@@ -65,8 +67,8 @@ def with_excerpts(words: dict[str, Any], stories: Sequence[Story] | None) -> Det
     return Details(**words, excerpts=excerpts)
 
 
-def with_details(entries: Sequence[Entry], costs: Costs) -> list[Entry]:
-    """The entries, where those that were not explained get what their stories' text alone can tell."""
+def with_details(results: _Results) -> _Results:
+    """The results, where entries that were not explained get what their stories' text alone can tell."""
 
     @functools.cache
     def analysed(stream: Stream, language: str) -> Block:
@@ -74,8 +76,10 @@ def with_details(entries: Sequence[Entry], costs: Costs) -> list[Entry]:
 
     def described(entry: Entry) -> Entry:
         block = analysed(entry.stream, entry.parameters.get("language", "english"))
-        highlights = Highlights.of(entry.outcome, costs)
+        highlights = Highlights.of(entry.outcome, results.costs)
         words = highlights.in_words(heaviest_terms(block, highlights.mistakes), block)
         return replace(entry, details=with_excerpts(words, entry.stream.stories))
 
-    return [described(entry) if entry.stream.stories and not entry.details else entry for entry in entries]
+    entries = [described(entry) if entry.stream.stories and not entry.details else entry for entry in results.entries]
+    # A copy would compute every test of significance again.
+    return results if entries == results.entries else replace(results, entries=entries)

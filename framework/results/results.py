@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,7 +51,7 @@ class Results(Scoreboard, ShownAsTable):
         """The report page."""
         from tdtlab.results.views.page import report_page
 
-        return report_page(replace(self, entries=with_details(self.entries, self.costs)))
+        return report_page(with_details(self))
 
     def to_frame(self, kind: str = "results") -> Any:
         """A pandas frame in long form: of `results`, `topics`, `statistics`, `tuning` or every one of the `scores`."""

@@ -34,7 +34,7 @@ _ABOUT = ("name", "task", "description", "measures", "baselines", "notes", "fail
 
 
 def save_run(results: Results, folder: Path) -> None:
-    results = replace(results, entries=with_details(results.entries, results.costs))
+    results = with_details(results)
     with replacing_files(folder) as staging:
         if results.entries:
             results.write(*(staging / name for name in (*_RENDERED, *_FIGURES)))

@@ -1,10 +1,9 @@
 """The interface of tasks."""
 
-import functools
 import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from tdtlab import storage
@@ -104,7 +103,7 @@ class Task(Configurable, ABC):
 def heaviest_terms(stream: Block, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
     """What can be said of mistakes from the stories alone."""
 
-    @functools.cache
+    @cache
     def terms_of(row: int) -> list[tuple[str, float]]:
         story = stream[row : row + 1].copy_if_huge()
         return heaviest(story, story.terms, story.weights(unit_tfidf), EXPLAINED_TERMS)

@@ -4,9 +4,8 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from tdtlab.interfaces import Block, Floats, Parameter, Training
+from tdtlab.interfaces import Block, Floats, Parameter, SettingError, Training
 from tdtlab.models.inquery import TopicTerms, times_in
-from tdtlab.settings.parameters import SettingError
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import Fit
 

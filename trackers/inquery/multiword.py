@@ -8,9 +8,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from tdtlab.interfaces import Block, Floats, Ints, Parameter, Training
+from tdtlab.interfaces import Block, Floats, Ints, Options, Parameter, Training
 from tdtlab.models.inquery import DEFAULT_BELIEF, length_penalty
-from tdtlab.settings.parameters import Options
 from tdtlab.text.weighting import idf
 
 _PAIRED_TERMS = 50

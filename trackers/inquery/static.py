@@ -2,9 +2,8 @@
 
 from typing import ClassVar, Literal
 
-from tdtlab.interfaces import Block, Decisions, Floats, Parameter, TrainingFit
+from tdtlab.interfaces import Block, Decisions, Floats, Parameter, SettingError, TrainingFit
 from tdtlab.models.inquery import DEFAULT_BELIEF
-from tdtlab.settings.parameters import SettingError
 from tdtlab.trackers.inquery.base import THETAS, InqueryTracker
 from tdtlab.trackers.inquery.query import spread
 

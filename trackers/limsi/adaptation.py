@@ -12,8 +12,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from tdtlab.arrays import grown
-from tdtlab.interfaces import Block, Bools, Floats, Ints, Parameter, kernel
-from tdtlab.settings.parameters import Options
+from tdtlab.interfaces import Block, Bools, Floats, Ints, Options, Parameter, kernel
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _KNOTS = 10

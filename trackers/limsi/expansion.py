@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.interfaces import Block, Floats, Ints, Parameter
-from tdtlab.settings.parameters import Options
+from tdtlab.interfaces import Block, Floats, Ints, Options, Parameter
 from tdtlab.text.weighting import sum_by_term, sum_entries
 
 

@@ -5,8 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tdtlab.index.postings import Postings, postings_range
-from tdtlab.interfaces import Block, Bools, Floats, Ints, Need, Parameter, Tracker, Training, kernel
-from tdtlab.settings.parameters import SettingError
+from tdtlab.interfaces import Block, Bools, Floats, Ints, Need, Parameter, SettingError, Tracker, Training, kernel
 from tdtlab.text.weighting import sum_by_term, term_counts
 from tdtlab.trackers.limsi.adaptation import Adaptation, AdaptingTopic, confidence_map
 from tdtlab.trackers.limsi.expansion import Expansion, expanded

@@ -5,7 +5,6 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from tdtlab.corpus.model import Corpus, Split
@@ -34,7 +33,7 @@ class Execution:
     """Each stage adds what it finds to the `RunState` of each planned run."""
 
     def __init__(self, plan: Plan, workers: Workers, cache: Cache, library: dict[str, Corpus]) -> None:
-        self._plan, self._perform = plan, partial(perform, workers=workers, cache=cache)
+        self._plan, self._perform = plan, functools.partial(perform, workers=workers, cache=cache)
         self._splits = Splits(plan, library)
         self._task_on = functools.cache(lambda task, split: task.on(split))
         self._shared_stories = functools.cache(shared_stories)

@@ -1,8 +1,7 @@
 """Analysing each stream once, for all the systems and conditions that read it in the same way."""
 
-import functools
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from tdtlab.corpus.model import Corpus, Split
@@ -44,12 +43,12 @@ class InputSpec:
     def _corpora(self) -> list[Corpus | None]:
         return [self.background, self.archive, self.stream]
 
-    @functools.cached_property
+    @cached_property
     def analysis_key(self) -> str:
         """Terms are numbered as they are met, so the corpora that are read first are part of it."""
         return digest([corpus.digest if corpus else None for corpus in self._corpora], analyser_settings(self.method))
 
-    @functools.cached_property
+    @cached_property
     def key(self) -> str:
         context = self.method.context()
         columns = has_foreign_code(self.method) and [corpus.columns_digest for corpus in self._corpora if corpus]
