@@ -6,10 +6,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from tdtlab.corpus.datasets.base import MissingExtra
 from tdtlab.corpus.ldc.published import published_sizes
 from tdtlab.corpus.loading import load_corpus
 from tdtlab.errors import InputError
-from tdtlab.messages import say
+from tdtlab.messages import say, warn
 from tdtlab.registry import DATASETS
 from tdtlab.report.table import Cell, Table
 
@@ -24,11 +25,12 @@ def list() -> Table:
     for name in DATASETS.names():
         dataset = DATASETS[name]
         status = "(here)" if not dataset.copy or dataset.copy.present else "(not fetched)"
+        about = {key: getattr(dataset, key) for key in ("level", "family", "credit", "terms", "limits")}
         sections.append(
             [
                 [Cell(name), Cell("content"), Cell(dataset.summary)],
                 [Cell(status), Cell("splits"), Cell(", ".join(dataset.splits))],
-                *([Cell(""), Cell(key), Cell(getattr(dataset, key))] for key in ("credit", "terms", "limits")),
+                *([Cell(""), Cell(key), Cell(text)] for key, text in about.items() if text),
             ]
         )
     return Table("", ["data set", "", "about"], sections, text_columns=3)
@@ -38,7 +40,7 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
     """Fetch data sets, with the others that their splits use, or take them from a local file or folder.
 
     Args:
-        *names: Data sets, or "all".
+        *names: Data sets, or "all". With "all", a set whose extra is not installed is fetched but not read.
         source: A file or folder that holds them, to use in place of a download.
 
     >>> _ = tdtlab.register("tiny")(tdtlab.Dataset(name="tiny", summary="A headline", convert=lambda _: ["Strike"]))
@@ -50,7 +52,12 @@ def get(*names: str, source: str | os.PathLike[str] | None = None) -> None:
     for dataset in wanted:
         if dataset.copy and (local_copy or not dataset.copy.intact):
             dataset.copy.get(local_copy)
-        say(f"{dataset.name}: {len(dataset.load()):,} stories, verified")
+        try:
+            say(f"{dataset.name}: {len(dataset.load()):,} stories, verified")
+        except MissingExtra as error:
+            if dataset.name in names:
+                raise
+            warn(f"{dataset.name}: verified, but not read; {error}")
     for dataset in companions:
         if dataset.copy and not dataset.copy.intact:
             try:

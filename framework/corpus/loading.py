@@ -167,6 +167,7 @@ def _joined(parts: list[Corpus]) -> Corpus:
         licensed=any(part.licensed for part in parts),
         nist_rules=any(part.nist_rules for part in parts),
         listing=next((part.listing for part in parts if part.listing), None),
+        pairs=tuple(pair for part in parts for pair in part.pairs),
     )
     if any(part.segments for part in parts):
         segments = Corpus(name, [unit for part in parts for unit in (part.segments or part).stories])

@@ -58,6 +58,15 @@ class Listing(NamedTuple):
     topics: Mapping[str, ListedTopic]
 
 
+class LabelledPair(NamedTuple):
+    """The ids of two stories, and whether they are about the same thing."""
+
+    story1: str
+    story2: str
+    truth: bool
+    topic: str = "all pairs"
+
+
 class Story(NamedTuple):
     """One news story, with its labels."""
 
@@ -110,6 +119,8 @@ class Corpus:
     segmentation: Segmentation | None = None
     """How the segments lie over the stories."""
     listing: Listing | None = None
+    pairs: tuple[LabelledPair, ...] = ()
+    """The labels of a corpus that was judged pair by pair, for link detection."""
 
     def __len__(self) -> int:
         return len(self.stories)

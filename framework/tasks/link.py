@@ -51,12 +51,14 @@ class Pair(NamedTuple):
 
 
 class Link(Task):
-    """Judge pairs of stories, which come from a table or are sampled from the labels."""
+    """Judge pairs of stories, which come from a table or the corpus, or are sampled from the labels."""
 
     chart_labels = ("Score", "same topic", "different topics")
 
     pairs: Annotated[Any, BeforeValidator(_path_or_rows)] = Parameter(
-        None, "A table of story1, story2, truth and perhaps topic, or NIST's link key. With none, pairs are sampled."
+        None,
+        "A table of story1, story2, truth and perhaps topic, or NIST's link key. With none, a data set's own pairs are "
+        "used, or else pairs are sampled.",
     )
     targets: int = Parameter(100, "The most pairs on one topic that are sampled for each topic.", at_least=1)
     non_targets: int = Parameter(500, "The most pairs on different topics that are sampled for each.", at_least=1)
@@ -70,7 +72,8 @@ class Link(Task):
     def prepare(self, split: Split) -> None:
         if split.stream.segmentation:
             raise Unsupported("link detection pairs whole stories, which rules out automatic boundaries")
-        pairs = list(self._sampled(split)) if self.pairs is None else self._listed(split)
+        given = (list(split.stream.pairs) or None) if self.pairs is None else self.pairs
+        pairs = list(self._sampled(split)) if given is None else self._listed(given, split)
         if len({pair.linked for pair in pairs}) < 2:
             raise Unsupported(
                 f"link detection needs both linked and unlinked pairs, but this split of {split.stream.name} has "
@@ -102,10 +105,10 @@ class Link(Task):
             for pair in np.flatnonzero(kept)[: self.non_targets]:
                 yield Pair(topic, min(own[pair], other[pair]), max(own[pair], other[pair]), False)
 
-    def _listed(self, split: Split) -> list[Pair]:
+    def _listed(self, given: Any, split: Split) -> list[Pair]:
         """The given pairs that belong to the split. Without a column of topics, they all count as one."""
         table = read_output_table(
-            _nist_key(self.pairs) or self.pairs, ("story1", "story2", "truth"), optional=["topic"], name="pairs"
+            _nist_key(given) or given, ("story1", "story2", "truth"), optional=["topic"], name="pairs"
         )
         stream, scored, values = split.stream, split.clustered_topics, table.values
         if scored is not None and "topic" not in values:

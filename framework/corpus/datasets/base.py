@@ -7,17 +7,22 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import orjson
 
 from tdtlab import storage
 from tdtlab.corpus.datasets.sources import Files, LocalCopy, Source
-from tdtlab.corpus.model import Corpus, Split, Story
+from tdtlab.corpus.model import Corpus, LabelledPair, Split, Story
 from tdtlab.corpus.records import corpus_from_records, given_records
 from tdtlab.corpus.spec import Layout
+from tdtlab.errors import InputError
 from tdtlab.registry import DATASETS
+
+
+class MissingExtra(InputError):
+    """A data set's files are sound, but the package that reads them is not installed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +34,10 @@ class Dataset:
         summary: What `tdtlab data list` says it holds. `credit`, `terms` and `limits` are listed too.
         convert: Makes the stories, in any form that `load_corpus` takes from memory, of the source's files by name.
         source: Where its files are downloaded from. With none, `convert` is given no files.
-        splits: For `dev`, `test` and `all`, a function that makes the split of the whole corpus.
+        splits: For `dev`, `test`, `all` and `whole`, a function that makes the split from the corpus.
+        family: Shared by sets so alike that training on one is no fair test on another. By default, its own name.
+        level: What a topic is: an `event` (one happening) or a `storyline` (a run of them). Empty if it is neither.
+        parent_of: Where labels have two levels, gives the broader label of a topic. Methods are never shown it.
 
     >>> tiny = tdtlab.Dataset(name="tiny", summary="Two headlines", convert=lambda files: ["Ferry aground", "Strike"])
     >>> _ = tdtlab.register("tiny")(tiny)
@@ -48,6 +56,12 @@ class Dataset:
     splits: Mapping[str, Callable[[Corpus], Split]] = field(default_factory=lambda: {"all": Split})
     companions: tuple[str, ...] = ()
     """Other data sets that its splits use."""
+    family: str = ""
+    level: Literal["event", "storyline", ""] = ""
+    parent_of: Callable[[str], str] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", self.family or self.name)  # the class is frozen
 
     @property
     def copy(self) -> LocalCopy | None:
@@ -95,6 +109,8 @@ def _encode(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
             (story.id, story.text, story.title, story.time, story.source, story.topics, story.main_topic)
             for story in corpus.stories
         ],
+        "extras": [story.extra for story in corpus.stories],
+        "pairs": [tuple(pair) for pair in corpus.pairs],
         "shape": None if counts is None else counts.shape,
     }
     return header, {} if counts is None else {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr}
@@ -105,9 +121,13 @@ def _decode(header: Any, arrays: dict[str, np.ndarray]) -> Corpus:
         Story(id, text, title, datetime.fromisoformat(time) if time else None, source, tuple(topics), main_topic)
         for id, text, title, time, source, topics, main_topic in header["stories"]
     ]
+    stories = [
+        story._replace(extra=extra) if extra else story for story, extra in zip(stories, header["extras"], strict=True)
+    ]
+    pairs = tuple(LabelledPair(*pair) for pair in header["pairs"])
     counts = None
     if arrays:
         from scipy.sparse import csr_array
 
         counts = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), header["shape"])
-    return Corpus(stories=stories, counts=counts, **header["about"])
+    return Corpus(stories=stories, counts=counts, pairs=pairs, **header["about"])

@@ -7,6 +7,7 @@ from typing import Any
 
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.datasets.sources import Files, github_folder
+from tdtlab.corpus.datasets.splitting import distinct_topics, whole
 from tdtlab.corpus.model import Corpus, Split, Story, in_time_order, sha256
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -61,12 +62,9 @@ def _articles(heading: Any) -> list[str]:
 
 
 def _trackable(stream: Corpus) -> list[str]:
-    """List the topics of a useful size. Of several with the same stories, only the first by name is kept."""
-    by_stories: dict[bytes, str] = {}
-    for topic, rows in stream.topic_rows.items():
-        if _MIN_TOPIC_STORIES <= len(rows) <= _MAX_TOPIC_SHARE * len(stream):
-            by_stories.setdefault(rows.tobytes(), topic)
-    return list(by_stories.values())
+    """List the distinct topics of a useful size."""
+    most = _MAX_TOPIC_SHARE * len(stream)
+    return [topic for topic in distinct_topics(stream) if _MIN_TOPIC_STORIES <= len(stream.topic_rows[topic]) <= most]
 
 
 def _split(corpus: Corpus, first_year: int, last_year: int) -> Split:
@@ -106,5 +104,7 @@ CURRENT_EVENTS = Dataset(
         "dev": _dev,
         "test": lambda corpus: _split(corpus, _TEST_YEAR, _TEST_YEAR),
         "all": lambda corpus: _split(corpus, _DEV_YEAR, _TEST_YEAR),
+        "whole": whole,
     },
+    level="storyline",
 )

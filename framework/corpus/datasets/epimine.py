@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.datasets.reuters import REUTERS
 from tdtlab.corpus.datasets.sources import Files, github_folder
+from tdtlab.corpus.datasets.splitting import whole
 from tdtlab.corpus.model import Corpus, Split, Story, in_time_order, sha256
 
 _FIRST_MEDIAN = datetime(2020, 1, 1, tzinfo=UTC)
@@ -73,6 +74,8 @@ EPIMINE = Dataset(
         "dev": lambda corpus: _split(corpus, slice(0, None, 2)),
         "test": lambda corpus: _split(corpus, slice(1, None, 2)),
         "all": lambda corpus: _split(corpus, slice(None)),
+        "whole": whole,
     },
     companions=(REUTERS.name,),
+    level="storyline",
 )

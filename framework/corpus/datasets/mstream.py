@@ -4,12 +4,14 @@ import orjson
 
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.datasets.sources import Files, github_file
+from tdtlab.corpus.datasets.splitting import whole
 from tdtlab.corpus.model import Corpus, Split, Story
 from tdtlab.registry import DATASETS
 
 
 def _dataset(filename: str, dev: str, summary: str, sha256: str) -> Dataset:
     name, reordered = f"mstream-{filename.lower()}", filename.endswith("-T")
+    headlines = filename.startswith("News")
 
     def convert(files: Files) -> Corpus:
         rows = map(orjson.loads, files[filename].splitlines())
@@ -29,8 +31,10 @@ def _dataset(filename: str, dev: str, summary: str, sha256: str) -> Dataset:
             sha256,
         ),
         convert=convert,
-        splits={"dev": lambda _: Split(DATASETS[dev].load()), "test": Split, "all": Split},
+        splits={"dev": lambda _: Split(DATASETS[dev].load()), "test": Split, "all": Split, "whole": whole},
         companions=(dev,),
+        family="headlines" if headlines else "tweets",
+        level="event" if headlines else "storyline",
     )
 
 

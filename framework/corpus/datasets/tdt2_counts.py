@@ -6,6 +6,7 @@ import numpy as np
 
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.datasets.sources import Files, github_file
+from tdtlab.corpus.datasets.splitting import whole
 from tdtlab.corpus.model import Corpus, Split, Story, sha256
 
 _BACKGROUND_STORIES = 2_000
@@ -56,5 +57,7 @@ TDT2_COUNTS = Dataset(
         "dev": lambda corpus: _split(corpus, 1),
         "test": lambda corpus: _split(corpus, 0),
         "all": lambda corpus: _split(corpus, 0, 1),
+        "whole": whole,
     },
+    level="storyline",
 )

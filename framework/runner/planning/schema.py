@@ -34,7 +34,7 @@ class Experiment(Options):
     corpus: Annotated[OneOrMore[str], Field(min_length=1)]
     corpora: dict[str, Annotated[CorpusSpec, _under("path")]] = {}
     background: str = "default"
-    split: Literal["dev", "test", "all"] | None = None
+    split: Literal["dev", "test", "all", "whole"] | None = None
     splits: dict[Literal["dev", "test"], SplitSpec] = {}
     conditions: OneOrMore[dict[str, Annotated[OneOrMore[Any], Field(min_length=1)]]] = []
     plugins: OneOrMore[str] = []
