@@ -1,7 +1,7 @@
 """From text to integer terms: words, stopping, stemming and counting."""
 
 from collections.abc import Iterable, Iterator
-from itertools import compress, repeat
+from itertools import compress
 
 import numpy as np
 
@@ -10,11 +10,10 @@ from tdtlab.compiled import kernel
 from tdtlab.corpus.model import Corpus
 from tdtlab.text.bags import STOPPED, Bags, join_bags
 from tdtlab.text.scanner import Scanner
-from tdtlab.text.words import stemmer_name, stems_of, stop_words, words_and_breaks
+from tdtlab.text.words import capitalised, caseless, stemmer_name, stems_of, stop_words, written_words_and_breaks
 
 _BATCH_BYTES = 1 << 20  # a batch and its working arrays stay in the processor's cache
 _SCANNER_BYTES = 1 << 26  # unspaced scripts make a chunk of each sentence, so the scanner is renewed
-_BREAK = -2
 
 
 class Analyser:
@@ -70,27 +69,48 @@ class Analyser:
         return bags._replace(sequence_indptr=sequence_indptr, sequence=sequence >> 1) if self._word_order else bags
 
     def _learn(self, chunks: list[bytes]) -> None:
-        """Record the terms of each new chunk."""
-        words = words_and_breaks(b"\n".join([*chunks, b""]).decode("utf-8", "surrogatepass"))
-        kinds = dict.fromkeys(self._stop_words.intersection(words), STOPPED) | {"\n": _BREAK}
-        terms = np.fromiter(map(kinds.get, words, repeat(0)), np.int32, len(words))
-        kept = list(compress(words, (terms == 0).tolist()))
+        """Record the terms of each new chunk: twice the term's number, plus 1 if its spelling has a capital."""
+        words, capitals, sizes = _words_of(chunks)
+        is_kept = ~np.fromiter(map(self._stop_words.__contains__, words), bool, len(words))
+        kept = words[is_kept].tolist()
         stems = stems_of(kept, self.stemmer)
         if not all(stems):  # Porter's rules leave nothing of "s"
             stems = [stem or word for stem, word in zip(stems, kept, strict=True)]
         # A stem is one chunk, so a second scanner numbers them, and faster than a dictionary would.
         numbers, _, new_stems = self._stems.scan([" ".join(stems).encode()])
-        terms[terms == 0] = numbers >> 1
+        terms = np.full(len(words), STOPPED, np.int32)
+        terms[is_kept] = numbers >> 1
         self.vocabulary += map(bytes.decode, new_stems)
         self._tally = grown(self._tally, len(self.vocabulary) + 1)
 
         first, used = self._chunk_count, int(self._chunk_indptr[self._chunk_count])
-        ends = used + np.flatnonzero(terms == _BREAK) - np.arange(len(chunks))
+        ends = used + np.cumsum(sizes)
         self._chunk_count += len(chunks)
         self._chunk_indptr = grown(self._chunk_indptr, self._chunk_count + 1)
         self._chunk_indptr[first + 1 : self._chunk_count + 1] = ends
         self._chunk_terms = grown(self._chunk_terms, ends[-1])
-        self._chunk_terms[used : ends[-1]] = terms[terms != _BREAK]
+        self._chunk_terms[used : ends[-1]] = 2 * terms + capitals
+
+
+def _words_of(chunks: list[bytes]) -> tuple[np.ndarray, Bools, Ints]:
+    """The words of all chunks in turn, which of them the spellings capitalise, and how many each chunk has.
+
+    An ASCII chunk is already a word in lower case, so only the others need the slow Unicode rules.
+    """
+    is_ascii = np.fromiter(map(bytes.isascii, chunks), bool, len(chunks))
+    others = b"\n".join([*compress(chunks, (~is_ascii).tolist()), b""]).decode("utf-8", "surrogatepass")
+    found = np.array(written_words_and_breaks(others), object)
+    is_break = found == "\n"
+    written = found[~is_break].tolist()
+
+    sizes = np.ones(len(chunks), np.int64)
+    sizes[~is_ascii] = np.diff(np.flatnonzero(is_break), prepend=-1) - 1
+    from_ascii = np.repeat(is_ascii, sizes)
+    words, capitals = np.empty(len(from_ascii), object), np.zeros(len(from_ascii), bool)
+    words[from_ascii] = b" ".join(compress(chunks, is_ascii.tolist())).decode().split()
+    words[~from_ascii] = caseless(" ".join(written)).split()
+    capitals[~from_ascii] = capitalised(written)
+    return words, capitals, sizes
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
@@ -117,7 +137,7 @@ def _expand_chunks(chunks: Ints, starts: Ints, chunk_indptr: Ints, chunk_terms: 
         for chunk in chunks[starts[story] : starts[story + 1]]:
             position, end = np.uint64(chunk_indptr[chunk >> one]), chunk_indptr[(chunk >> one) + one]
             while position < end:
-                sequence[written] = 2 * chunk_terms[position] + (chunk & one)
+                sequence[written] = chunk_terms[position] | (chunk & one)
                 written += one
                 position += one
         indptr[story + 1] = written

@@ -89,7 +89,7 @@ class Block:
 
     @property
     def names(self) -> Bools:
-        """For each entry, whether its story always writes the word with a capital (A to Z) in its first four bytes."""
+        """For each entry, whether its word always has a capital in its first four characters, in any cased script."""
         return self._by_entry(self._data.bags.names)
 
     @property

@@ -2,6 +2,9 @@
 
 A chunk is a run of ASCII letters, ASCII digits and non-ASCII bytes. No word spans two chunks, so the
 Unicode rules, stopping and stemming need to see each distinct chunk only once.
+
+An ASCII chunk is one word, so it is put in lower case here and its capital is noted. Any other chunk may hold several
+words, and keeps its case for the Unicode rules to judge.
 """
 
 from collections.abc import Sequence
@@ -11,10 +14,10 @@ import numpy as np
 from tdtlab.arrays import Ints, offsets
 from tdtlab.compiled import kernel
 
-_FOLDED = np.array(
-    [*(ord(chr(byte).lower()) if chr(byte).isalnum() else 0 for byte in range(128)), *range(128, 256)], np.uint8
-)
-"""By byte: ASCII letters and digits in lower case, 0 for the rest of ASCII, and other bytes as they are."""
+_IN_CHUNK = np.array([byte >= 128 or chr(byte).isalnum() for byte in range(256)], np.uint8)
+_HIGH_BITS = np.uint64(0x8080808080808080)
+_CASE_BITS = np.uint64(0x2020202020202020)
+"""Setting these puts ASCII letters in lower case, and leaves digits as they are."""
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _PIECES_PER_SLOT = 2
@@ -38,7 +41,7 @@ class Scanner:
     def scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints, list[bytes]]:
         """The chunks of all texts, where each text's chunks start, and the spellings of those that are new.
 
-        A chunk is given as twice its number, plus 1 if it starts with a capital.
+        A chunk is given as twice its number, plus 1 if it is ASCII and has a capital among its first four characters.
         """
         old_size = self.size
         while (scanned := self._try_scan(texts)) is None:
@@ -55,30 +58,17 @@ class Scanner:
 
     def _try_scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
         written = b" ".join([*texts, bytes(8)])
-        text = np.empty(len(written), np.uint8)
-        # Overlapping views, in which item i is the eight bytes from byte i on.
-        piece_at, written_at = (np.ndarray(len(text) - 7, "<u8", buffer, strides=(1,)) for buffer in (text, written))
+        text = np.frombuffer(written, np.uint8)
+        # An overlapping view, in which item i is the eight bytes from byte i on.
+        piece_at: Ints = np.ndarray(len(text) - 7, "<u8", written, strides=(1,))
         bounds = offsets([len(story) + 1 for story in texts])
         chunks, starts = np.empty(len(text) // 2, np.uint32), np.zeros(len(bounds), np.int64)
-        fits = _scan(
-            np.frombuffer(written, np.uint8),
-            written_at,
-            text,
-            piece_at,
-            bounds,
-            self._slots,
-            self._spellings,
-            self._filled,
-            chunks,
-            starts,
-        )
+        fits = _scan(text, piece_at, bounds, self._slots, self._spellings, self._filled, chunks, starts)
         return (chunks[: starts[-1]], starts) if fits else None
 
 
 @kernel
 def _scan(
-    written: Ints,
-    written_at: Ints,
     text: Ints,
     piece_at: Ints,
     bounds: Ints,
@@ -92,20 +82,24 @@ def _scan(
     last_slot = np.uint64(len(slots) - 1)
     chunk_count = 0
     for story in range(len(bounds) - 1):
-        edges = _fold_and_find_edges(written[bounds[story] : bounds[story + 1]], text[bounds[story] :])
+        edges = _find_edges(text[bounds[story] : bounds[story + 1]])
         for edge in range(0, len(edges), 2):
             start, size = bounds[story] + edges[edge], np.int64(edges[edge + 1] - edges[edge])
-            first = piece_at[np.uint64(start)] & _LOW_BYTES[np.uint64(size if size < 8 else 8)]
-            mixed = first * _GOLDEN_RATIO
             pieces = size // 8 + 1
+            bits = written = _piece(piece_at, start, size, 0, np.uint64(0))
             for piece in range(1, pieces):
-                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece)) * _GOLDEN_RATIO
+                bits |= _piece(piece_at, start, size, piece, np.uint64(0))
+            fold = np.uint64(0) if bits & _HIGH_BITS else _CASE_BITS
+            first = _piece(piece_at, start, size, 0, fold)
+            mixed = first * _GOLDEN_RATIO
+            for piece in range(1, pieces):
+                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece, fold)) * _GOLDEN_RATIO
             slot = (mixed >> np.uint64(36)) & last_slot
             while True:
                 if slots[slot, 0] == first:
                     offset = np.int64(slots[slot, 1] & _LOW_BYTES[4])
                     piece = 1
-                    while piece < pieces and spellings[offset + piece] == _piece(piece_at, start, size, piece):
+                    while piece < pieces and spellings[offset + piece] == _piece(piece_at, start, size, piece, fold):
                         piece += 1
                     if piece == pieces:
                         break
@@ -113,14 +107,13 @@ def _scan(
                     if 2 * filled[0] >= len(slots) or filled[1] + pieces > len(spellings):
                         return False
                     for piece in range(pieces):
-                        spellings[filled[1] + piece] = _piece(piece_at, start, size, piece)
+                        spellings[filled[1] + piece] = _piece(piece_at, start, size, piece, fold)
                     slots[slot, 0], slots[slot, 1] = first, np.uint64(filled[0] << 32 | filled[1])
                     filled[0] += 1
                     filled[1] += pieces
                     break
                 slot = (slot + np.uint64(1)) & last_slot
-            # Four bytes, so that an opening quotation mark may come first.
-            capital = (written_at[np.uint64(start)] ^ first) & _LOW_BYTES[np.uint64(size if size < 4 else 4)] != 0
+            capital = (written ^ first) & _LOW_BYTES[4] != 0
             chunks[np.uint64(chunk_count)] = (slots[slot, 1] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
             chunk_count += 1
         starts[story + 1] = chunk_count
@@ -128,19 +121,18 @@ def _scan(
 
 
 @kernel
-def _piece(piece_at: Ints, start: int, size: int, piece: int) -> int:
-    return piece_at[np.uint64(start + 8 * piece)] & _LOW_BYTES[np.uint64(min(size - 8 * piece, 8))]
+def _piece(piece_at: Ints, start: int, size: int, piece: int, fold: np.uint64) -> int:
+    return (piece_at[np.uint64(start + 8 * piece)] | fold) & _LOW_BYTES[np.uint64(min(size - 8 * piece, 8))]
 
 
 @kernel
-def _fold_and_find_edges(written: Ints, text: Ints) -> Ints:
-    """Fill `text` with `written` in lower case, and list where chunks start and end, with no branch to mispredict."""
-    edges = np.empty(len(written) + 1, np.uint32)
-    count, was_inside = np.uint64(0), False
-    for position in range(len(written)):
-        folded = _FOLDED[written[position]]
-        text[position] = folded
+def _find_edges(text: Ints) -> Ints:
+    """List where chunks start and end, with no branch to mispredict."""
+    edges = np.empty(len(text) + 1, np.uint32)
+    count, was_inside = np.uint64(0), np.uint8(0)
+    for position in range(len(text)):
+        inside = _IN_CHUNK[text[position]]
         edges[count] = position
-        count += np.uint64((folded != 0) != was_inside)
-        was_inside = folded != 0
+        count += np.uint64(inside ^ was_inside)
+        was_inside = inside
     return edges[:count]

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 from importlib.resources import files
 
 import regex
@@ -25,14 +26,32 @@ def words_and_breaks(text: str) -> list[str]:
     """
     if text.isascii():
         return _ASCII_WORD_OR_BREAK.findall(text.lower())
-    plain = unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text))).casefold()
-    plain = plain.replace("i\u0307", "i")  # what folding leaves of the Turkish İ
-    return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, plain))
+    return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, caseless(normalised(text))))
+
+
+def normalised(text: str) -> str:
+    """The text in compatibility form, without symbols and the invisible characters inside words."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text)))
+
+
+def caseless(text: str) -> str:
+    return text.casefold().replace("i\u0307", "i")  # what folding leaves of the Turkish İ
 
 
 def _bigrams(match: regex.Match) -> str:
     run = match[0]
     return f" {' '.join(run[start : start + 2] for start in range(max(1, len(run) - 1)))} "
+
+
+def written_words_and_breaks(text: str) -> list[str]:
+    """The same words as `words_and_breaks` finds, in the case in which they were written."""
+    plain = normalised(text).replace("\u0345", "\u03b9")  # the only mark that folding makes a letter: Greek iota
+    return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, plain))
+
+
+def capitalised(words: Iterable[str]) -> list[bool]:
+    """Whether each word has a capital among its first four characters, as "Élysée" and "iPhone" have."""
+    return [not word.islower() and word[:4] != word[:4].lower() for word in words]
 
 
 def stemmer_name(language: str) -> str | None:
