@@ -42,7 +42,7 @@ VNMDS = Dataset(
     summary="628 dated Vietnamese articles in 199 events",
     credit="Collected and clustered by Trần Mai Vũ et al., VNU Hanoi",
     terms="The articles are their publishers' copyright",
-    limits="Events have about three articles, so few are large enough to track",
+    limits="Events have about three articles, and none has the six that tracking needs",
     source=github_file(
         "lupanh/VietnameseMDS",
         "16207757f68c629e5b53fe1d3d42b8ef5b42e99f",
