@@ -15,6 +15,7 @@ from tdtlab.settings.parameters import Options, Parameter, SettingError, declare
 from tdtlab.text.block import Block
 from tdtlab.text.context import Context, JoinedContexts
 from tdtlab.text.languages import Language
+from tdtlab.text.queries.query import Query
 
 __all__ = [
     "UNCLUSTERED",
@@ -104,6 +105,8 @@ class Training(NamedTuple):
     """Past stories to search: the corpus that the tracker's `archive` names, or else the background."""
     topic: str = ""
     """The topic's name."""
+    query: Query | None = None
+    """The topic's keywords, if it has any. `query.fits(stories)` tells whose title and text together fit them."""
 
 
 class TrainingFit(NamedTuple):
@@ -137,6 +140,8 @@ class Tracker(Method):
 
     strictness_step: ClassVar[float] = 0.1
     """How much each step of `--strictness` adds to the threshold."""
+    score_limit: ClassVar[float] = 100.0
+    """No score is further from 0. Under keywords, scores are clipped to it, and sure hits score just above it."""
     learns_from_off_topic: ClassVar[bool] = False
     """Whether it is worth training again when a user rejects a story."""
 

@@ -85,7 +85,8 @@ def track(
         Path | None, Option(metavar="FILE", help="Rows of topic and id, or of topic and text or keywords.")
     ] = None,
     keywords: Annotated[
-        list[str] | None, Option(metavar="[TOPIC=]WORDS", help="A topic from a few words. Repeatable.")
+        list[str] | None,
+        Option(metavar="[TOPIC=]QUERY", help='A topic from words, "a phrase", prefix*, OR and -word. Repeatable.'),
     ] = None,
     method: Method = None,
     settings: Settings = None,
@@ -117,7 +118,7 @@ def track(
     for argument in keywords or ():
         topic, equals, words = argument.partition("=")
         if not topic.strip() or (equals and not words.strip()):
-            raise InputError(f"--keywords is '{argument}', but should be WORDS or TOPIC=WORDS")
+            raise InputError(f"--keywords is '{argument}', but should be QUERY or TOPIC=QUERY")
         words_by_topic[topic.strip()] = f"{words_by_topic.get(topic.strip(), '')} {words or topic}"
     options: dict[str, Any] = layout | {
         "keywords": words_by_topic,

@@ -79,13 +79,14 @@ def track(
         stories, method, set, language, background, state, **layout: As for `detect`, but the method is a tracker.
         seeds: Rows of `topic` and `id`, or whole stories with `topics`, as a file, a frame or a list; or a mapping
             of topics to lists of ids. With a `state`, earlier topics go on until they are retired.
-        keywords: A mapping of topics to a few words.
+        keywords: A mapping of topics to queries, such as `'"marsh fever" OR malaria -vaccine'`. A story whose
+            headline fits always matches, one with an excluded word never does, and the tracker judges the rest.
         retire: Topics of the state to stop tracking.
         retire_seeds: The ids of seeds to take out of their topics.
         all: Give a row for the rejected stories too.
         strictness: 0 misses little, and 1 or 2 gives fewer false alarms.
         top: Keep only so many of each topic's best matches.
-        explain: Add the terms behind each match.
+        explain: Add the terms behind each match, or the keywords that settled it.
 
     Returns:
         The rows, which print as a summary of the topics.

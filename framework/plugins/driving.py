@@ -1,10 +1,12 @@
 """Getting a method ready for a stream: the same steps for experiments, the news commands and the checks."""
 
-from collections.abc import Container, Iterable, Iterator
+import copy
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
+from tdtlab.arrays import Bools, Floats
 from tdtlab.corpus.loading import load_corpus
 from tdtlab.corpus.model import Corpus
 from tdtlab.errors import Unsupported
@@ -16,6 +18,7 @@ from tdtlab.settings.configurable import instance_of
 from tdtlab.text.analyser import Analyser
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
+from tdtlab.text.queries.parts import Reading
 from tdtlab.text.reader import StatisticsKind, StreamReader
 
 OFF_TOPIC_STORIES = 1000
@@ -31,6 +34,8 @@ class Inputs(NamedTuple):
     """Past stories that a tracker may search, which are the background unless it names others."""
     segments: Block | None = None
     """The stream as automatic boundaries cut it."""
+    outside: Mapping[str, Block] = {}
+    """The task's `outside_stories`, by their ids."""
 
     @property
     def shown(self) -> Block:
@@ -102,6 +107,11 @@ def analyser_settings(method: Method) -> dict[str, Any]:
     return own | {"word_order": "word order" in method.needs()}
 
 
+def reading_of(method: Method) -> Reading:
+    """How queries must be read to agree with the method's terms."""
+    return Reading.of(method.language, stopping=method.stopping, stemming=method.stemming)
+
+
 def statistics_of(method: Method, background: Corpus | None) -> StatisticsKind:
     """The method's `statistics`, with `auto` settled."""
     if method.statistics == "fixed" and background is None:
@@ -148,3 +158,22 @@ def terms_behind(
             scored, weighed = row, tracker.explain(story)
         terms, weights = weighed or shared_terms(story, on_topic)
         yield heaviest(story, np.asarray(terms, int), np.asarray(weights, float), count)
+
+
+class Answers(NamedTuple):
+    """A topic's answers for some stories."""
+
+    scores: Floats
+    accepted: Bools
+    reasons: dict[int, str]
+    """What a user is told of some stories, by their positions."""
+
+
+def answered(tracker: Tracker, stories: Block, on_topic: Block, explained_terms: int) -> Answers:
+    """Run a tracker on the next stories, and name up to `explained_terms` words behind each match."""
+    before = copy.deepcopy(tracker) if explained_terms and explains(tracker) else None
+    scores, accepted = calls.run_tracker(tracker, stories)
+    rows = np.flatnonzero(accepted).tolist() if explained_terms else []
+    weighted = terms_behind(before, stories, rows, on_topic, explained_terms)
+    reasons = {row: ", ".join(word for word, _ in words) for row, words in zip(rows, weighted, strict=True)}
+    return Answers(scores, accepted, reasons)

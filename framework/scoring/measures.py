@@ -27,7 +27,9 @@ class Measurement:
     """A row for each topic."""
     combine: Callable[[Floats], Any]
     other_thresholds: Callable[[], Floats] | None = None
-    """For a minimum: the parts at other shared thresholds, by topic and threshold."""
+    """For a value at the best threshold: the parts at other shared thresholds, by topic and threshold."""
+    maximised: bool = False
+    """Whether the best threshold is that of the highest value."""
 
     @property
     def value(self) -> float | None:
@@ -78,7 +80,7 @@ class Measure:
     along: Callable[[Curve, Trials], Floats] | None = None
     """Its value at each threshold of a curve, for a measure of decisions that is not a cost."""
     of_decisions: Measure | None = None
-    """For a minimum over thresholds, the same measure of the system's own decisions, which breaks ties in tuning."""
+    """For the best over thresholds, the same measure of the system's own decisions, which breaks ties in tuning."""
     tasks: tuple[str, ...] = ()
     """The only tasks that it suits, if not all with its kind of outcome."""
 

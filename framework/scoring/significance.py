@@ -35,14 +35,15 @@ class Comparison(NamedTuple):
 def resampled(figure: Measurement) -> Floats | None:
     """The figure on bootstrap samples of the topics. Figures on the same topics get the same samples.
 
-    A minimum cost is minimised again in each sample, over one threshold for all of its topics.
+    For a figure at the best threshold, that is chosen again in each sample, as one for all of its topics.
     """
     if len(figure.topics) < 2 or figure.value is None:
         return None
     draws = _draws(len(figure.topics))
     if figure.other_thresholds is None:
         return figure.combine(draws @ figure.parts)
-    return figure.combine(np.tensordot(draws, figure.other_thresholds(), 1)).min(axis=1)
+    by_threshold = figure.combine(np.tensordot(draws, figure.other_thresholds(), 1))
+    return by_threshold.max(axis=1) if figure.maximised else by_threshold.min(axis=1)
 
 
 def interval(samples: Floats | None) -> Interval | None:

@@ -9,11 +9,12 @@ import numpy as np
 from tdtlab.arrays import Floats
 from tdtlab.corpus.model import MEDIA
 from tdtlab.scoring.clustering import Clustering
-from tdtlab.scoring.cost import TDT2, Averaging, Costs, rates, ratio
+from tdtlab.scoring.cost import TDT2, Averaging, Costs, Errors, rates, ratio
 from tdtlab.scoring.measures import Measure, Measurement, Outcome, actual_shares, quotient
 from tdtlab.scoring.trials import Curve, Trials
 
 _RESAMPLED_THRESHOLDS = 128
+_THRESHOLDS_AT_ONCE = 8192
 
 
 def _cost(costs: Costs, shares: Floats) -> Any:
@@ -33,11 +34,43 @@ def _minimum(averaging: Averaging, own: Costs | None, trials: Trials, costs: Cos
     best = curve.best(own or costs)
 
     def other_thresholds() -> Floats:
-        spread = np.linspace(0, len(curve.thresholds) - 1, _RESAMPLED_THRESHOLDS).astype(int)
-        return trials.errors_at(curve.thresholds[np.union1d(spread, [best])]).shares(averaging)
+        return trials.errors_at(_resampled_thresholds(curve, best)).shares(averaging)
 
     shares = trials.errors_at(curve.thresholds[[best]]).shares(averaging)[:, 0]
     return Measurement(trials.topics, shares, partial(_cost, own or costs), other_thresholds)
+
+
+def _resampled_thresholds(curve: Curve, best: int) -> Floats:
+    spread = np.linspace(0, len(curve.thresholds) - 1, _RESAMPLED_THRESHOLDS).astype(int)
+    return curve.thresholds[np.union1d(spread, [best])]
+
+
+def _f1_parts(errors: Errors) -> Floats:
+    """For each topic, and any thresholds: its F1 and 1, or two zeros if it is left out of the mean."""
+    hits = errors.targets - errors.misses.T
+    f1 = 2 * hits / np.maximum(2 * hits + errors.misses.T + errors.false_alarms.T, 1)
+    return np.stack([part.T for part in np.broadcast_arrays(f1 * errors.defined, errors.defined)], axis=-1)
+
+
+def _f1(trials: Trials, costs: Costs) -> Measurement:
+    return Measurement(trials.topics, _f1_parts(trials.errors()), partial(quotient, 0, 1))
+
+
+def _f1_along(curve: Curve, trials: Trials) -> Floats:
+    """The thresholds are taken a batch at a time, since each needs a count for every topic."""
+    batches = np.split(curve.thresholds, range(_THRESHOLDS_AT_ONCE, len(curve.thresholds), _THRESHOLDS_AT_ONCE))
+    return np.concatenate([quotient(0, 1, _f1_parts(trials.errors_at(batch)).sum(axis=0)) for batch in batches])
+
+
+def _best_f1(trials: Trials, costs: Costs) -> Measurement:
+    curve = trials.curve("topic")  # raising a threshold to the next target's score never lowers F1
+    best = int(np.argmax(_f1_along(curve, trials)))
+
+    def other_thresholds() -> Floats:
+        return _f1_parts(trials.errors_at(_resampled_thresholds(curve, best)))
+
+    parts = _f1_parts(trials.errors_at(curve.thresholds[[best]]))[:, 0]
+    return Measurement(trials.topics, parts, partial(quotient, 0, 1), other_thresholds, maximised=True)
 
 
 def _recall_at(false_alarms: float, trials: Trials, costs: Costs) -> Measurement:
@@ -113,6 +146,10 @@ STORY_COST, STORY_MIN_COST, STORY_TDT2_COST, STORY_TDT2_MIN_COST, STORY_MISS, ST
 RECALL_AT_10 = Measure("share of targets found at 10% false alarms", partial(_recall_at, 0.1), Trials, "higher", 3)
 PRECISION = Measure(
     "share of accepted trials that are targets", _precision, better="higher", digits=3, along=_precision_along
+)
+F1 = Measure("topic-weighted F1 of the system's own decisions", _f1, Trials, "higher", 3, along=_f1_along)
+BEST_F1 = Measure(
+    "topic-weighted F1 at the best shared threshold", _best_f1, Trials, "higher", 3, along=_f1_along, of_decisions=F1
 )
 BCUBED_F1 = Measure("BCubed F1", partial(_bcubed, _bcubed_f1), Clustering, "higher", 3)
 BCUBED_PRECISION = Measure("BCubed precision", partial(_bcubed, partial(quotient, 0, 2)), Clustering, "higher", 3)

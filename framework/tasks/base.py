@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from tdtlab import storage
-from tdtlab.corpus.model import Corpus, Split
+from tdtlab.corpus.model import Corpus, Split, Story
 from tdtlab.errors import Unsupported
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.plugins.driving import Inputs
@@ -34,6 +34,13 @@ class Explanation(NamedTuple):
     """The positions of each topic's training stories."""
 
 
+class OutsideStory(NamedTuple):
+    """A story that is not in the stream, with the number of the stream's story that it comes after."""
+
+    story: Story
+    number: int
+
+
 class Task(Configurable, ABC):
     """An evaluation protocol: which stories a method is shown, and which of its answers are scored.
 
@@ -56,6 +63,8 @@ class Task(Configurable, ABC):
     """The topics that are scored. They tell whether dev and test have any in common."""
     notes: Sequence[str] = ()
     """What the legend should say, such as what was left out."""
+    outside_stories: Sequence[OutsideStory] = ()
+    """Stories that are not in the stream, and that `run` needs analysed as `Inputs.outside`."""
 
     @abstractmethod
     def prepare(self, split: Split) -> None:

@@ -2,7 +2,8 @@
 
 A topic's first stories are its training candidates, and Nt takes the last Nt of them. Every story after the
 last candidate is tested, so the trials are the same for each Nt. On LDC's corpora testing starts with the next
-source file, and an index file may list the training stories instead.
+source file, and an index file may list the training stories instead. Under `keywords` the trials are the same
+again, and a topic starts from a query.
 """
 
 import copy
@@ -19,13 +20,14 @@ from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.errors import InputError, Unsupported, quoted, some
 from tdtlab.interfaces import Tracker, TrainingFit
 from tdtlab.plugins import calls
-from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
+from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Answers, Inputs, explains, terms_behind
 from tdtlab.scoring.cost import TDT2
 from tdtlab.scoring.mistakes import Mistake
 from tdtlab.scoring.output_tables import read_output_table
 from tdtlab.scoring.trials import Trials
-from tdtlab.settings.parameters import Parameter
+from tdtlab.settings.parameters import Parameter, SettingError
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
+from tdtlab.tasks.topic_keywords import KeywordSource, keyword_tracker, queries_for, stand_in
 from tdtlab.tasks.topic_splits import TARGETS_NEEDED, TopicSplit, judged_name, split_after_candidates, split_as_listed
 
 TEST_START = "test-start"
@@ -43,13 +45,22 @@ class Tracking(Task):
     always_shown = ("nt",)
     chart_labels = ("Score", "on topic", "off topic")
 
-    nt: int = Parameter(4, "The number of on-topic training stories.", at_least=1)
+    nt: int = Parameter(4, "The number of on-topic training stories. With keywords the default is 0.", at_least=0)
+    keywords: KeywordSource = Parameter(
+        False, "Track from queries: true for each topic's name, or a mapping or a table of topic and keywords."
+    )
     off_topic: int = Parameter(OFF_TOPIC_STORIES, "The number of off-topic training stories.", at_least=0)
     candidates: int | None = Parameter(
         None,
         "Testing starts after this many of a topic's stories: by default 4, or 16 if any nt is over 4.",
         at_least=1,
     )
+
+    def check_parameters(self) -> None:
+        if self.keywords is not False and "nt" not in self._given:
+            self.nt = self._given["nt"] = 0
+        if self.keywords is False and not self.nt:
+            raise SettingError(("nt",), "found 0, but without `keywords` it should be at least 1")
 
     @classmethod
     def on_same_trials(cls, tasks: list[Self]) -> tuple[list[Self], list[str]]:
@@ -67,10 +78,13 @@ class Tracking(Task):
         self.nist_rules, self.tokenless, self.segmentation = stream.nist_rules, stream.tokenless, stream.segmentation
         shown = (stream.segments or stream).stories
         self.media = np.array([MEDIA.index(story.medium or "newswire") for story in shown], np.int8)
+        self.queries = {} if self.keywords is False else queries_for(self.topics, self.keywords, stream)
+        if self.queries:
+            self.outside_stories = [stand_in(topic, self.queries[topic.name], stream) for topic in self.splits]
 
     def _split_topics(self, split: Split) -> tuple[list[TopicSplit], list[str]]:
         """The topics that are large enough to be tracked, and notes on the rest."""
-        stream, nt, off_topic = split.stream, self.nt, self.off_topic
+        stream, nt, off_topic = split.stream, max(self.nt, 1), self.off_topic
         candidates = self.candidates or usual_candidates(nt)
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
@@ -96,11 +110,12 @@ class Tracking(Task):
                 if small
                 else "no labels: give stories a `topics` field"
             )
-            raise Unsupported(f"tracking with Nt {nt} needs a topic of {needed}, but {stream.name} has {found}")
+            raise Unsupported(f"tracking with Nt {self.nt} needs a topic of {needed}, but {stream.name} has {found}")
         notes = [f"not tracked, having under {needed}: {some(small)}"] if small else []
         if any(listed.variable_nt for listed in stream.listed_topics.values()):
             notes.append("Nt is V, so each topic trains on all the stories that its index lists, whatever `nt` is")
-        return [topic for topic in made if topic], notes
+        topics = [topic for topic in made if topic]
+        return topics if self.nt else [topic._replace(on_topic=topic.on_topic[:0]) for topic in topics], notes
 
     def parts(self, count: int) -> list[Self]:
         parts, size = [], math.ceil(len(self.splits) / count)
@@ -113,6 +128,30 @@ class Tracking(Task):
         starts = [
             self.segmentation.first_unit(topic.start) if self.segmentation else topic.start for topic in self.splits
         ]
+        if self.queries:
+            return (self._run_from_keywords(method, inputs, starts) for method in methods)
+        return self._run_from_examples(methods, inputs, starts)
+
+    def _run_from_keywords(self, method: Tracker, inputs: Inputs, starts: list[int]) -> Trials:
+        """A topic has many trackers in turn, so one run cannot serve several methods."""
+        trackers = [
+            keyword_tracker(method, topic, self.queries[topic.name], inputs, self.off_topic) for topic in self.splits
+        ]
+        answers: list[list[Answers]] = [[] for _ in trackers]
+        for first, piece in inputs.shown.pieces():
+            for tracker, start, own in zip(trackers, starts, answers, strict=True):
+                own.append(tracker.run(piece[max(0, start - first) :]))
+        trials = self.blank_trials()
+        for topic, own in enumerate(answers):
+            scores, accepted = (
+                np.concatenate([each.scores for each in own]),
+                np.concatenate([each.accepted for each in own]),
+            )
+            cells = trials.of(topic)
+            trials.scores[cells], trials.accepted[cells] = self._on_trials(trials, topic, scores, accepted)
+        return replace(trials, facts=trials.facts | self._shares(starts))
+
+    def _run_from_examples(self, methods: Sequence[Tracker], inputs: Inputs, starts: list[int]) -> Iterator[Trials]:
         shown = [inputs.shown[start:] for start in starts]
         trackers = [inputs.trained(methods[0], topic.on_topic, topic.off_topic, topic.name) for topic in self.splits]
         every_raw = np.empty(sum(map(len, shown)))
@@ -191,6 +230,8 @@ class Tracking(Task):
 
     def explain(self, method: Any, inputs: Inputs, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
         """The trackers are run again, piece by piece, up to each topic's last mistake."""
+        if self.queries:
+            return super().explain(method, inputs, mistakes)
         replays = explains(method) and inputs.segments is None
         trackers = [
             inputs.trained(method, topic.on_topic, topic.off_topic, topic.name) if replays else None

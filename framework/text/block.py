@@ -134,6 +134,11 @@ class Block:
         stories = (self._data.stories[row] for row in self._rows.tolist())
         return [f"{title}\n{text}" if title else text for _, title, text, _, _ in stories]
 
+    @property
+    def titles_and_texts(self) -> list[tuple[str, str]]:
+        """Each story's title, which may be empty, and its text without the title."""
+        return [self._data.stories[row][1:3] for row in self._rows.tolist()]
+
     def column(self, name: str) -> list[Any]:
         """Each story's value in one of the other columns of the user's file or frame."""
         stories = [self._data.stories[row] for row in self._rows.tolist()]

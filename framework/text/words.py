@@ -25,9 +25,16 @@ def words_and_breaks(text: str) -> list[str]:
     """
     if text.isascii():
         return _ASCII_WORD_OR_BREAK.findall(text.lower())
-    plain = unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text))).casefold()
-    plain = plain.replace("i\u0307", "i")  # what folding leaves of the Turkish İ
-    return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, plain))
+    return _WORD_OR_BREAK.findall(_UNSPACED.sub(_bigrams, caseless(normalised(text))))
+
+
+def normalised(text: str) -> str:
+    """The text in compatibility form, without symbols and the invisible characters inside words."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", _SYMBOL.sub(" ", _INVISIBLE.sub("", text)))
+
+
+def caseless(text: str) -> str:
+    return text.casefold().replace("i\u0307", "i")  # what folding leaves of the Turkish İ
 
 
 def _bigrams(match: regex.Match) -> str:

@@ -3,17 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from tdtlab.errors import InputError, quoted, some
-from tdtlab.interfaces import Tracker
 from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.session import Session, text_digest
+from tdtlab.news.tracking.queries import check_keywords
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Topic
-from tdtlab.plugins.driving import analyser_settings
-from tdtlab.text.analyser import Analyser
 
 
 def set_topics(
@@ -24,8 +20,9 @@ def set_topics(
     if not session.engine.reader.with_columns:
         seeds = [seed._replace(columns="null") for seed in seeds]
     seeds = _locate(session, seeds, batch)
-    _warn_of_empty_keywords(seeds, session.engine.method)
     new = [seed for seed in seeds if seed.topic not in topics or not topics[seed.topic].knows(seed)]
+    for seed in (seed for seed in seeds if seed.keywords):
+        check_keywords(seed, session.engine.method, stored=seed not in new)
     edit = Edit(new, *_superseded(topics, seeds, drop), dropped=drop, retired=retire)
     if any(edit):
         session.edit(edit._asdict())
@@ -57,17 +54,6 @@ def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> lis
         example = f", whose ids look like {quoted(next(iter(rows)))}" if rows else ""
         raise InputError(f"the seeds {some(map(quoted, dict.fromkeys(missing)))} are not among the stories{example}")
     return list(dict.fromkeys(located))
-
-
-def _warn_of_empty_keywords(seeds: Sequence[Seed], tracker: Tracker) -> None:
-    if keywords := [seed for seed in seeds if seed.keywords]:
-        bags = Analyser(**analyser_settings(tracker)).analyse(seed.text for seed in keywords)
-        for seed, terms in zip(keywords, np.diff(bags.indptr), strict=True):
-            if not terms:
-                warn(
-                    f"The keywords {quoted(seed.text)} of the topic {quoted(seed.topic)} can match nothing, since "
-                    "stop words and punctuation are not read. Add other words, or use --set stopping=false."
-                )
 
 
 def _superseded(

@@ -1,6 +1,5 @@
 """Tracking as stories arrive: topics that wait for their seeds, start, learn from feedback and are retired."""
 
-import copy
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -15,12 +14,15 @@ from tdtlab.news.engine import Engine
 from tdtlab.news.state.store import Store, StoryLookup
 from tdtlab.news.time.clock import Time
 from tdtlab.news.tracking.history import History, Opening, Recent
+from tdtlab.news.tracking.queries import query_of, stand_in
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Example, Topic
 from tdtlab.plugins import calls
-from tdtlab.plugins.driving import explains, terms_behind, trained
+from tdtlab.plugins.driving import answered, trained
+from tdtlab.plugins.keywords import Examples, KeywordTracker
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
+from tdtlab.text.queries.query import Query
 
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
@@ -35,7 +37,7 @@ class TopicAnswers:
         self.scores = np.full((topics, stories), np.nan)
         self.accepted = np.zeros((topics, stories), bool)
         self.terms: list[dict[str, str]] = [{} for _ in range(stories)]
-        """For each story, the explanations of its matches by topic."""
+        """For each story, the explanations of its matches and exclusions by topic."""
 
 
 class TrackingEngine(Engine):
@@ -91,8 +93,11 @@ class TrackingEngine(Engine):
         mistakes = sorted(
             number for number in newly_rejected.intersection(topic.matches) if number >= topic.learning_since
         )
-        same_seeds = kept == len(examples) == len(topic.examples)
-        if not topic.tracker or not same_seeds or mistakes or (newly_rejected and self.method.learns_from_off_topic):
+        same_seeds = kept == len(examples) == len(topic.examples) and topic.query == query_of(
+            topic.keywords, self.method
+        )
+        learns_rejections = self.method.learns_from_off_topic or topic.query
+        if not topic.tracker or not same_seeds or mistakes or (newly_rejected and learns_rejections):
             self._train(topic, history, mistakes, seeds_kept=kept == len(examples))
 
     def _add_seed(self, seed: Seed, history: History) -> None:
@@ -157,11 +162,15 @@ class TrackingEngine(Engine):
             answers.terms[row] = orjson.loads(terms)
         return answers
 
-    def seed_terms_in(self, corpus: Corpus, name: str) -> str:
-        """List the heaviest terms that one story has in common with a topic's seeds."""
+    def reason_for(self, corpus: Corpus, name: str) -> str:
+        """Say why one story is a sure hit, or else list the heaviest terms that it shares with a topic's examples."""
         story, topic = self.reader.read_uncounted(corpus), self.topics[name]
-        weighted = heaviest(story, *shared_terms(story, topic.on_topic), _SHARED_TERMS) if topic.examples else []
-        return ", ".join(word for word, _ in weighted)
+        if topic.query and (reason := topic.query.reason(story)):
+            return reason
+        if not topic.examples:
+            return ""
+        on_topic = topic.tracker.on_topic if isinstance(topic.tracker, KeywordTracker) else topic.on_topic
+        return ", ".join(word for word, _ in heaviest(story, *shared_terms(story, on_topic), _SHARED_TERMS))
 
     def _cuts(self, corpus: Corpus) -> list[int]:
         """Find where to stop for training that reads stories again, which must not see the statistics of later ones."""
@@ -170,7 +179,7 @@ class TrackingEngine(Engine):
             cuts |= {size - done for size in (1, *_WARM_UP) if done < size < done + len(corpus)}
         for row, story in enumerate(corpus.stories if self._wanted else ()):
             topics = (self.topics[name] for name in self._wanted.get(story.id, ()))
-            if any(topic.off_topic is not None or topic.matches or not topic.awaited.get(story.id) for topic in topics):
+            if any(topic.may_have_run or not topic.awaited.get(story.id) for topic in topics):
                 cuts.add(row + 1)
         return sorted(cuts)
 
@@ -207,7 +216,7 @@ class TrackingEngine(Engine):
             start = starts.get(topic.name, 0)
             if start and topic.tracker:  # it was being tracked while a new seed was awaited
                 _score(topic, stories[:start], answers, number, offset, explain)
-            if start and (topic.tracker or not topic.waiting):
+            if start and topic.is_ready:
                 self._train(topic, self._history(lookup, stories[:start]))
             if topic.tracker and start < len(stories):
                 _score(topic, stories[start:] if start else stories, answers, number, offset + start, explain)
@@ -219,43 +228,68 @@ class TrackingEngine(Engine):
         It is trained against the same off-topic stories, and it keeps or learns again what the stream had taught.
         `mistakes` are the matches that have just been rejected.
         """
-        earlier, topic.tracker = topic.tracker, None
-        if topic.retired or not topic.examples or (topic.waiting and not earlier):
+        if not topic.is_ready:
+            topic.tracker = None
             return
         if topic.off_topic is None:
             topic.off_topic = np.setdiff1d(history.latest_numbers, topic.matches).astype(np.int32)
-        judged = [*(key for key in topic.examples if isinstance(key, int)), *topic.rejected]
-        on_topic, background = topic.on_topic, self.reader.background
-        unjudged = history.stories(np.setdiff1d(topic.off_topic, judged))
-        off_topic = Block.join([on_topic[:0], *unjudged, *topic.rejected.values()])
-        topic.tracker = trained(self.method, Training(on_topic, off_topic, background, background, topic.name))
+        earlier = topic.tracker.tracker if isinstance(topic.tracker, KeywordTracker) else topic.tracker
+        unjudged = history.stories(np.setdiff1d(topic.off_topic, topic.judged))
+        if query := query_of(topic.keywords, self.method):
+            topic.tracker, same_hits = self._keyword_tracker(topic, query, unjudged, history)
+            tracker, seeds_kept = topic.tracker.tracker, seeds_kept and same_hits
+        else:
+            topic.tracker = tracker = trained(self.method, self._training(topic, unjudged))
 
-        rejected = Block.join([on_topic[:0], *(topic.rejected[number] for number in mistakes)])
-        if not (earlier and seeds_kept and topic.tracker.take_over(earlier, rejected)):
-            matches = np.setdiff1d(topic.matches, judged)
+        rejected = Block.join([topic.on_topic[:0], *(topic.rejected[number] for number in mistakes)])
+        if not (earlier and seeds_kept and tracker.take_over(earlier, rejected)):
+            matches = np.setdiff1d(topic.matches, topic.judged)
             for stories in history.stories(matches[matches >= topic.learning_since]):
-                calls.raw_scores(topic.tracker, stories)
+                calls.raw_scores(tracker, stories)
+
+    def _training(self, topic: Topic, unjudged: Sequence[Block]) -> Training:
+        on_topic, background = topic.on_topic, self.reader.background
+        off_topic = Block.join([on_topic[:0], *unjudged, *topic.rejected.values()])
+        return Training(on_topic, off_topic, background, background, topic.name)
+
+    def _keyword_tracker(
+        self, topic: Topic, query: Query, unjudged: Sequence[Block], history: History
+    ) -> tuple[KeywordTracker, bool]:
+        """Train a topic that has keywords. Also return whether it still has all the sure hits that it learned from."""
+        if isinstance(topic.tracker, KeywordTracker) and topic.query == query:
+            tracker, same_hits = topic.tracker, not topic.tracker.forget(topic.judged)
+        else:  # the matches so far were not this query's
+            tracker, same_hits = KeywordTracker(self.method, query, history.recent_but(topic.judged)), False
+            topic.learning_since = history.size
+        examples = Examples(
+            [example.story for example in topic.examples.values() if example.seed.keywords],
+            [example.story for example in topic.examples.values() if not example.seed.keywords],
+        )
+        tracker.train(examples, self._training(topic, list(map(tracker.unrelated, unjudged))))
+        return tracker, same_hits
 
     def _history(self, lookup: StoryLookup, newer: Block | None = None) -> History:
         return History(self._opening, self._recent.up_to(newer), lookup, self.reader, self.latest)
 
     def _external_example(self, seed: Seed, number: int, time: Time) -> Example:
-        return Example(seed, self.reader.read_outside(seed.story._replace(time=time), number), time)
+        story = stand_in(seed, self.method) if seed.keywords else seed.story
+        return Example(seed, self.reader.read_outside(story._replace(time=time), number), time)
 
 
 def _score(topic: Topic, stories: Block, answers: TopicAnswers, number: int, first: int, explain: bool) -> None:
     """Run a topic's tracker, and fill in the answers of topic `number` from the story `first` on."""
     assert topic.tracker
-    before = copy.deepcopy(topic.tracker) if explain and explains(topic.tracker) else None
-    scores, accepted = calls.run_tracker(topic.tracker, stories)
+    terms = _EXPLAINED_TERMS if explain else 0
+    if isinstance(topic.tracker, KeywordTracker):
+        scores, accepted, reasons = topic.tracker.run(stories, terms)
+        topic.learning_since = max(topic.learning_since, topic.tracker.learning_since)
+    elif explain:
+        scores, accepted, reasons = answered(topic.tracker, stories, topic.on_topic, terms)
+    else:
+        (scores, accepted), reasons = calls.run_tracker(topic.tracker, stories), {}
     cells = number, slice(first, first + len(stories))
     answers.scores[cells], answers.accepted[cells] = scores, accepted
-    if not accepted.any():
-        return
-    topic.add_matches(stories.numbers[accepted].tolist())
-    if explain:
-        rows = np.flatnonzero(accepted).tolist()
-        for row, weighted in zip(
-            rows, terms_behind(before, stories, rows, topic.on_topic, _EXPLAINED_TERMS), strict=True
-        ):
-            answers.terms[first + row][topic.name] = ", ".join(word for word, _ in weighted)
+    if accepted.any():
+        topic.add_matches(stories.numbers[accepted].tolist())
+    for row, reason in reasons.items():
+        answers.terms[first + row][topic.name] = reason

@@ -1,5 +1,7 @@
 """The stream's earlier stories, for training: the first and the latest as they were read on arrival, the rest again."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tdtlab.arrays import Ints
@@ -63,10 +65,19 @@ class History:
         self._last_read: Block | None = None
 
     @property
+    def size(self) -> int:
+        """How many stories the stream has had."""
+        return int(self._recent.numbers[-1]) + 1 if self._recent else 0
+
+    @property
     def latest_numbers(self) -> Ints:
         """The numbers of the recent stream or, if it has not begun, of the end of the background."""
         stories = self._recent or self._reader.background
         return stories.numbers[-_KEPT:] if stories else np.zeros(0, np.int64)
+
+    def recent_but(self, numbers: Sequence[int]) -> Block | None:
+        """The latest stories of the stream, less those with some numbers."""
+        return self._recent[~np.isin(self._recent.numbers, numbers)] if self._recent else None
 
     def stories(self, numbers: Ints) -> list[Block]:
         """Return the stories with these rising numbers, in as few blocks as they come from."""

@@ -15,6 +15,7 @@ from tdtlab.news.batch import Batch
 from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, headline, track_row
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.engine import TopicAnswers
+from tdtlab.plugins.keywords import score_limit
 from tdtlab.report.row_files import Row
 from tdtlab.report.table import Cell, Table
 
@@ -33,7 +34,8 @@ class Selection:
                 f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
             )
         self._everything, self.top = everything, top
-        self._threshold = tracker.threshold + strictness * tracker.strictness_step if strictness else None
+        raised = tracker.threshold + strictness * tracker.strictness_step
+        self._threshold = min(raised, score_limit(tracker)) if strictness else None  # sure hits are above the limit
 
     def apply(self, answers: TopicAnswers) -> tuple[Bools, Bools]:
         """Return which trials are kept, and the tracker's decisions less the matches that strictness rules out."""
@@ -95,9 +97,7 @@ class Matches(Output):
         )
         by_topic = defaultdict(list)
         for row, topic, score, _ in best[np.argsort(-best["score"], kind="stable")].tolist():
-            terms = self._explanation(row, topic) or self._engine.seed_terms_in(
-                self.batch.take([row]), self._names[topic]
-            )
+            terms = self._explanation(row, topic) or self._engine.reason_for(self.batch.take([row]), self._names[topic])
             by_topic[topic].append((row, score, terms))
         return by_topic
 
@@ -137,7 +137,7 @@ class Matches(Output):
                     "hover": name,
                     "cells": [name, best_headline, len(rows)],
                     "when": [self._position(row) for row in evenly(rows, MARKS_IN_A_LANE).tolist()],
-                    "stories": [self._card(row, f"score {score:.3f} for {terms}") for row, score, terms in best[topic]],
+                    "stories": [self._card(row, f"score {score:.3f}: {terms}") for row, score, terms in best[topic]],
                 }
             )
         note = (

@@ -8,7 +8,9 @@ from tdtlab.arrays import Ints
 from tdtlab.interfaces import Tracker
 from tdtlab.news.time.clock import Time
 from tdtlab.news.tracking.seeds import Seed
+from tdtlab.plugins.keywords import KeywordTracker
 from tdtlab.text.block import Block
+from tdtlab.text.queries.query import Query
 
 _MATCHES_KEPT = 1000
 """Of a topic's first matches, and again of its latest."""
@@ -47,7 +49,7 @@ class Topic:
     dropped: set[str] = field(default_factory=set)
     """The ids of seeds that were taken out, which the same seeds file must not bring back."""
     retired: bool = False
-    tracker: Tracker | None = None
+    tracker: Tracker | KeywordTracker | None = None
     off_topic: Ints | None = None
     """The numbers of the stories that it was first trained against. Those of the background are negative."""
     matches: list[int] = field(default_factory=list)
@@ -58,6 +60,20 @@ class Topic:
     def external_seeds(self) -> list[Seed]:
         """The keywords, and the stories that are not from the stream."""
         return [example.seed for example in self.examples.values() if example.seed.has_text]
+
+    @property
+    def keywords(self) -> list[str]:
+        return [seed.text for seed in self.external_seeds if seed.keywords]
+
+    @property
+    def query(self) -> Query | None:
+        """The query by which it is being tracked."""
+        return self.tracker.query if isinstance(self.tracker, KeywordTracker) else None
+
+    @property
+    def judged(self) -> list[int]:
+        """The numbers of the stream's stories that are seeds or were rejected."""
+        return [*(key for key in self.examples if isinstance(key, int)), *self.rejected]
 
     @property
     def waiting(self) -> list[str]:
@@ -72,6 +88,16 @@ class Topic:
         """The seeds' stories, in the order of the stream."""
         stories = (example.story for example in self.examples.values())
         return Block.join(sorted(stories, key=lambda story: story.numbers[0]))
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can be tracked. Keywords need not wait for example stories, nor need a running topic."""
+        return bool(self.examples) and not self.retired and bool(self.tracker or self.keywords or not self.waiting)
+
+    @property
+    def may_have_run(self) -> bool:
+        """Whether it may be tracked before its next seed arrives, or has been."""
+        return self.off_topic is not None or bool(self.matches or self.keywords)
 
     def knows(self, seed: Seed) -> bool:
         """Whether the topic has this seed, or has had it taken out."""

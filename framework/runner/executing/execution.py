@@ -115,7 +115,7 @@ class Execution:
         if code.foreign:
             dependencies.note_named_files([methods[0].parameters, run.task.parameters])
         own_code = code_version(methods[:1], plugins).digest or str(id(methods[0]))
-        return job, self._inputs(run, split, methods[0], own_code)
+        return job, replace(self._inputs(run, split, methods[0], own_code), outside=task.outside_stories)
 
     def _tune(self, states: Sequence[RunState]) -> None:
         plan, work = self._plan, []

@@ -1,5 +1,6 @@
 """Analysing each stream once, for all the systems and conditions that read it in the same way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -11,9 +12,11 @@ from tdtlab.plugins.driving import Inputs, analyser_settings, check_needs, new_r
 from tdtlab.plugins.versions import has_foreign_code
 from tdtlab.runner.planning.splits import Splits
 from tdtlab.storage import digest
+from tdtlab.tasks.base import OutsideStory
 from tdtlab.text.analyser import Analyser
 from tdtlab.text.bags import Bags
-from tdtlab.text.reader import StatisticsKind
+from tdtlab.text.block import Block
+from tdtlab.text.reader import StatisticsKind, StreamReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class InputSpec:
     statistics: StatisticsKind
     code: str = ""
     """The version of the method's code, which matters if it has a context."""
+    outside: Sequence[OutsideStory] = ()
+    """Stories from outside the stream. They are read under the background's statistics alone."""
 
     @classmethod
     def of(cls, method: Method, split: Split, splits: Splits, code: str, *, may_be_fixed: bool) -> "InputSpec":
@@ -46,13 +51,15 @@ class InputSpec:
     @cached_property
     def analysis_key(self) -> str:
         """Terms are numbered as they are met, so the corpora that are read first are part of it."""
-        return digest([corpus.digest if corpus else None for corpus in self._corpora], analyser_settings(self.method))
+        corpora = [*self._corpora, Corpus("outside", [story for story, _ in self.outside])]
+        return digest([corpus.digest if corpus else None for corpus in corpora], analyser_settings(self.method))
 
     @cached_property
     def key(self) -> str:
         context = self.method.context()
         columns = has_foreign_code(self.method) and [corpus.columns_digest for corpus in self._corpora if corpus]
-        return digest(self.analysis_key, self.statistics, context and [context.key, self.code], columns)
+        numbers = [number for _, number in self.outside]
+        return digest(self.analysis_key, self.statistics, context and [context.key, self.code], columns, numbers)
 
 
 class _RememberingAnalyser(Analyser):
@@ -83,5 +90,10 @@ class InputStore:
                 archive = reader.read_uncounted(spec.archive) if spec.archive else reader.background
                 stream = reader.read(spec.stream)
                 segments = start().read(spec.stream.segments) if spec.stream.segments else None
-            self._inputs[spec.key] = Inputs(stream, reader.background, archive, segments)
+                outside = _read_outside(spec.outside, start()) if spec.outside else {}
+            self._inputs[spec.key] = Inputs(stream, reader.background, archive, segments, outside)
         return self._inputs[spec.key]
+
+
+def _read_outside(stories: Sequence[OutsideStory], reader: StreamReader) -> dict[str, Block]:
+    return {story.id: reader.read_outside(story, number) for story, number in stories}

@@ -1,0 +1,1 @@
+"""Keyword queries: their language, and finding the stories that fit them."""
