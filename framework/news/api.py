@@ -172,7 +172,7 @@ def track_live(
         selection = Selection(session.engine.method, all, strictness)
         set_topics(session, all_seeds, None, as_list(retire), as_list(retire_seeds))
         for story, answers in feed.answers(session):
-            kept, accepted = selection.apply(answers)
+            kept, accepted = selection.apply(answers, session.engine.topics.values())
             for topic, name in compress(enumerate(session.engine.topics), kept[:, 0].tolist()):
                 terms = answers.terms[0].get(name, "") if explain else None
                 yield track_row(story, name, answers.scores.item(topic), accepted.item(topic), terms)

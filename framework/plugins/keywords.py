@@ -4,8 +4,7 @@ The query settles two kinds of story: one with an excluded word never matches, a
 always does. The tracker judges the rest, and is trained afresh on the sure hits as they gather.
 """
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,22 +18,14 @@ MOST_HITS = 32
 """How many of the latest sure hits a tracker is trained on, and so the most that come between two trainings."""
 
 
-class Examples(NamedTuple):
-    """What a user gave for a topic, as blocks of one story each."""
-
-    keywords: Sequence[Block]
-    """The wanted words as a very short story, which stands in until there is a sure hit."""
-    stories: Sequence[Block] = ()
-
-
 class KeywordTracker:
-    """Follows one topic. Call `train` first, and again whenever its examples change."""
+    """Follows one topic. Call `train` first, and again whenever what the user has given changes."""
 
-    def __init__(self, method: Tracker, query: Query, earlier: Block | None) -> None:
+    def __init__(self, method: Tracker, query: Query, earlier: Block) -> None:
         """`earlier` are unjudged stories from before the topic starts, among which there may be sure hits."""
         self.query, self._method = query, method
-        self._learned = _singly(earlier, np.flatnonzero(query.verdicts(earlier).sure)[-MOST_HITS:]) if earlier else []
-        self._waiting: list[Block] = []
+        self._learned = earlier[query.verdicts(earlier).sure][-MOST_HITS:].copy()
+        self._waiting = self._learned[:0]
         """The sure hits since the last training."""
         self.learning_since = 0
         """The number of the story after the hit that last had it trained."""
@@ -43,22 +34,18 @@ class KeywordTracker:
         """Those of some unjudged stories that can serve as off-topic ones."""
         return stories[~self.query.nearly_fits(stories)]
 
-    def forget(self, numbers: Collection[int]) -> bool:
+    def forget(self, numbers: Sequence[int]) -> bool:
         """Take out the hits that a user has judged. Return whether the tracker had been trained on any."""
         before = len(self._learned)
         self._learned, self._waiting = (
-            [hit for hit in hits if hit.numbers[0] not in numbers] for hits in (self._learned, self._waiting)
+            hits[~np.isin(hits.numbers, numbers)] for hits in (self._learned, self._waiting)
         )
         return len(self._learned) < before
 
-    def train(self, examples: Examples, training: Training) -> None:
-        """Make a new tracker. `training` has all that it is given but the on-topic stories and the query."""
-        if not self._learned:
-            self._learned, self._waiting = self._waiting, []
-        self._examples, self._training = examples, training
-        stories = sorted([*examples.stories, *(self._learned or examples.keywords)], key=lambda each: each.numbers[0])
-        self.on_topic = Block.join(stories)
-        self.tracker = trained(self._method, training._replace(on_topic=self.on_topic, query=self.query))
+    def train(self, given: Training) -> None:
+        """Make a new tracker. On the topic, `given` has the query's wanted words as a story, and any examples."""
+        self._given, self.on_topic = given, _merged(given.on_topic, self._learned)
+        self.tracker = trained(self._method, given._replace(on_topic=self.on_topic, query=self.query))
 
     def run(self, stories: Block, explained_terms: int = 0) -> Answers:
         """Answer the next stories. With `explained_terms`, say why each match or excluded story is one."""
@@ -72,7 +59,8 @@ class KeywordTracker:
             is_due = len(hits) == needed
             end = np.searchsorted(rows, hits[-1], "right") if is_due else len(rows)
             self._judge(stories, rows[:end], sure, answers, explained_terms)
-            self._waiting += _singly(stories, hits)
+            if len(hits):
+                self._waiting = Block.join([self._waiting, stories[hits].copy()])
             rows = rows[end:]
             if is_due:
                 self._learn_hits()
@@ -89,9 +77,10 @@ class KeywordTracker:
         answers.reasons.update({int(rows[position]): reason for position, reason in reasons.items()})
 
     def _learn_hits(self) -> None:
-        self._learned, self._waiting = [*self._learned, *self._waiting][-MOST_HITS:], []
-        self.learning_since = int(self._learned[-1].numbers[0]) + 1
-        self.train(self._examples, self._training)
+        self._learned = Block.join([self._learned, self._waiting])[-MOST_HITS:]
+        self._waiting = self._learned[:0]
+        self.learning_since = int(self._learned.numbers[-1]) + 1
+        self.train(self._given)
 
 
 def score_limit(tracker: Tracker) -> float:
@@ -100,8 +89,13 @@ def score_limit(tracker: Tracker) -> float:
     return limit if abs(tracker.threshold) < limit else 10 * abs(tracker.threshold)
 
 
-def _singly(stories: Block, rows: Ints) -> list[Block]:
-    return [stories[row : row + 1].copy() for row in rows.tolist()]
+def _merged(examples: Block, hits: Block) -> Block:
+    """Both kinds of story, in the order of the stream."""
+    parts, start = [], 0
+    for row, end in enumerate(np.searchsorted(hits.numbers, examples.numbers, "right").tolist()):
+        parts += [hits[start:end], examples[row : row + 1]]
+        start = end
+    return Block.join([*parts, hits[start:]])
 
 
 def _ranked(scores: Floats, sure: Bools, limit: float) -> Floats:

@@ -13,9 +13,10 @@ from tdtlab.corpus.tables import read_table
 from tdtlab.errors import InputError, Unsupported, quoted, some
 from tdtlab.interfaces import Tracker, Training
 from tdtlab.plugins.driving import Inputs, reading_of
-from tdtlab.plugins.keywords import Examples, KeywordTracker
+from tdtlab.plugins.keywords import KeywordTracker
 from tdtlab.tasks.base import OutsideStory
 from tdtlab.tasks.topic_splits import TopicSplit
+from tdtlab.text.block import Block
 from tdtlab.text.queries.parsing import QueryError, parse, plain_words
 from tdtlab.text.queries.parts import Reading
 from tdtlab.text.queries.query import Query
@@ -62,7 +63,7 @@ def queries_for(topics: Sequence[str], source: bool | Path | dict[str, str], str
     return {topic: given[topic] for topic in topics}
 
 
-def stand_in(topic: TopicSplit, query: str, stream: Corpus) -> OutsideStory:
+def keyword_story(topic: TopicSplit, query: str, stream: Corpus) -> OutsideStory:
     """The wanted words as a story, written just before the topic's test starts."""
     words = _parsed(topic.name, query, Reading()).wanted_words
     return OutsideStory(Story(topic.name, words, time=stream.stories[max(topic.start - 1, 0)].time), topic.start - 1)
@@ -73,9 +74,8 @@ def keyword_tracker(method: Tracker, topic: TopicSplit, query: str, inputs: Inpu
     rows = np.setdiff1d(np.arange(max(0, topic.start - earlier), topic.start), topic.on_topic)
     unjudged = inputs.stream[rows].copy_if_huge()
     tracker = KeywordTracker(method, _parsed(topic.name, query, reading_of(method)), unjudged)
-    examples = Examples([inputs.outside[topic.name]], [inputs.stream[row : row + 1].copy() for row in topic.on_topic])
-    training = Training(unjudged[:0], tracker.unrelated(unjudged), inputs.background, inputs.archive, topic.name)
-    tracker.train(examples, training)
+    on_topic = Block.join([inputs.stream[topic.on_topic], inputs.outside[topic.name]])
+    tracker.train(Training(on_topic, tracker.unrelated(unjudged), inputs.background, inputs.archive, topic.name))
     return tracker
 
 

@@ -27,7 +27,7 @@ from tdtlab.scoring.output_tables import read_output_table
 from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import Parameter, SettingError
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
-from tdtlab.tasks.topic_keywords import KeywordSource, keyword_tracker, queries_for, stand_in
+from tdtlab.tasks.topic_keywords import KeywordSource, keyword_story, keyword_tracker, queries_for
 from tdtlab.tasks.topic_splits import TARGETS_NEEDED, TopicSplit, judged_name, split_after_candidates, split_as_listed
 
 TEST_START = "test-start"
@@ -80,7 +80,7 @@ class Tracking(Task):
         self.media = np.array([MEDIA.index(story.medium or "newswire") for story in shown], np.int8)
         self.queries = {} if self.keywords is False else queries_for(self.topics, self.keywords, stream)
         if self.queries:
-            self.outside_stories = [stand_in(topic, self.queries[topic.name], stream) for topic in self.splits]
+            self.outside_stories = [keyword_story(topic, self.queries[topic.name], stream) for topic in self.splits]
 
     def _split_topics(self, split: Split) -> tuple[list[TopicSplit], list[str]]:
         """The topics that are large enough to be tracked, and notes on the rest."""

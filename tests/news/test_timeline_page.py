@@ -11,7 +11,7 @@ NEWS = demo_records()
 def test_the_timeline_page(cli, open_page, task):
     markup = "</script><img src=x onerror=alert(1)>"
     write_jsonl("n.jsonl", [record | {"title": markup + record["title"]} for record in NEWS])
-    seeds = ["--keywords", f"{markup[:13]}=measles", "--keywords", "nothing at all"] * (task == "track")
+    seeds = ["--keywords", f"{markup[:13]}=measles", "--keywords", "unheard of"] * (task == "track")
     code, out, _ = cli(task, "n.jsonl", *seeds, "--report", "r.html", "--format", "table")
     assert (code, "measles" in out) == (0, True)
     page = open_page("r.html")

@@ -14,12 +14,12 @@ from tdtlab.news.engine import Engine
 from tdtlab.news.state.store import Store, StoryLookup
 from tdtlab.news.time.clock import Time
 from tdtlab.news.tracking.history import History, Opening, Recent
-from tdtlab.news.tracking.queries import query_of, stand_in
+from tdtlab.news.tracking.queries import keyword_story, query_of
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Example, Topic
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import answered, trained
-from tdtlab.plugins.keywords import Examples, KeywordTracker
+from tdtlab.plugins.keywords import KeywordTracker
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
 from tdtlab.text.queries.query import Query
@@ -259,20 +259,17 @@ class TrackingEngine(Engine):
         if isinstance(topic.tracker, KeywordTracker) and topic.query == query:
             tracker, same_hits = topic.tracker, not topic.tracker.forget(topic.judged)
         else:  # the matches so far were not this query's
-            tracker, same_hits = KeywordTracker(self.method, query, history.recent_but(topic.judged)), False
+            earlier = history.recent_but(topic.judged) or topic.on_topic[:0]
+            tracker, same_hits = KeywordTracker(self.method, query, earlier), False
             topic.learning_since = history.size
-        examples = Examples(
-            [example.story for example in topic.examples.values() if example.seed.keywords],
-            [example.story for example in topic.examples.values() if not example.seed.keywords],
-        )
-        tracker.train(examples, self._training(topic, list(map(tracker.unrelated, unjudged))))
+        tracker.train(self._training(topic, list(map(tracker.unrelated, unjudged))))
         return tracker, same_hits
 
     def _history(self, lookup: StoryLookup, newer: Block | None = None) -> History:
         return History(self._opening, self._recent.up_to(newer), lookup, self.reader, self.latest)
 
     def _external_example(self, seed: Seed, number: int, time: Time) -> Example:
-        story = stand_in(seed, self.method) if seed.keywords else seed.story
+        story = keyword_story(seed, self.method) if seed.keywords else seed.story
         return Example(seed, self.reader.read_outside(story._replace(time=time), number), time)
 
 

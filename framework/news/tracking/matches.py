@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from tdtlab.news.batch import Batch
 from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, headline, track_row
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.engine import TopicAnswers
+from tdtlab.news.tracking.topics import Topic
 from tdtlab.plugins.keywords import score_limit
 from tdtlab.report.row_files import Row
 from tdtlab.report.table import Cell, Table
@@ -34,14 +35,16 @@ class Selection:
                 f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
             )
         self._everything, self.top = everything, top
-        raised = tracker.threshold + strictness * tracker.strictness_step
-        self._threshold = min(raised, score_limit(tracker)) if strictness else None  # sure hits are above the limit
+        self._threshold = tracker.threshold + strictness * tracker.strictness_step if strictness else None
+        self._sure_above = score_limit(tracker)
 
-    def apply(self, answers: TopicAnswers) -> tuple[Bools, Bools]:
+    def apply(self, answers: TopicAnswers, topics: Iterable[Topic]) -> tuple[Bools, Bools]:
         """Return which trials are kept, and the tracker's decisions less the matches that strictness rules out."""
-        accepted = (
-            answers.accepted if self._threshold is None else answers.accepted & (answers.scores > self._threshold)
-        )
+        accepted = answers.accepted
+        if self._threshold is not None:
+            has_keywords = np.array([bool(topic.keywords) for topic in topics])
+            sure = has_keywords[:, None] & (answers.scores > self._sure_above)
+            accepted = accepted & (sure | (answers.scores > self._threshold))
         return ~np.isnan(answers.scores) if self._everything else accepted, accepted
 
 
@@ -60,7 +63,7 @@ class Matches(Output):
         for piece in batch.pieces():
             answers = session.process(piece)
             shown[~shown] = ~np.isnan(answers.scores[~shown]).all(axis=1)
-            kept, accepted = selection.apply(answers)
+            kept, accepted = selection.apply(answers, session.engine.topics.values())
             rows, ranks = np.divmod(np.flatnonzero(kept[order].T), len(order))
             cells = order[ranks], rows
             pieces.append(

@@ -32,7 +32,7 @@ def query_of(keywords: Sequence[str], tracker: Tracker) -> Query | None:
     return Query.any_of(queries) if queries else None
 
 
-def stand_in(seed: Seed, tracker: Tracker) -> Story:
+def keyword_story(seed: Seed, tracker: Tracker) -> Story:
     """The story that keywords are to a tracker."""
     query = _leniently(seed.text, tracker)
     return seed.story._replace(text=query.wanted_words) if query else seed.story

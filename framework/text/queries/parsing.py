@@ -16,7 +16,8 @@ _DASHES = "\\-\u2010\u2011\u2013\u2014\u2212\uff0d"  # a word processor turns a 
 _SEPARATORS = "\\s,;\u3001\uff0c\uff1b"
 _TOKEN = re.compile(
     f"(?P<minus>[{_DASHES}]*)"
-    f"(?:[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)(?P<closed>[{_QUOTES}])?|(?P<bare>(?:[^{_SEPARATORS}{_QUOTES}]|(?<=\\d),(?=\\d))+))"
+    f"(?:[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)(?P<closed>[{_QUOTES}])?"
+    f"|(?P<bare>(?:[^{_SEPARATORS}{_QUOTES}]|(?<=\\d),(?=\\d))+))"
 )
 _BRACKET = re.compile("[][(){}\uff08\uff09]")
 _MISPLACED_STAR = re.compile(r"(?:^|[\s*]|[!-/:-@[-`{-~])\*|\*\w")

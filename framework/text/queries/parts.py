@@ -1,7 +1,7 @@
 """The words and phrases of a query, and when a passage has them."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import regex
@@ -35,7 +35,9 @@ class Reading(NamedTuple):
     def term(self, word: str) -> str | None:
         """The term that analysis makes of a word, or None if it drops the word."""
         folded = caseless(word)
-        return None if self.stopping and folded in self.stop_words else _stem(folded, self.stemmer)
+        if self.stopping and folded in self.stop_words:
+            return None
+        return stems_of([folded], self.stemmer)[0] or folded  # Porter's rules leave nothing of "s"
 
 
 class Word(NamedTuple):
@@ -49,11 +51,10 @@ class Word(NamedTuple):
     open_end: bool = False
     """Whether more letters may follow, as they may after a prefix or in a script without spaces."""
 
-    def is_(self, word: str, reading: Reading) -> bool:
-        """Whether it matches a word of a text."""
+    def is_at(self, passage: "Passage", position: int) -> bool:
         if self.term:
-            return reading.term(word) == self.term
-        word = word if self.as_typed else caseless(word)
+            return passage.terms[position] == self.term
+        word = passage.words[position] if self.as_typed else caseless(passage.words[position])
         if self.open_start:
             return self.spelling in word if self.open_end else word.endswith(self.spelling)
         return word.startswith(self.spelling) if self.open_end else word == self.spelling
@@ -70,15 +71,23 @@ class Phrase(NamedTuple):
     words: tuple[Word, ...]
     typed: str
 
-    def is_in(self, passage: Sequence[str], reading: Reading) -> bool:
-        """Whether it is among the `words_of` a text."""
-        first, *others = self.words
-        for start in range(len(passage) - len(others)):
-            if first.is_(passage[start], reading):
-                following = passage[start + 1 : start + len(self.words)]
-                if all(word.is_(found, reading) for word, found in zip(others, following, strict=True)):
-                    return True
-        return False
+    def is_in(self, passage: "Passage") -> bool:
+        starts: Sequence[int] = range(len(passage.words) - len(self.words) + 1)
+        for offset, word in enumerate(self.words):
+            starts = [start for start in starts if word.is_at(passage, start + offset)]
+        return bool(starts)
+
+
+class Passage(NamedTuple):
+    """A headline or a text, as its words and the term that each is."""
+
+    words: list[str]
+    terms: list[str | None]
+
+    @classmethod
+    def of(cls, text: str, reading: Reading) -> "Passage":
+        words = words_of(text)
+        return cls(words, list(map(_terms_under(reading), words)))
 
 
 def words_of(text: str) -> list[str]:
@@ -91,9 +100,9 @@ def is_unspaced(word: str) -> bool:
 
 
 def headline_of(title: str, text: str) -> str:
-    """A story's title, or else its first words."""
+    """A story's title, or else its first words, normalised."""
     if title.strip():
-        return title
+        return normalised(title)
     opening = normalised(text.lstrip()[:_LONGEST_OPENING])
     for count, word in enumerate(_COUNTED_WORD.finditer(opening), 1):
         if count == OPENING_WORDS:
@@ -101,9 +110,9 @@ def headline_of(title: str, text: str) -> str:
     return opening
 
 
-@functools.lru_cache(maxsize=1 << 17)
-def _stem(word: str, stemmer: str | None) -> str:
-    return stems_of([word], stemmer)[0] or word  # Porter's rules leave nothing of "s"
+@functools.lru_cache(maxsize=4)
+def _terms_under(reading: Reading) -> Callable[[str], str | None]:
+    return functools.lru_cache(maxsize=1 << 16)(reading.term)
 
 
 @functools.lru_cache(maxsize=4096)

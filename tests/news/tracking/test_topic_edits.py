@@ -184,13 +184,6 @@ def test_top_keeps_fewer_rows_but_counts_every_match():
     assert f"ferry ({len(every)})" in str(best)
 
 
-def test_keywords_that_can_match_nothing_are_named(capsys):
-    assert list(tdtlab.track([{"text": "The WHO met."}], keywords={"x": "WHO"}, set={"stopping": False}))
-    assert not capsys.readouterr().err
-    tdtlab.track(NEWS, keywords={"x": "WHO"})
-    assert "'WHO' of the topic 'x' can match nothing" in capsys.readouterr().err
-
-
 def test_a_seed_that_new_text_may_have_meant_to_correct_is_named(capsys):
     tdtlab.track(NEWS[:5], [{"topic": "x", "text": "A fery ran agrond."}], state="s")
     tdtlab.track(NEWS[5:9], [{"topic": "x", "text": "A ferry ran aground."}], state="s")
