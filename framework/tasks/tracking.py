@@ -60,7 +60,7 @@ class Tracking(Task):
         if self.keywords is not False and "nt" not in self._given:
             self.nt = self._given["nt"] = 0
         if self.keywords is False and not self.nt:
-            raise SettingError(("nt",), "found 0, but without `keywords` it should be at least 1")
+            raise SettingError(("nt",), "found '0', but without `keywords` it should be at least 1")
 
     @classmethod
     def on_same_trials(cls, tasks: list[Self]) -> tuple[list[Self], list[str]]:

@@ -59,6 +59,11 @@ def test_examples_may_be_given_beside_keywords():
     assert not np.array_equal(*(entry.outcome.scores for entry in results.entries))
 
 
+def test_keywords_work_on_simulated_broadcasts():
+    results = run(True, conditions={"boundaries": "automatic", "transcripts": "asr"})
+    assert not results.failures and results.value("contrast", "f1") > 0
+
+
 def test_a_threshold_is_tuned_for_f1():
     systems, splits = {"A": {"method": "cosine", "threshold": "tune"}}, {"dev": {"topics": TOPICS}}
     task = {"name": "tracking", "keywords": True}

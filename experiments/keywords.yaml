@@ -1,0 +1,10 @@
+description: Tracking from each topic's name, with no example story and nothing tuned, beside a literal search.
+task: {name: tracking, keywords: true}
+corpus: current-events
+systems:
+  Literal: literal
+  Contrast: contrast
+  Cosine: cosine
+  LIMSI: limsi
+baseline: Literal
+measures: [f1, best-f1, precision, min-cost]
