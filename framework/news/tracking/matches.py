@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from tdtlab.news.batch import Batch
 from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, headline, track_row
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.engine import TopicAnswers
+from tdtlab.news.tracking.topics import Topic
+from tdtlab.plugins.keywords import score_limit
 from tdtlab.report.row_files import Row
 from tdtlab.report.table import Cell, Table
 
@@ -34,12 +36,15 @@ class Selection:
             )
         self._everything, self.top = everything, top
         self._threshold = tracker.threshold + strictness * tracker.strictness_step if strictness else None
+        self._sure_above = score_limit(tracker)
 
-    def apply(self, answers: TopicAnswers) -> tuple[Bools, Bools]:
+    def apply(self, answers: TopicAnswers, topics: Iterable[Topic]) -> tuple[Bools, Bools]:
         """Return which trials are kept, and the tracker's decisions less the matches that strictness rules out."""
-        accepted = (
-            answers.accepted if self._threshold is None else answers.accepted & (answers.scores > self._threshold)
-        )
+        accepted = answers.accepted
+        if self._threshold is not None:
+            has_keywords = np.array([bool(topic.keywords) for topic in topics])
+            sure = has_keywords[:, None] & (answers.scores > self._sure_above)
+            accepted = accepted & (sure | (answers.scores > self._threshold))
         return ~np.isnan(answers.scores) if self._everything else accepted, accepted
 
 
@@ -58,7 +63,7 @@ class Matches(Output):
         for piece in batch.pieces():
             answers = session.process(piece)
             shown[~shown] = ~np.isnan(answers.scores[~shown]).all(axis=1)
-            kept, accepted = selection.apply(answers)
+            kept, accepted = selection.apply(answers, session.engine.topics.values())
             rows, ranks = np.divmod(np.flatnonzero(kept[order].T), len(order))
             cells = order[ranks], rows
             pieces.append(
@@ -95,9 +100,7 @@ class Matches(Output):
         )
         by_topic = defaultdict(list)
         for row, topic, score, _ in best[np.argsort(-best["score"], kind="stable")].tolist():
-            terms = self._explanation(row, topic) or self._engine.seed_terms_in(
-                self.batch.take([row]), self._names[topic]
-            )
+            terms = self._explanation(row, topic) or self._engine.reason_for(self.batch.take([row]), self._names[topic])
             by_topic[topic].append((row, score, terms))
         return by_topic
 
@@ -137,7 +140,7 @@ class Matches(Output):
                     "hover": name,
                     "cells": [name, best_headline, len(rows)],
                     "when": [self._position(row) for row in evenly(rows, MARKS_IN_A_LANE).tolist()],
-                    "stories": [self._card(row, f"score {score:.3f} for {terms}") for row, score, terms in best[topic]],
+                    "stories": [self._card(row, f"score {score:.3f}: {terms}") for row, score, terms in best[topic]],
                 }
             )
         note = (
