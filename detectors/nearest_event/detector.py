@@ -55,6 +55,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
         "The score that a story must exceed. Higher gives more, smaller events.",
         tune=(0.05, 0.08, 0.11, 0.15, 0.19, 0.24, 0.3, 0.4),
     )
+    length_power: float = Parameter(_LENGTH_POWER, "How `theta` grows with a story's number of terms.")
     ordinariness: float = Parameter(0.8, "The penalty for being like the stream at large.", at_least=0)
     recency: float = Parameter(1.4, "The bonus for an event that has just had a story.", at_least=0, tune=(0.5, 1.4, 3))
     popularity: float = Parameter(0.032, "The bonus for a large event.", tune=(0, 0.015, 0.032))
@@ -71,6 +72,10 @@ class NearestEvent(SalientMethod, WindowedDetector):
         self._accumulators, self._name_weights = new_accumulators(0), np.zeros(0)
 
     def detect(self, stories: Block) -> Detections:
+        return self.detect_following(stories, np.zeros(len(stories), np.int64))
+
+    def detect_following(self, stories: Block, follows: Ints) -> Detections:
+        """Like `detect`, but where `follows` is not 0 a story goes with the one that came so many stories before."""
         (vectors, rows), embeddings = stories.shared(self.salience), self.noted(stories, "embedding")
         self._pool, moved = with_room(self._pool, len(stories))
         if moved:
@@ -83,6 +88,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
         self._members.extend(vectors, rows, embeddings)
         weights = _Weights(
             self.theta,
+            self.length_power,
             self.ordinariness,
             self.recency,
             self.recency_scale(stories),
@@ -100,6 +106,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
             self._members.vectors,
             self._members.embeddings,
             self.noted(stories, "ordinariness"),
+            follows,
             self.window(stories, stories.clock),
             weights,
             detections,
@@ -109,6 +116,7 @@ class NearestEvent(SalientMethod, WindowedDetector):
 
 class _Weights(NamedTuple):
     theta: float
+    length_power: float
     ordinariness: float
     recency: float
     recency_scale: float
@@ -126,6 +134,7 @@ def _cluster(
     members: Vectors,
     embeddings: Floats,
     ordinariness: Floats,
+    follows: Ints,
     window: Window,
     weights: _Weights,
     detections: Detections,
@@ -136,11 +145,18 @@ def _cluster(
             left = retire_oldest(pool)
             update_sums(centroids, left, members, embeddings, pool.ends[OLDEST] - 1, -1.0)
         row = pool.ends[STORIES]
+        if follows[story]:
+            event = pool.stories[row - follows[story]].cluster
+            admit(pool, window, story, event, 0.0)
+            centroids = add_story(centroids, event, members, embeddings, row)
+            detections.clusters[story], detections.novelty[story] = pool.clusters[event].name, 0.0
+            continue
         entries = slice(members.indptr[row], members.indptr[row + 1])
         terms, term_weights, names = members.terms[entries], members.weights[entries], members.names[entries]
         matched = match(centroids.postings, terms, term_weights, 0, pool.ends[CLUSTERS], accumulators)
         all_names = _weigh_known_names(centroids, terms, term_weights, names, known_names)
-        length = ((1 + len(terms)) / _USUAL_TERMS) ** _LENGTH_POWER
+        relative_length = (1 + len(terms)) / _USUAL_TERMS
+        length = relative_length**_LENGTH_POWER
 
         best, best_score = NONE, -weights.strangers * all_names / length
         nearest = 0.0
@@ -169,7 +185,7 @@ def _cluster(
             if beats(score, event, best_score, best):
                 best, best_score = int(event), score
 
-        margin = best_score - weights.theta * length
+        margin = best_score - weights.theta * relative_length**weights.length_power
         event = pool.stories[admit(pool, window, story, best if margin > 0 else NONE, 0.0)].cluster
         centroids = add_story(centroids, event, members, embeddings, row)
         detections.clusters[story], detections.novelty[story] = (
