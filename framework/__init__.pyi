@@ -1,4 +1,4 @@
-from . import data as data, detectors as detectors, trackers as trackers
+from . import data as data, defaults as defaults, detectors as detectors, trackers as trackers
 from .corpus.datasets.base import Dataset as Dataset
 from .corpus.datasets.sources import Source as Source
 from .corpus.formats.base import Format as Format, InputFile as InputFile

@@ -115,11 +115,11 @@ def file_digest(path: Path) -> str:
 
 
 def code_digest(*folders: Path) -> str:
-    """A digest of the code and word lists under some folders, whatever their line endings."""
+    """A digest of the code, word lists and weights under some folders, whatever their line endings."""
     files = [
         path
         for folder in folders
         for path in sorted(folder.rglob("*"), key=Path.as_posix)
-        if path.suffix in {".py", ".txt"}
+        if path.suffix in {".py", ".txt", ".json"}
     ]
     return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in files))

@@ -1,6 +1,7 @@
-"""The parameters that `contrast` and `nearest-event` share."""
+"""What tdtlab's own methods share: their story vectors, the notes on the stream, and the encoder."""
 
 import os
+from abc import abstractmethod
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
@@ -30,12 +31,7 @@ def _chosen_encoder(value: Any) -> Any:
 class SalientMethod(Method):
     """A method that works on `Salience` vectors and the notes of `Surroundings`."""
 
-    finds_neighbours: ClassVar[bool]
-    name_weight: float
-    burstiness: float = Parameter(0.4, "How much to favour terms that stories repeat.", at_least=0, at_most=2)
-    recency_days: float = Parameter(
-        5.0, f"When the recency bonus has halved. With no times, {_STORIES_IN_A_DAY} stories count as a day.", above=0
-    )
+    noted_neighbours: ClassVar[int] = 0
     encoder: Annotated[str | Encoder | None, BeforeValidator(_chosen_encoder)] = Parameter(
         None,
         "A sentence encoder to use beside the terms: a plugin, an ONNX model's hub name or folder, or true for "
@@ -44,12 +40,13 @@ class SalientMethod(Method):
     statistics = "incremental"
 
     @property
+    @abstractmethod
     def salience(self) -> Salience:
-        return Salience(self.name_weight, self.burstiness)
+        """How it weights terms."""
 
     def context(self) -> Surroundings:
         encoder = OnnxEncoder(model=self.encoder) if isinstance(self.encoder, str) else self.encoder
-        return Surroundings(self._label, self.salience, encoder, neighbours=self.finds_neighbours)
+        return Surroundings(self._label, self.salience, encoder, neighbours=self.noted_neighbours)
 
     def noted(self, stories: Block, name: str) -> np.ndarray:
         """One of the notes that `Surroundings` made for this method."""
@@ -58,12 +55,26 @@ class SalientMethod(Method):
     @cached_property
     def _label(self) -> str:
         """A suffix that keeps its notes apart from those of another method in the same wrapper."""
-        return f" {self.name_weight} {self.burstiness} {self.finds_neighbours} {self.encoder!r}"
-
-    def recency_scale(self, stories: Block) -> float:
-        """`recency_days` on the stream's own clock."""
-        return self.recency_days * (_STORIES_IN_A_DAY if stories.days is None else 1)
+        return f" {self.salience} {self.noted_neighbours} {self.encoder!r}"
 
     def needs(self) -> dict[Need, str]:
         encoded: dict[Need, str] = {"text": "an encoder"} if self.encoder else {}
         return super().needs() | encoded
+
+
+class HandTunedMethod(SalientMethod):
+    """The parameters that `contrast` and `nearest-event` share."""
+
+    name_weight: float
+    burstiness: float = Parameter(0.4, "How much to favour terms that stories repeat.", at_least=0, at_most=2)
+    recency_days: float = Parameter(
+        5.0, f"When the recency bonus has halved. With no times, {_STORIES_IN_A_DAY} stories count as a day.", above=0
+    )
+
+    @property
+    def salience(self) -> Salience:
+        return Salience(self.name_weight, self.burstiness)
+
+    def recency_scale(self, stories: Block) -> float:
+        """`recency_days` on the stream's own clock."""
+        return self.recency_days * (_STORIES_IN_A_DAY if stories.days is None else 1)

@@ -8,21 +8,18 @@ from tdtlab.arrays import grown
 from tdtlab.index.growing_index import (
     Accumulators,
     Lists,
-    add_postings,
     empty_lists,
-    match,
     new_accumulators,
     shift_rows,
 )
-from tdtlab.index.top_k import lowest
 from tdtlab.interfaces import Block, Encoder, Floats, Ints, kernel
+from tdtlab.models.neighbours import add_neighbour, find_neighbours
 from tdtlab.models.salience import GRID, Salience, Vectors
 from tdtlab.text.context import Context
+from tdtlab.text.weighting import dense_dot
 
-NEIGHBOURS = 6
 REACH = 4000
 """How many stories back a neighbour may be."""
-_INDEXED_TERMS = 40
 _HALF_LIFE = 300  # stories
 _PRIOR_STORIES = 5
 _PRIOR_EMBEDDINGS = 20
@@ -30,11 +27,12 @@ _PRIOR_EMBEDDINGS = 20
 
 class Surroundings(Context):
     """Notes `ordinariness`, a story's mean cosine to the recent ones; `embedding`, which has no columns without an
-    encoder; and, if asked, the `ages` and `cosines` of its nearest earlier stories.
+    encoder; and, if asked, the `ages` and `cosines` of its nearest earlier `neighbours`, and whether it
+    `arrived` in the stream, and so can be one itself.
     """
 
-    def __init__(self, label: str, salience: Salience, encoder: Encoder | None, *, neighbours: bool) -> None:
-        self._label, self._salience, self._encoder, self._finds_neighbours = label, salience, encoder, neighbours
+    def __init__(self, label: str, salience: Salience, encoder: Encoder | None, *, neighbours: int) -> None:
+        self._label, self._salience, self._encoder, self._neighbours = label, salience, encoder, neighbours
         self._recent, self._scale = np.zeros(0), np.array([1.0, 0.0])
         self._index, self._accumulators, self._rows = empty_lists(), new_accumulators(0), 0
         self._embedding_sum, self._embedded = np.zeros(0), 0
@@ -50,16 +48,17 @@ class Surroundings(Context):
             "ordinariness": _ordinariness(vectors, self._recent, self._scale, arriving),
             "embedding": self._embed(stories, arriving),
         }
-        ages, cosines = np.zeros((len(stories), NEIGHBOURS), np.int32), np.zeros((len(stories), NEIGHBOURS), np.float32)
-        if self._finds_neighbours and arriving:
+        shape = len(stories), self._neighbours
+        ages, cosines = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+        if self._neighbours and arriving:
             if self._rows + len(stories) > len(self._accumulators.values):
                 shift_rows(self._index, max(0, self._rows - REACH))
                 self._rows, self._accumulators = min(self._rows, REACH), new_accumulators(4 * REACH + len(stories))
             index = self._index.with_keys(stories.term_limit)
             self._index = _nearest(vectors, stories.term_order, index, self._accumulators, self._rows, ages, cosines)
             self._rows += len(stories)
-        if self._finds_neighbours:
-            notes |= {"ages": ages, "cosines": cosines}
+        if self._neighbours:
+            notes |= {"ages": ages, "cosines": cosines, "arrived": np.full(len(stories), arriving)}
         return {name + self._label: note for name, note in notes.items()}
 
     def _embed(self, stories: Block, arriving: bool) -> Floats:
@@ -109,24 +108,16 @@ def _nearest(
     ages: Ints,
     cosines: Floats,
 ) -> Lists:
-    """Fill in the `ages` and `cosines` of each story's nearest earlier stories, and add it to the index.
-
-    Only a story's heaviest terms are indexed. Of equal neighbours the later comes first.
-    """
+    """Fill in the `ages` and `cosines` of each story's nearest earlier stories, and add it to the index."""
     for story in range(len(ages)):
         row, entries = first_row + story, slice(vectors.indptr[story], vectors.indptr[story + 1])
         terms, weights, oldest = vectors.terms[entries], vectors.weights[entries], max(0, row - REACH)
-        best_ages, best_cosines, values = ages[story], cosines[story], accumulators.values
-        for earlier in match(index, terms, weights, oldest, row, accumulators):
-            cosine, age, rank = np.float32(values[earlier]), row - earlier, NEIGHBOURS
-            while rank and (
-                cosine > best_cosines[rank - 1] or (cosine == best_cosines[rank - 1] and age < best_ages[rank - 1])
-            ):
-                rank -= 1
-                if rank + 1 < NEIGHBOURS:
-                    best_ages[rank + 1], best_cosines[rank + 1] = best_ages[rank], best_cosines[rank]
-            if rank < NEIGHBOURS:
-                best_ages[rank], best_cosines[rank] = age, cosine
-        heaviest = lowest((weights * -GRID).astype(np.int64), term_order[entries].astype(np.int64), _INDEXED_TERMS)
-        index = add_postings(index, row, terms[heaviest], weights[heaviest], oldest)
+        find_neighbours(index, terms, weights, oldest, row, accumulators, ages[story], cosines[story])
+        index = add_neighbour(index, terms, weights, term_order[entries], oldest, row)
     return index
+
+
+@kernel
+def dense_similarity(embedding: Floats, summed: Floats) -> float:
+    """The squared cosine, which is on about the scale of a cosine of terms."""
+    return max(0.0, dense_dot(embedding, summed)) ** 2 / (dense_dot(summed, summed) + 1e-9)

@@ -1,6 +1,7 @@
 from .clock import Clock as Clock
 from .contrast import Contrast as Contrast
 from .cosine import Cosine as Cosine
+from .evidence.tracker import Evidence as Evidence
 from .inquery.adaptive import InqueryAdaptive as InqueryAdaptive
 from .inquery.dfo import Dfo as Dfo
 from .inquery.eg import Eg as Eg

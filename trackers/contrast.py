@@ -1,4 +1,4 @@
-"""tdtlab's own tracker. docs/our-methods.md gives the reason for each part."""
+"""A hand-tuned tracker. docs/our-methods.md gives the reason for each part."""
 
 from typing import ClassVar, NamedTuple, Self
 
@@ -8,7 +8,7 @@ from tdtlab.arrays import grown
 from tdtlab.compiled import reordering_kernel
 from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
 from tdtlab.models.salience import Vectors
-from tdtlab.models.salient_method import SalientMethod
+from tdtlab.models.salient_method import HandTunedMethod
 from tdtlab.models.surroundings import REACH
 from tdtlab.text.weighting import dense_dot
 
@@ -21,7 +21,7 @@ _NEIGHBOUR_PRIOR, _NEIGHBOUR_CAP = 0.15, 0.4
 _RECENCY_CAP = 0.1
 
 
-class Contrast(SalientMethod, Tracker):
+class Contrast(HandTunedMethod, Tracker):
     """Contrasts the seeds with the recent past, and then learns cautiously from the stream.
 
         base  = profile . x - ordinariness * o
@@ -32,7 +32,7 @@ class Contrast(SalientMethod, Tracker):
     to the recent stream. The centroid holds the stories with a high base, of total weight m.
     """
 
-    finds_neighbours: ClassVar = True
+    noted_neighbours: ClassVar = 6
     strictness_step: ClassVar = 0.2
     learns_from_off_topic: ClassVar = True
     check_settings: ClassVar = ({}, {"negatives": 3, "recency": 0})

@@ -1,1 +1,1 @@
-"""tdtlab's own detector."""
+"""The nearest-event detector."""

@@ -1,10 +1,11 @@
-"""tdtlab's own detector. docs/our-methods.md gives the reason for each part."""
+"""A hand-tuned detector. docs/our-methods.md gives the reason for each part."""
 
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tdtlab.detectors.nearest_event.event_sums import Centroids, Members, add_story, update_sums
+from tdtlab.detectors.members import Members
+from tdtlab.detectors.nearest_event.event_sums import Centroids, add_story, update_sums
 from tdtlab.detectors.window import (
     CLUSTERS,
     NONE,
@@ -24,7 +25,7 @@ from tdtlab.detectors.window import (
 from tdtlab.index.growing_index import END, START, Accumulators, empty_lists, match, new_accumulators
 from tdtlab.interfaces import Block, Detections, Floats, Ints, Parameter, kernel
 from tdtlab.models.salience import Vectors
-from tdtlab.models.salient_method import SalientMethod
+from tdtlab.models.salient_method import HandTunedMethod
 from tdtlab.text.weighting import dense_dot
 
 _USUAL_TERMS = 20
@@ -34,7 +35,7 @@ _FULL_BONUS_COSINE = 0.1
 """Below this the bonus for size shrinks, or a large enough event would take in every story that shares a term."""
 
 
-class NearestEvent(SalientMethod, WindowedDetector):
+class NearestEvent(HandTunedMethod, WindowedDetector):
     """A story joins the event that it is nearest to, allowing for the event's size, its recency and its names.
 
         cosine = (x . sum - ordinariness * size * o) / |sum|
@@ -43,11 +44,10 @@ class NearestEvent(SalientMethod, WindowedDetector):
                  - strangers * (the weight of x's names that the event lacks) / L
         L      = ((1 + terms in x) / 20) ^ 0.2
 
-    It joins if the best score exceeds theta * L. o is the story's mean cosine to the recent stream. Its novelty
+    It joins if the best score exceeds theta * L, with `length_power` for the 0.2. o is the story's mean cosine to the recent stream. Its novelty
     is the amount by which it falls short of joining, less twice its highest cosine.
     """
 
-    finds_neighbours: ClassVar = False
     check_settings: ClassVar = ({}, {"window_days": 4}, {"window_stories": 7})
 
     theta: float = Parameter(

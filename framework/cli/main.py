@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import tdtlab
-from tdtlab.cli import data, experiments, news
+from tdtlab.cli import data, defaults, experiments, news
 from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
 from tdtlab.stopping import on_stop, stopping_on_interrupt
@@ -30,6 +30,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")
+app.add_typer(defaults.app, name="defaults")
 
 
 def _print_version(asked: bool) -> None:

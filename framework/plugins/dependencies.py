@@ -37,7 +37,7 @@ def is_foreign(module: str) -> bool:
 
 def own_folders() -> list[Path]:
     """Those of tdtlab's code, which in a clone lie side by side."""
-    packages = ("tdtlab", "tdtlab.trackers", "tdtlab.detectors", "tdtlab.models")
+    packages = ("tdtlab", "tdtlab.trackers", "tdtlab.detectors", "tdtlab.models", "tdtlab.defaults")
     return [Path(importlib.import_module(name).__path__[0]) for name in packages]
 
 

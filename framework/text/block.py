@@ -139,6 +139,11 @@ class Block:
         """Each story's title, which may be empty, and its text without the title."""
         return [self._data.stories[row][1:3] for row in self._rows.tolist()]
 
+    @property
+    def has_text(self) -> bool:
+        """False for a corpus of counts. With text, a story's entries are in the order in which it first uses them."""
+        return self._shared(_has_text)
+
     def column(self, name: str) -> list[Any]:
         """Each story's value in one of the other columns of the user's file or frame."""
         stories = [self._data.stories[row] for row in self._rows.tolist()]
@@ -281,6 +286,10 @@ def _lengths(stories: Block) -> Ints:
     filled = np.diff(stories.indptr) > 0
     lengths[filled] = np.add.reduceat(stories.counts, stories.indptr[:-1][filled], dtype=np.int32)
     return lengths
+
+
+def _has_text(stories: Block) -> bool:
+    return any(title or text for _, title, text, _, _ in stories._data.stories)
 
 
 def _inverted(stories: Block, weighting: Weighting) -> postings.Postings:

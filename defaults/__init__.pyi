@@ -1,0 +1,2 @@
+from .judging import judge as judge
+from .training import train as train

@@ -1,0 +1,116 @@
+"""Many kinds of stream from a few data sets.
+
+Each is a set with some things changed at random: which topics it has and how large they are, their times, the length
+of its stories and their capitals. A network that has met them all relies on what they share.
+"""
+
+import random
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from tdtlab.corpus.model import SECONDS_PER_DAY, Corpus, Story
+
+_MOST_STORIES = 2500
+_LONG_SPAN_DAYS = 365
+
+
+def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
+    """One stream. If its topics are `events`, one may also be made to happen several times, as separate events."""
+    spans_years = corpus.days is not None and corpus.days[-1] - corpus.days[0] > _LONG_SPAN_DAYS
+    stream = _shortened(_some_topics(_one_language(corpus, chance), chance), chance)
+    if chance.random() < 0.2:
+        stream = _small_topics(stream, chance)
+    if chance.random() < (0.2 if spans_years else 0.45):
+        stream = _retimed(stream, chance, recurring=events and chance.random() < 0.6)
+    elif chance.random() < 0.4:
+        stream = _undated(stream, chance)
+    return _reworded(stream, chance)
+
+
+def _label(story: Story) -> str:
+    return story.cluster_topics[0] if story.topics else ""
+
+
+def _one_language(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Shared terms cannot link the languages of a set, so usually only one is kept."""
+    languages = [(story.extra or {}).get("language") for story in corpus.stories]
+    kept = chance.choice(languages)
+    if chance.random() < 0.1:
+        return corpus
+    return corpus.take(row for row, language in enumerate(languages) if language == kept)
+
+
+def _some_topics(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Drop whole topics, or thin out each by its own rate, or neither."""
+    topics, kind = sorted(set(map(_label, corpus.stories))), chance.random()
+    if kind < 0.35:
+        count = min(len(topics), max(3, int(len(topics) * chance.choice([0.15, 0.4, 0.7]))))
+        rates = dict.fromkeys(chance.sample(topics, count), 1.0)
+    elif kind < 0.7:
+        rates = {topic: chance.choice([0.03, 0.1, 0.3, 1]) for topic in topics}
+    else:
+        return corpus
+    rates[""] = 0.3
+    return corpus.take(row for row, story in enumerate(corpus.stories) if chance.random() < rates.get(_label(story), 0))
+
+
+def _shortened(corpus: Corpus, chance: random.Random) -> Corpus:
+    if len(corpus) <= _MOST_STORIES:
+        return corpus
+    if not corpus.dated and chance.random() < 0.5:
+        return corpus.take(sorted(chance.sample(range(len(corpus)), _MOST_STORIES)))
+    start = chance.randrange(len(corpus) - _MOST_STORIES)
+    return corpus.take(range(start, start + _MOST_STORIES))
+
+
+def _small_topics(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Keep each topic's first few stories."""
+    left = Counter({topic: 1 + int(chance.expovariate(1 / 4)) for topic in corpus.topic_rows})
+    rows = []
+    for row, story in enumerate(corpus.stories):
+        if left[_label(story)] > 0:
+            left[_label(story)] -= 1
+            rows.append(row)
+    return corpus.take(rows)
+
+
+def _undated(corpus: Corpus, chance: random.Random) -> Corpus:
+    rows = list(range(len(corpus)))
+    if chance.random() < 0.5:
+        chance.shuffle(rows)
+    return replace(corpus, stories=[story._replace(time=None) for story in corpus.stories]).take(rows)
+
+
+def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool) -> Corpus:
+    """Give each topic a start and a pace, in a stream that lasts from a month to sixteen years."""
+    span = 30 * 200 ** chance.random()
+    usual_pace = min(span / 10, 0.3 * 100 ** chance.random())
+    recurring = recurring and span > _LONG_SPAN_DAYS
+    occasions = {}
+    for topic, rows in corpus.topic_rows.items():
+        count = chance.randint(1, max(1, min(8, len(rows) // 3))) if recurring else 1
+        starts = [span * (number + chance.uniform(0, 0.7 if count > 1 else 1)) / count for number in range(count)]
+        occasions[topic] = [(start, usual_pace * chance.lognormvariate(0, 0.8)) for start in starts]
+
+    stories = []
+    for story in corpus.stories:
+        day, topics = chance.uniform(0, span), ()
+        if topic := _label(story):
+            start, pace = chance.choice(occasions[topic])
+            day, topics = start + chance.expovariate(1 / pace), (f"{topic} {start}",)
+        stories.append(
+            story._replace(time=datetime.fromtimestamp(day * SECONDS_PER_DAY, UTC), topics=topics, main_topic="")
+        )
+    return replace(corpus, stories=stories).take(sorted(range(len(stories)), key=lambda row: stories[row].time or 0))
+
+
+def _reworded(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Cut the stories to headlines or leads, or put them in lower case, or neither."""
+    words, lower = chance.choice([None, None, None, 15, 40, 100]), chance.random() < 0.25
+
+    def changed(story: Story) -> Story:
+        text = " ".join(story.full_text.split(maxsplit=words)[:words]) if words else story.full_text
+        return story._replace(title="", text=text.lower() if lower else text)
+
+    return replace(corpus, stories=list(map(changed, corpus.stories)))

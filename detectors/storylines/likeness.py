@@ -1,0 +1,153 @@
+"""How like an event a story is. An event stands for the sum of its latest stories, so it can move on with the news."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.detectors.window import OLDEST, Pool
+from tdtlab.interfaces import Bools, Floats, Ints, kernel
+from tdtlab.models.salience import Vectors
+from tdtlab.models.surroundings import dense_similarity
+
+_MOST_STORIES, _MOST_ENTRIES = 64, 5000
+COUNT, SQUARES, LEAD_SQUARES = range(3)
+"""The columns of `Remembered.sizes`: how many stories stand for an event, and the squared lengths of the sums of
+their vectors and of their leads."""
+
+
+class Remembered(NamedTuple):
+    """The vectors of a pool's stories, and what is needed to compare them."""
+
+    vectors: Vectors
+    embeddings: Floats
+    sizes: Floats
+    lead_terms: int
+    numerals: Bools
+    """For each term, whether it is a number."""
+    sums: Floats
+    """Zeroed working space: for each term, its weights in an event's stories and in their leads."""
+
+
+class Likeness(NamedTuple):
+    cosine: float
+    mean_cosine: float
+    """To the event's stories, one by one."""
+    cohesion: float
+    """The same among those stories, or 0 if there is one."""
+    leads: float
+    """The cosine of the story's lead to their leads."""
+    lead: float
+    """The cosine of its lead to the whole event."""
+    names: float
+    new_names: float
+    """Of the story's squared weight on names, the share that the event lacks. Likewise the next three."""
+    new_numbers: float
+    new_lead: float
+    new_terms: float
+    coverage: float
+    """Of the event's squared weight, the share on terms that the story has."""
+    peak: float
+    """The share of the cosine that one term supplies."""
+    shared_terms: int
+    name_share: float
+
+
+@kernel
+def measure(pool: Pool, remembered: Remembered, event: int) -> None:
+    """Bring an event's `sizes` up to date, after a story has joined or left."""
+    (indptr, terms, _, _), sums = remembered.vectors, remembered.sums
+    rows = _sum_up(pool, remembered, event)
+    squares = lead_squares = 1e-9
+    for row in rows:
+        for term in terms[indptr[row] : indptr[row + 1]]:
+            squares += sums[term, 0] ** 2
+            lead_squares += sums[term, 1] ** 2
+            sums[term, 0] = sums[term, 1] = 0
+    sizes = remembered.sizes[event]
+    sizes[COUNT], sizes[SQUARES], sizes[LEAD_SQUARES] = len(rows), squares, lead_squares
+
+
+@kernel
+def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_share: float) -> Likeness:
+    """That of the story at `row` to an event."""
+    (indptr, terms, weights, is_name), sums = remembered.vectors, remembered.sums
+    rows, lead_scale = _sum_up(pool, remembered, event), _lead_scale(remembered, row)
+    dot = leads = lead = names = covered = peak = name_share = number_share = 0.0
+    new_names = new_numbers = new_lead = new_terms = 0.0
+    shared_terms = 0
+    for entry in range(indptr[row], indptr[row + 1]):
+        term, weight = terms[entry], np.float64(weights[entry])
+        in_lead = weight * lead_scale if entry - indptr[row] < remembered.lead_terms else 0.0
+        name_share += weight**2 * is_name[entry]
+        number_share += weight**2 * remembered.numerals[term]
+        if sums[term, 0]:
+            product = weight * sums[term, 0]
+            dot, names, peak = dot + product, names + product * is_name[entry], max(peak, product)
+            lead, leads = lead + in_lead * sums[term, 0], leads + in_lead * sums[term, 1]
+            covered += sums[term, 0] ** 2
+            shared_terms += 1
+        else:
+            new_terms, new_lead = new_terms + weight**2, new_lead + in_lead**2
+            new_names += weight**2 * is_name[entry]
+            new_numbers += weight**2 * remembered.numerals[term]
+    for member in rows:
+        for term in terms[indptr[member] : indptr[member + 1]]:
+            sums[term, 0] = sums[term, 1] = 0
+
+    sizes = remembered.sizes[event]
+    count, length = sizes[COUNT], np.sqrt(sizes[SQUARES])
+    cosine = dot / length
+    if encoder_share:
+        cosine += encoder_share * (_dense(remembered.embeddings, rows, row) - cosine)
+    return Likeness(
+        cosine,
+        cosine * length / count,
+        max(0.0, sizes[SQUARES] - count) / (count * (count - 1)) if count > 1 else 0.0,
+        leads / np.sqrt(sizes[LEAD_SQUARES]),
+        lead / length,
+        names / length / np.sqrt(name_share + 0.01),
+        new_names / (name_share + 0.05),
+        new_numbers / (number_share + 0.02),
+        new_lead,
+        new_terms,
+        covered / sizes[SQUARES],
+        peak / (dot + 1e-9),
+        shared_terms,
+        name_share,
+    )
+
+
+@kernel
+def _sum_up(pool: Pool, remembered: Remembered, event: int) -> Ints:
+    """Add the stories that stand for an event to `sums`, and return their rows."""
+    (indptr, terms, weights, _), sums = remembered.vectors, remembered.sums
+    rows, count, entries = np.empty(_MOST_STORIES, np.int64), 0, 0
+    row = pool.clusters[event].newest
+    while row >= pool.ends[OLDEST] and count < _MOST_STORIES and entries < _MOST_ENTRIES:
+        start, end, lead_scale = indptr[row], indptr[row + 1], _lead_scale(remembered, row)
+        for entry in range(np.uint64(start), np.uint64(end)):
+            sums[terms[entry], 0] += weights[entry]
+        for entry in range(np.uint64(start), np.uint64(min(end, start + remembered.lead_terms))):
+            sums[terms[entry], 1] += lead_scale * weights[entry]
+        rows[count] = row
+        count, entries, row = count + 1, entries + end - start, pool.stories[row].previous
+    return rows[:count]
+
+
+@kernel
+def _lead_scale(remembered: Remembered, row: int) -> float:
+    """The factor that brings a story's lead to length 1."""
+    indptr, _, weights, _ = remembered.vectors
+    squares = 1e-9
+    for entry in range(np.uint64(indptr[row]), np.uint64(min(indptr[row + 1], indptr[row] + remembered.lead_terms))):
+        squares += weights[entry] ** 2
+    return 1 / np.sqrt(squares)
+
+
+@kernel
+def _dense(embeddings: Floats, rows: Ints, row: int) -> float:
+    summed = np.zeros(embeddings.shape[1], np.float32)
+    for member in rows:
+        for k in range(len(summed)):
+            summed[k] += embeddings[member, k]
+    return dense_similarity(embeddings[row], summed)

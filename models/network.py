@@ -1,0 +1,32 @@
+"""A neural network with one hidden layer, small enough to run on every story inside a compiled loop."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.interfaces import Floats, kernel
+
+
+class Network(NamedTuple):
+    """output = output_bias + output_weights . max(0, biases + inputs @ weights)"""
+
+    weights: Floats
+    biases: Floats
+    output_weights: Floats
+    output_bias: float
+
+
+@kernel
+def evaluate(network: Network, inputs: Floats, hidden: Floats) -> float:
+    """The output for one row of inputs. `hidden` is working space of the size of the biases."""
+    weights, biases, output_weights, output = network
+    for unit in range(len(hidden)):
+        hidden[unit] = biases[unit]
+    for k in range(len(inputs)):
+        value = inputs[k]
+        for unit in range(len(hidden)):
+            hidden[unit] += value * weights[k, unit]
+    total = np.float32(0)
+    for unit in range(len(hidden)):
+        total += max(hidden[unit], np.float32(0)) * output_weights[unit]
+    return output + total

@@ -1,0 +1,167 @@
+"""A topic's terms: those of its seeds, its key terms, and those that it has learned from the stream."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtlab.compiled import reordering_kernel
+from tdtlab.interfaces import Floats, Ints, kernel
+from tdtlab.trackers.evidence.stories import Emphasis, Stories
+
+SEEDS, KEY, LEARNED, RECENT, REJECTED = range(5)
+"""The columns of a profile: the seeds' centroid at length 1; each term's share of the key; the sum of the seeds and
+the believed stories; a mean of the latest believed stories; and the sum of those that a user has rejected."""
+_KEY_POWER = 6  # a term that one of three seeds lacks keeps a tenth of its share
+_MOST_TERMS = 2**16 - 1
+
+
+class Profile(NamedTuple):
+    """Term t has the row `rows[t]` of `table`. Row 0 is zero, and stands for all the terms that the topic lacks."""
+
+    rows: Ints
+    table: Floats
+    size: Ints
+    embeddings: Floats
+    """The sums of the embeddings, in the rows SEEDS and LEARNED."""
+
+
+class Overlap(NamedTuple):
+    """A story's dot products with the columns of a profile: whole, and cut to its lead or its names."""
+
+    seeds: float
+    seeds_lead: float
+    seeds_names: float
+    key: float
+    key_lead: float
+    learned: float
+    learned_lead: float
+    learned_names: float
+    recent: float
+
+
+def empty_profile(term_limit: int, dimensions: int) -> Profile:
+    table, embeddings = np.zeros((64, 5), np.float32), np.zeros((LEARNED + 1, dimensions), np.float32)
+    return Profile(np.zeros(term_limit, np.uint16), table, np.ones(1, np.int64), embeddings)
+
+
+def with_learning_of(profile: Profile, earlier: Profile, earlier_seed_length: float, term_limit: int) -> Profile:
+    """A profile that has only its seeds, with all that an earlier one of the same topic got from the stream."""
+    learned = earlier.table[: earlier.size[0]].copy()
+    learned[:, LEARNED] = np.maximum(learned[:, LEARNED] - earlier_seed_length * learned[:, SEEDS], 0)
+    learned[:, [SEEDS, KEY]] = 0
+    rows = np.pad(earlier.rows, (0, term_limit - len(earlier.rows)))
+    # Rows are given in the order of the profile's own, which does not depend on how the terms are numbered.
+    terms = np.flatnonzero(profile.rows)
+    terms = terms[np.argsort(profile.rows[terms])]
+    new = terms[rows[terms] == 0][: _MOST_TERMS + 1 - len(learned)]
+    rows[new] = len(learned) + np.arange(len(new))
+    table = np.pad(learned, ((0, len(new)), (0, 0)))
+    table[rows[terms]] += profile.table[profile.rows[terms]]
+    table[0] = 0
+    embeddings = profile.embeddings.copy()
+    embeddings[LEARNED] += earlier.embeddings[LEARNED] - earlier.embeddings[SEEDS]
+    return Profile(rows, table, np.array([len(table)]), embeddings)
+
+
+@kernel
+def seeded(profile: Profile, seeds: Stories, idf: Floats) -> Profile:
+    """Fill an empty profile. `idf` has a value for each entry of the seeds, in order.
+
+    The key is what the seeds have in common: a term's share grows steeply with its mean prominence in them.
+    """
+    (indptr, terms, _, _), prominence, done = seeds.vectors, seeds.emphasis.prominence, 0
+    for seed, row in enumerate(seeds.rows):
+        profile = add_story(profile, seeds, seed, LEARNED, 1.0)
+        for entry in range(indptr[row], indptr[row + 1]):
+            profile.table[profile.rows[terms[entry]], KEY] += prominence[entry] * np.sqrt(1 + idf[done])
+            done += 1
+    table = profile.table[1 : profile.size[0]]
+    profile.table[0] = 0
+    key = (table[:, KEY] / np.float64(len(seeds.rows))) ** _KEY_POWER
+    table[:, KEY] = key / key.sum()
+    table[:, SEEDS] = table[:, LEARNED] / np.sqrt(squared_length(profile, LEARNED))
+    profile.embeddings[SEEDS] = profile.embeddings[LEARNED]
+    return profile
+
+
+@kernel
+def add_story(profile: Profile, stories: Stories, story: int, column: int, weight: float) -> Profile:
+    """Add a weighted story to a column, and return the profile, whose table may have been replaced."""
+    (indptr, terms, weights, _), row = stories.vectors, stories.rows[story]
+    rows, table, size, embeddings = profile
+    needed = min(size[0] + indptr[row + 1] - indptr[row], _MOST_TERMS + 1)
+    if needed > len(table):
+        table = np.zeros((needed + needed // 2, table.shape[1]), np.float32)
+        for old in range(size[0]):
+            for each in range(table.shape[1]):
+                table[old, each] = profile.table[old, each]
+    for entry in range(indptr[row], indptr[row + 1]):
+        if not rows[terms[entry]] and size[0] <= _MOST_TERMS:
+            rows[terms[entry]] = size[0]
+            size[0] += 1
+        if own := rows[terms[entry]]:
+            table[own, column] = max(0.0, table[own, column] + weight * weights[entry])
+    if column == LEARNED:
+        for k in range(embeddings.shape[1]):
+            embeddings[LEARNED, k] += weight * stories.embeddings[story, k]
+    return Profile(rows, table, size, embeddings)
+
+
+@kernel
+def squared_length(profile: Profile, column: int) -> float:
+    total = 1e-9
+    for row in range(profile.size[0]):
+        total += np.float64(profile.table[row, column]) ** 2
+    return total
+
+
+@reordering_kernel
+def overlap(
+    rows: Ints, table: Floats, terms: Ints, weights: Floats, emphasis: Emphasis, start: int, end: int
+) -> Overlap:
+    """That of the story whose entries run from `start` to `end`."""
+    prominence, leads, names = emphasis
+    zero = np.float32(0)
+    seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = zero
+    for entry in range(np.uint64(start), np.uint64(end)):
+        row = rows[terms[entry]]
+        seeds += table[row, SEEDS] * weights[entry]
+        seeds_names += table[row, SEEDS] * names[entry]
+        key += table[row, KEY] * prominence[entry]
+        learned += table[row, LEARNED] * weights[entry]
+        learned_names += table[row, LEARNED] * names[entry]
+        recent += table[row, RECENT] * weights[entry]
+    for entry in range(np.uint64(start), np.uint64(end)):
+        if not leads[entry]:
+            break
+        row = rows[terms[entry]]
+        seeds_lead += table[row, SEEDS] * leads[entry]
+        key_lead += table[row, KEY]
+        learned_lead += table[row, LEARNED] * leads[entry]
+    wide = np.float64
+    return Overlap(
+        wide(seeds),
+        wide(seeds_lead),
+        wide(seeds_names),
+        wide(key),
+        wide(key_lead),
+        wide(learned),
+        wide(learned_lead),
+        wide(learned_names),
+        wide(recent),
+    )
+
+
+@kernel
+def story_overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
+    (indptr, terms, weights, _), row = stories.vectors, stories.rows[story]
+    return overlap(profile.rows, profile.table, terms, weights, stories.emphasis, indptr[row], indptr[row + 1])
+
+
+@kernel
+def rejected_dot(profile: Profile, stories: Stories, story: int) -> float:
+    (indptr, terms, weights, _), row = stories.vectors, stories.rows[story]
+    total = 0.0
+    for entry in range(indptr[row], indptr[row + 1]):
+        total += profile.table[profile.rows[terms[entry]], REJECTED] * weights[entry]
+    return total

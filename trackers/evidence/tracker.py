@@ -1,0 +1,251 @@
+"""The default tracker. docs/our-methods.md gives the reason for each part."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tdtlab.arrays import grown, read_only
+from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
+from tdtlab.models.learned_weights import LearnedMethod
+from tdtlab.models.network import Network, evaluate
+from tdtlab.models.surroundings import REACH, dense_similarity
+from tdtlab.trackers.evidence.evidence import INPUTS, Story, fill_evidence
+from tdtlab.trackers.evidence.memory import MEMORY, remember_seeds, remember_story
+from tdtlab.trackers.evidence.profile import (
+    KEY,
+    LEARNED,
+    RECENT,
+    REJECTED,
+    SEEDS,
+    Overlap,
+    Profile,
+    add_story,
+    empty_profile,
+    overlap,
+    rejected_dot,
+    seeded,
+    squared_length,
+    story_overlap,
+    with_learning_of,
+)
+from tdtlab.trackers.evidence.stories import Emphasised, Stories
+
+_OFF_TOPIC_STORIES = 200
+_LEARNS_FROM, _LEARNS_FULLY = 0.3, 0.9
+_RECENT_DECAY = 0.8
+_REJECTION_WEIGHT = 20.0
+_RING = 4096
+"""Beliefs are kept by a story's number modulo this, which is over `REACH`."""
+
+
+class Evidence(LearnedMethod, Tracker):
+    """Weighs the evidence on each story with a learned network, and learns from the stories that it believes.
+
+    The score is a belief from 0 to 1. The evidence is the story's likeness to the seeds, to what they have in
+    common and to the stories believed so far; the beliefs in its nearest neighbours; and how alive the topic is.
+    """
+
+    noted_neighbours: ClassVar = 10
+    strictness_step: ClassVar = 0.2
+    score_limit: ClassVar = 1.0
+
+    threshold = 0.5
+    encoder_weight: float = Parameter(0.25, "The encoder's share of each cosine.", at_least=0, below=1)
+
+    def train(self, training: Training) -> None:
+        on_topic, others = training.on_topic, training.off_topic[-_OFF_TOPIC_STORIES:]
+        seeds = self._stories(on_topic)
+        idf = np.log((np.repeat(on_topic.totals[:, 0], np.diff(on_topic.indptr)) + 1) / np.maximum(on_topic.df, 1))
+        empty = empty_profile(max(on_topic.term_limit, others.term_limit), seeds.embeddings.shape[1])
+        self._profile = seeded(empty, seeds, idf)
+        self._memory = remember_seeds(self._profile, seeds, on_topic)
+        self._network = self.network("tracker", INPUTS)
+        self._beliefs = np.zeros(_RING, np.float32)
+        self._memory["next_number"] = self._memory["seed_number"] + 1
+        self._seed_numbers = on_topic.numbers[self.noted(on_topic, "arrived")]
+        self._believe(self._seed_numbers, 1)
+        if others:
+            _remember_others(self._stories(others), self._profile, self._memory, self._encoder_share)
+
+    def score(self, stories: Block) -> Floats:
+        return self._run(stories, np.empty((1, len(INPUTS)), np.float32))
+
+    def examine(self, stories: Block) -> tuple[Floats, Floats]:
+        """Score the next stories, and also give a row of `INPUTS` for each. One that scores 0 has none."""
+        evidence = np.zeros((len(stories), len(INPUTS)), np.float32)
+        return self._run(stories, evidence), evidence
+
+    def _run(self, stories: Block, evidence: Floats) -> Floats:
+        self._profile = self._profile._replace(rows=grown(self._profile.rows, stories.term_limit, slack=1.25))
+        scores = np.zeros(len(stories))
+        self._profile = _score_and_learn(
+            self._stories(stories),
+            self._profile,
+            self._memory,
+            self._beliefs,
+            self._network,
+            self._encoder_share,
+            evidence,
+            scores,
+        )
+        return scores
+
+    def take_over(self, earlier: Self, rejected: Block) -> bool:
+        """Keep what the earlier tracker learned, less the rejected stories, whose like is held against a story."""
+        term_limit = max(len(self._profile.rows), len(earlier._profile.rows), rejected.term_limit)
+        self._profile = with_learning_of(self._profile, earlier._profile, earlier._memory["seed_length"][0], term_limit)
+        for name in MEMORY.names or ():
+            if not name.startswith(("seed", "cohesion", "key_focus")):
+                self._memory[name] = earlier._memory[name]
+        self._beliefs = earlier._beliefs
+        self._believe(self._seed_numbers, 1)
+        stories = self._stories(rejected)
+        for story in range(len(rejected)):
+            number = rejected.numbers[story]
+            is_recent = self._memory["next_number"][0] - number <= REACH
+            weight = _learning_weight(float(self._beliefs[number % _RING])) if is_recent else 1.0
+            self._profile = add_story(self._profile, stories, story, LEARNED, -weight)
+            self._profile = add_story(self._profile, stories, story, REJECTED, 1.0)
+        self._believe(rejected.numbers, 0)
+        self._memory["learned_squares"] = squared_length(self._profile, LEARNED)
+        if rejected:
+            self._memory["rejected_squares"] = squared_length(self._profile, REJECTED)
+        return True
+
+    def explain(self, story: Block) -> tuple[Ints, Floats]:
+        """Each term's part in the cosines to the seeds and the learned centroid, and its share of the key."""
+        stories = self._stories(story)
+        entries = slice(*stories.vectors.indptr[stories.rows[0] :][:2])
+        table = self._profile.table[grown(self._profile.rows, story.term_limit)[story.terms]]
+        centroids = table[:, SEEDS] + table[:, LEARNED] / np.sqrt(self._memory["learned_squares"])
+        return story.terms, stories.vectors.weights[entries] * centroids + stories.emphasis.prominence[entries] * table[
+            :, KEY
+        ]
+
+    def _believe(self, numbers: Ints, belief: float) -> None:
+        self._beliefs[numbers[self._memory["next_number"] - numbers <= REACH] % _RING] = belief
+
+    @property
+    def _encoder_share(self) -> float:
+        return self.encoder_weight if self.encoder else 0.0
+
+    def _stories(self, stories: Block) -> Stories:
+        shared, rows = stories.shared(Emphasised(self.salience))
+        days = read_only(np.zeros(0)) if stories.days is None else stories.days
+        notes = (self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding"))
+        return Stories(*shared, rows, stories.numbers, days, *notes)
+
+
+@kernel
+def _score_and_learn(
+    stories: Stories,
+    profile: Profile,
+    memories: np.ndarray,
+    beliefs: Floats,
+    network: Network,
+    encoder_share: float,
+    evidence: Floats,
+    scores: Floats,
+) -> Profile:
+    """Fill in `scores`, and `evidence` if it has a row for each story. Return the profile, which may have moved."""
+    memory, hidden = memories[0], np.empty(len(network.biases), np.float32)
+    (indptr, terms, weights, _), dated = stories.vectors, len(stories.days) > 0
+    inputs = np.empty(evidence.shape[1], np.float32)
+    for story in range(len(scores)):
+        row, number, day = stories.rows[story], stories.numbers[story], stories.days[story] if dated else 0.0
+        for skipped in range(max(int(memory.next_number), number - _RING), number):
+            beliefs[skipped % _RING] = 0
+        shared = overlap(profile.rows, profile.table, terms, weights, stories.emphasis, indptr[row], indptr[row + 1])
+        to_seeds, to_learned = np.sqrt(shared.seeds), np.sqrt(shared.learned / np.sqrt(memory.learned_squares))
+        if encoder_share:
+            to_seeds, to_learned = _with_encoder(to_seeds, to_learned, stories, story, profile, encoder_share)
+
+        votes, voters, nearest_believed, nearest_other = 0.0, 1e-4, 0.0, 0.0
+        for k in range(stories.neighbour_ages.shape[1]):
+            cosine = np.float64(stories.neighbour_cosines[story, k])
+            belief = np.float64(beliefs[(number - stories.neighbour_ages[story, k]) & (_RING - 1)])
+            votes, voters = votes + cosine**2 * belief, voters + cosine**2
+            nearest_believed = max(nearest_believed, cosine * belief)
+            nearest_other = max(nearest_other, cosine * (1 - belief))
+
+        belief = 0.0
+        if to_learned > 0 or nearest_believed > 0.01:  # most short stories have nothing to do with the topic
+            known = Story(
+                to_seeds,
+                to_learned,
+                votes / voters,
+                nearest_believed,
+                nearest_other,
+                np.float64(stories.neighbour_cosines[story, 0]),
+                np.float64(stories.neighbour_cosines[story, -1]),
+                stories.ordinariness[story],
+                indptr[row + 1] - indptr[row],
+                stories.name_shares[row],
+                number,
+                day,
+                dated,
+            )
+            fill_evidence(inputs, known, shared, memory)
+            if len(evidence) == len(scores):
+                for k in range(len(inputs)):
+                    evidence[story, k] = inputs[k]
+            log_odds = evaluate(network, inputs, hidden)
+            if memory.rejected_squares:
+                to_rejected = rejected_dot(profile, stories, story) / np.sqrt(memory.rejected_squares)
+                log_odds -= _REJECTION_WEIGHT * max(0.0, to_rejected - to_learned**2)
+            belief = 1 / (1 + np.exp(-log_odds))
+
+        scores[story] = beliefs[number & (_RING - 1)] = belief
+        remember_story(memory, shared, to_seeds, to_learned, belief)
+        memory.seen, memory.next_number, memory.best = memory.seen + 1, number + 1, max(memory.best, to_seeds)
+        memory.fast_rate += (belief - memory.fast_rate) / 10
+        memory.slow_rate += (belief - memory.slow_rate) / min(300, memory.seen + 20)
+        if belief > 0.5:
+            memory.match_number, memory.match_day = number, day
+        if weight := _learning_weight(belief):
+            profile = _learn(profile, memory, stories, story, weight, shared)
+            memory.believed_seeds += weight * to_seeds
+            memory.believed_learned += weight * to_learned
+    return profile
+
+
+@kernel
+def _learning_weight(belief: float) -> float:
+    return min(1.0, max(0.0, belief - _LEARNS_FROM) / (_LEARNS_FULLY - _LEARNS_FROM))
+
+
+@kernel
+def _learn(profile: Profile, memory: Any, stories: Stories, story: int, weight: float, shared: Overlap) -> Profile:
+    """Add a believed story to the profile. Rather than decay the column RECENT, each story is added to it larger."""
+    decay = _RECENT_DECAY**weight
+    memory.recent, memory.recent_scale = decay * memory.recent + weight, memory.recent_scale / decay
+    if memory.recent_scale > 2.0**60:
+        for row in range(profile.size[0]):
+            profile.table[row, RECENT] *= 2.0**-60
+        memory.recent_scale *= 2.0**-60
+    memory.believed += weight
+    memory.learned_squares += 2 * weight * shared.learned + weight**2
+    profile = add_story(profile, stories, story, RECENT, weight * memory.recent_scale)
+    return add_story(profile, stories, story, LEARNED, weight)
+
+
+@kernel
+def _remember_others(others: Stories, profile: Profile, memories: np.ndarray, encoder_share: float) -> None:
+    for story in range(len(others.rows)):
+        shared = story_overlap(profile, others, story)
+        to_seeds = np.sqrt(shared.seeds)
+        if encoder_share:
+            to_seeds, _ = _with_encoder(to_seeds, to_seeds, others, story, profile, encoder_share)
+        remember_story(memories[0], shared, to_seeds, to_seeds, 0.0)
+
+
+@kernel
+def _with_encoder(
+    to_seeds: float, to_learned: float, stories: Stories, story: int, profile: Profile, share: float
+) -> tuple[float, float]:
+    """The two root cosines, with the encoder's share mixed in."""
+    embedding, summed = stories.embeddings[story], profile.embeddings
+    return (
+        np.sqrt((1 - share) * to_seeds**2 + share * dense_similarity(embedding, summed[SEEDS])),
+        np.sqrt((1 - share) * to_learned**2 + share * dense_similarity(embedding, summed[LEARNED])),
+    )
