@@ -94,6 +94,15 @@ class Method(Configurable, ABC):
         """What the data must have for these parameters, each with the setting that calls for it."""
         return {need: why for part in parts_of(self, Method) for need, why in part.needs().items()}
 
+    def trained_on(self) -> frozenset[str]:
+        """The `sample_fingerprints` of each corpus that its weights were learned from. Results on those are marked."""
+        return frozenset().union(*(part.trained_on() for part in parts_of(self, Method)))
+
+    @property
+    def digest(self) -> str:
+        """Stands for what the answers depend on besides the code and the parameters, such as a file of weights."""
+        return " ".join(filter(None, (part.digest for part in parts_of(self, Method))))
+
 
 class Training(NamedTuple):
     """What a tracker may learn from before testing starts."""
@@ -201,6 +210,8 @@ class Detections(NamedTuple):
     """Any whole number from 0 names a cluster. A story whose cluster has not been named before is new."""
     novelty: Floats
     """Higher for a story that is more likely the first of its event."""
+    storylines: Ints | None = None
+    """Any whole number from 0 names a group of clusters. All the stories of a cluster have the same one."""
 
 
 class Detector(Method):
@@ -220,8 +231,10 @@ class Detector(Method):
             part.prepare(background)
 
     @abstractmethod
-    def detect(self, stories: Block) -> Detections | tuple[list[int], list[float]]:
-        """A cluster and a novelty score for each of the next stories."""
+    def detect(
+        self, stories: Block
+    ) -> Detections | tuple[list[int], list[float]] | tuple[list[int], list[float], list[int]]:
+        """A cluster, a novelty score and perhaps a storyline for each of the next stories."""
 
     @classmethod
     def detect_together(cls, detectors: Sequence[Any], stories: Block) -> Sequence[Any]:

@@ -77,7 +77,7 @@ class QueryDetector(WindowedDetector):
         if long_enough.all():
             return cls.cluster(detectors, stories)
         padded = []
-        for clusters, novelty in cls.cluster(detectors, stories[long_enough]):
+        for clusters, novelty, _ in cls.cluster(detectors, stories[long_enough]):
             detections = Detections(np.full(len(stories), UNCLUSTERED), np.full(len(stories), -UNRELATED_NOVELTY))
             detections.clusters[long_enough], detections.novelty[long_enough] = clusters, novelty
             padded.append(detections)

@@ -208,6 +208,8 @@ class Split:
     background: Corpus | None = None
     tracked_topics: frozenset[str] | None = None
     clustered_topics: frozenset[str] | None = None
+    level: str = ""
+    """What a topic is, where a data set says so: see `Dataset.level`."""
 
 
 def _rows_by_name(names: Iterable[Sequence[str]]) -> dict[str, Ints]:

@@ -51,7 +51,8 @@ class Session:
         stored = store.settings() if store else None
         method, settings = request.resolve(engine_class.task, stored)
         self.method_name = settings["method"]
-        self._version = code_version([method], loaded_plugins(), "tdtlab").digest if request.state else None
+        code = code_version([method], loaded_plugins(), "tdtlab").digest if request.state else None
+        self._version = code and code + method.digest
         self._modules = {kind.__module__ for kind in classes_of(method)}
         self._saved_at, self._is_new = 0, not stored
         if store:

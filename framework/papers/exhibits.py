@@ -17,6 +17,7 @@ from tdtlab.settings.parameters import Options, Parameter
 _SIGNS = {
     "‡": "tuned on the split that is scored, as in the paper",
     "§": "one side takes statistics from the whole file",
+    "¶": "one side was trained on these stories",
 }
 _DIFFERENT_DATA = "The open sets are different data. They test the claims, and do not reproduce the papers' numbers."
 

@@ -64,12 +64,49 @@ def detect_together(detectors: Sequence[Detector], stories: Block) -> list[Detec
 
 
 def _detections(detector: Detector, found: Any, stories: Block) -> Detections:
-    if not isinstance(found, tuple) or len(found) != 2:
-        raise PluginError(f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty)")
+    if not isinstance(found, tuple) or len(found) not in {2, 3}:
+        raise PluginError(
+            f"{type(detector).__name__}.detect returned {quoted(found)}, not (clusters, novelty) "
+            "or (clusters, novelty, storylines)"
+        )
     clusters = _column(found[0], "iu", stories, detector, "cluster").astype(np.int64)
     if (clusters < UNCLUSTERED).any():
         raise PluginError(f"{type(detector).__name__} gave the cluster {clusters.min()}; use 0 and up, or -1 for none")
-    return Detections(clusters, _finite(found[1], stories, detector, "novelty score"))
+    novelty = _finite(found[1], stories, detector, "novelty score")
+    if len(found) == 2 or found[2] is None:
+        return Detections(clusters, novelty)
+    storylines = _column(found[2], "iu", stories, detector, "storyline").astype(np.int64)
+    clustered = clusters != UNCLUSTERED
+    if (storylines[clustered] < 0).any():
+        lowest = storylines[clustered].min()
+        raise PluginError(f"{type(detector).__name__} gave a clustered story the storyline {lowest}; use 0 and up")
+    return Detections(clusters, novelty, np.where(clustered, storylines, UNCLUSTERED))
+
+
+def joined_detections(detector: Detector, pieces: Sequence[Detections]) -> Detections:
+    """The answers for consecutive blocks as one, provided that each cluster lies in one storyline."""
+    clusters = np.concatenate([piece.clusters for piece in pieces])
+    novelty = np.concatenate([piece.novelty for piece in pieces])
+    given = [piece.storylines for piece in pieces if piece.storylines is not None]
+    if not given:
+        return Detections(clusters, novelty)
+    storylines = np.concatenate(given)
+    if len(storylines) < len(clusters):
+        raise PluginError(f"{type(detector).__name__} gave storylines for some blocks and none for others")
+    _, first_rows, which = np.unique(clusters, return_index=True, return_inverse=True)
+    at_first = storylines[first_rows][which]
+    if len(moved := np.flatnonzero(storylines != at_first)):
+        row = moved[0]
+        raise PluginError(
+            f"{type(detector).__name__} put the cluster {clusters[row]} in the storyline {at_first[row]}, "
+            f"and later in {storylines[row]}"
+        )
+    return Detections(clusters, novelty, storylines)
+
+
+def as_rows(found: Detections) -> Floats:
+    """A row for each kind of answer that was given, by which to compare runs."""
+    return np.array([column for column in found if column is not None], float)
 
 
 def learn(learner: Learner, weights: Floats, beliefs: Floats, on_topic: Bools) -> Floats:

@@ -102,6 +102,7 @@ class _Setup:
     def checks(self) -> list[tuple[str, Callable[[], None]]]:
         return [
             ("runs repeat exactly", self.repeats),
+            ("every story of a cluster has the same storyline", self.keeps_storylines),
             ("later stories never change earlier output", self.never_looks_ahead),
             ("any cut into blocks gives the same output", self.ignores_cuts),
             ("topics and instances are independent", self.is_independent),
@@ -111,6 +112,13 @@ class _Setup:
 
     def repeats(self) -> None:
         self._same(self._output(self.stories), self._output(self.stories), exactly=True)
+
+    def keeps_storylines(self) -> None:
+        if isinstance(self.method, Detector):
+            reader = self._reader()
+            stream, detector = reader.read(self.stories), prepared(self.method, reader.background)
+            blocks = (stream[:1], stream[1:TRAINING], stream[TRAINING:])
+            calls.joined_detections(detector, [calls.run_detector(detector, block) for block in blocks])
 
     def never_looks_ahead(self) -> None:
         whole, size = self._output(self.stories), len(self.stories)
@@ -162,7 +170,7 @@ class _Setup:
         stream = reader.read(self.stories)
         if isinstance(self.method, Detector):
             detectors = [prepared(variant, reader.background) for variant in variants]
-            return np.array(calls.detect_together(detectors, stream)[-1], float)[:, TRAINING:]
+            return calls.as_rows(calls.detect_together(detectors, stream)[-1])[:, TRAINING:]
         inputs = Inputs(stream, reader.background, reader.background)
         tracker = inputs.trained(variants[0], slice(0, TRAINING, TOPICS), slice(1, TRAINING, 2), self._topic_name(0))
         scores = calls.raw_scores(tracker, stream[TRAINING:])

@@ -21,7 +21,7 @@ _ROUNDING = 1e-4  # sums in 32 bits differ with the size of a batch
 def started(method: Any, first: Inputs, topic: int, name: str) -> Callable[[Block], np.ndarray]:
     """A new instance that has had the first stories, as a function of later ones.
 
-    It gives two rows for a block: scores and decisions, or clusters and novelty.
+    It gives rows for a block: scores and decisions, or clusters, novelty and any storylines.
     """
     if isinstance(method, Tracker):
         on_topic = np.arange(len(first.stream)) % TOPICS == topic
@@ -29,7 +29,7 @@ def started(method: Any, first: Inputs, topic: int, name: str) -> Callable[[Bloc
         return lambda stories: np.array(calls.run_tracker(tracker, stories), float)
     detector = prepared(method, first.background)
     calls.run_detector(detector, first.stream[topic:])
-    return lambda stories: np.array(calls.run_detector(detector, stories), float)
+    return lambda stories: calls.as_rows(calls.run_detector(detector, stories))
 
 
 def reads_the_future(method: Method, inputs: Inputs, topic: str) -> bool:

@@ -31,6 +31,7 @@ _LATEX = {
     "‡": r"\ddag{}",
     "†": r"\dag{}",
     "§": r"\S{}",
+    "¶": r"\P{}",
     "▲": r"$\uparrow$",
     "▼": r"$\downarrow$",
     **{sign: "\\" + sign for sign in "&%$#_{}"},

@@ -13,10 +13,12 @@ from tdtlab.settings.describing import as_yaml
 TUNED_HERE = "tuned-on-scored-split"
 LOOKS_AHEAD = "looks-ahead"
 SIMULATED = "simulated"
+TRAINED_HERE = "trained-on-scored-stories"
 MARKS = {
     SIMULATED: ("†", "on simulated broadcasts, so it measures our noise model"),
     TUNED_HERE: ("‡", "tuned on the split that is scored, so optimistic"),
     LOOKS_AHEAD: ("§", "reads the future: its answers depend on later stories"),
+    TRAINED_HERE: ("¶", "trained on these stories, so optimistic"),
 }
 
 

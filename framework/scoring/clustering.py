@@ -38,6 +38,8 @@ class Clustering:
     novelty: Floats
     counted: Bools | None = None
     """If given, errors are counted on these stories alone, but under the mapping of the whole stream."""
+    level: str | None = None
+    """`storyline` if `clusters` holds a detector's storylines."""
     one_sided: ClassVar = False
 
     @property

@@ -3,15 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from tdtlab.arrays import Bools, offsets
+from tdtlab.arrays import Bools, Floats, Ints, offsets
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.errors import InputError, Unsupported, some
-from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
+from tdtlab.interfaces import UNCLUSTERED, Detections, Detector, Parameter
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import Inputs, prepared
 from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
@@ -31,6 +31,7 @@ class _WholeStream(Task):
     chart_labels = ("Novelty", "first story of a topic", "later story")
     output_columns: ClassVar[tuple[str, ...]]
     """Those that another tool's output must have."""
+    scores_storylines = False
 
     def prepare(self, split: Split) -> None:
         stream = split.stream
@@ -51,28 +52,39 @@ class _WholeStream(Task):
         for start in range(0, len(methods), at_once):
             detectors = [prepared(method, inputs.background) for method in methods[start : start + at_once]]
             pieces = [calls.detect_together(detectors, piece) for _, piece in inputs.shown.pieces()]
-            for found in zip(*pieces, strict=True):
-                yield self._mapped_to_stories(Detections._make(map(np.concatenate, zip(*found, strict=True))))
+            for detector, found in zip(detectors, zip(*pieces, strict=True), strict=True):
+                yield self._mapped_to_stories(calls.joined_detections(detector, found))
 
     def read_output(self, source: Any, stream: Corpus) -> Any:
-        table = read_output_table(source, self.output_columns, optional=("novelty",))
+        optional = ("novelty", "storyline") if self.scores_storylines else ("novelty",)
+        table = read_output_table(source, self.output_columns, optional=optional)
         rows = np.argsort(table.positions("story", stream))
         if len(rows) < len(stream):
             given = set(table.values["story"])
             missing = [story.id for story in stream.stories if story.id not in given]
             raise InputError(f"{table.source.name} has no row for the stories {some(missing)}")
         novelty = np.array(table.values.get("novelty") or np.zeros(len(rows)))
-        return self.outcome(Detections(numbered(table.values["cluster"])[1][rows], novelty[rows]))
+        clusters = numbered(table.values["cluster"])[1][rows]
+        storylines = numbered(table.values["storyline"])[1][rows] if "storyline" in table.values else None
+        return self.outcome(Detections(clusters, novelty[rows], storylines))
 
     def _mapped_to_stories(self, found: Detections) -> Any:
         """The outcome of answers for what was shown, which may have been segments."""
-        (clusters, novelty), new = found, calls.opens_cluster(found.clusters)
+        novelty, new = found.novelty.copy(), calls.opens_cluster(found.clusters)
         if self.segmentation:
-            clusters = self.segmentation.clusters(clusters, -novelty, clusters != UNCLUSTERED)
             novelty, new = self.segmentation.decisions(novelty, new)
-        clusters, novelty = clusters.copy(), novelty.copy()
-        clusters[self.tokenless], novelty[self.tokenless], new[self.tokenless] = UNCLUSTERED, NO_OUTPUT, False
-        return self.outcome(Detections(clusters, novelty), new)
+        novelty[self.tokenless], new[self.tokenless] = NO_OUTPUT, False
+        clusters = self._groups_of_stories(found.clusters, found.novelty)
+        storylines = None if found.storylines is None else self._groups_of_stories(found.storylines, found.novelty)
+        return self.outcome(Detections(clusters, novelty, storylines), new)
+
+    def _groups_of_stories(self, groups: Ints, novelty: Floats) -> Ints:
+        """Each story's cluster or storyline, from those of what was shown."""
+        if self.segmentation:
+            groups = self.segmentation.clusters(groups, -novelty, groups != UNCLUSTERED)
+        groups = groups.copy()
+        groups[self.tokenless] = UNCLUSTERED
+        return groups
 
 
 class Detection(_WholeStream):
@@ -81,6 +93,16 @@ class Detection(_WholeStream):
     outcome_type = Clustering
     default_measures = ("cost", "bcubed-f1", "pairwise-f1", "nmi", "clusters")
     output_columns = ("story", "cluster")
+
+    level: Literal["auto", "event", "storyline"] = Parameter(
+        "auto",
+        "Score the clusters (event), or the storylines of a detector that has them. auto follows a named data set's "
+        "level, and is otherwise event.",
+    )
+
+    def prepare(self, split: Split) -> None:
+        super().prepare(split)
+        self.scores_storylines = (split.level if self.level == "auto" else self.level) == "storyline"
 
     def unanswered(self, split: Split) -> tuple[Clustering, list[str]]:
         stories = split.stream.stories
@@ -105,11 +127,14 @@ class Detection(_WholeStream):
 
     def outcome(self, found: Detections, new: Bools | None = None) -> Clustering:
         """Clusters are numbered again in the order of their first stories."""
-        clustered = found.clusters != UNCLUSTERED
-        _, first_rows, which = np.unique(found.clusters[clustered], return_index=True, return_inverse=True)
+        groups, level = found.clusters, None
+        if self.scores_storylines and found.storylines is not None:
+            groups, level = found.storylines, "storyline"
+        clustered = groups != UNCLUSTERED
+        _, first_rows, which = np.unique(groups[clustered], return_index=True, return_inverse=True)
         clusters = np.full(len(clustered), UNCLUSTERED)
         clusters[clustered] = first_rows.argsort().argsort()[which]
-        return replace(self.blank, clusters=clusters, novelty=found.novelty)
+        return replace(self.blank, clusters=clusters, novelty=found.novelty, level=level)
 
 
 class FirstStory(_WholeStream):

@@ -31,8 +31,6 @@ def test_nearest_event_follows_its_formula(seed, window, theta):
     detector = NearestEvent(window_stories=window, theta=theta)
     stream = stream_for(detector, texts)
     detector.prepare(None)
-    found = [
-        np.concatenate(each)
-        for each in zip(*(calls.run_detector(detector, stream[at : at + 7]) for at in range(0, 60, 7)), strict=True)
-    ]
+    pieces = [calls.run_detector(detector, stream[at : at + 7]) for at in range(0, 60, 7)]
+    found = calls.joined_detections(detector, pieces)
     assert (found[0].tolist(), found[1]) == (clusters, pytest.approx(novelty, abs=1e-4))

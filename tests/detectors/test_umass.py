@@ -1,7 +1,6 @@
 import math
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
@@ -19,7 +18,7 @@ def detect(name, stream, cuts=(), **parameters):
     detector = DETECTORS[name](**parameters)
     detector.prepare(None)
     pieces = [calls.run_detector(detector, stream[start:end]) for start, end in pairwise([0, *cuts, len(stream)])]
-    clusters, novelty = (np.concatenate(each) for each in zip(*pieces, strict=True))
+    clusters, novelty, _ = calls.joined_detections(detector, pieces)
     return clusters.tolist(), novelty, detector
 
 
@@ -102,6 +101,6 @@ def test_a_grid_run_together_gives_each_detectors_own_answer(link, monkeypatch):
     detectors = [DETECTORS[link](**point) for point in grid]
     for detector in detectors:
         detector.prepare(None)
-    for point, (clusters, novelty) in zip(grid, calls.detect_together(detectors, stream), strict=True):
+    for point, (clusters, novelty, _) in zip(grid, calls.detect_together(detectors, stream), strict=True):
         alone = detect(link, stream, **point)
         assert (clusters.tolist(), novelty.tolist()) == (alone[0], alone[1].tolist())

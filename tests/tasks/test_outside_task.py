@@ -66,9 +66,8 @@ def test_a_task_of_clusterings_from_a_notebook():
         def run(self, methods, inputs):
             for detector in (method.fresh() for method in methods):
                 detector.prepare(inputs.background)
-                yield tdtlab.Clustering(
-                    ["early", "late"], np.ones(2, bool), self.labels, *tdtlab.run_detector(detector, inputs.stream)
-                )
+                found = tdtlab.run_detector(detector, inputs.stream)
+                yield tdtlab.Clustering(["early", "late"], np.ones(2, bool), self.labels, found.clusters, found.novelty)
 
     systems = {"A": {"method": "periods", "size": {"tune": [5, 31]}}}
     results = tdtlab.run(

@@ -66,7 +66,7 @@ class DetectionEngine(Engine):
 
     def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> ClusterAnswers:
         stories = self._read(corpus)
-        clusters, novelty = calls.run_detector(self._detector, stories)
+        clusters, novelty, _ = calls.run_detector(self._detector, stories)
         new = np.zeros(len(corpus), bool)
         for row, label in enumerate(clusters.tolist()):
             if label != UNCLUSTERED:

@@ -124,6 +124,16 @@ def _different_trials(results: Scoreboard) -> list[str]:
     ]
 
 
+def _scored_storylines(results: Scoreboard) -> list[str]:
+    """Notes on the systems whose storylines were scored in place of their clusters."""
+    systems: dict[str, dict[str, None]] = {}
+    for entry in results.entries:
+        if isinstance(entry.outcome, Clustering) and entry.outcome.level == "storyline":
+            where = {key: value for key, value in entry.condition.items() if key in {"corpus", "level"}}
+            systems.setdefault(condition_in_words(where), {})[entry.system] = None
+    return [f"{where}: storylines are scored, not events, for {', '.join(names)}." for where, names in systems.items()]
+
+
 def _meaning(results: Scoreboard, measure: str) -> str:
     is_parameter = any(measure.partition(".")[0] in entry.parameters for entry in results.entries)
     known = measure in MEASURES or is_parameter
@@ -159,6 +169,7 @@ def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
                 f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
             )
     lines += _different_trials(results)
+    lines += _scored_storylines(results)
     if any(isinstance(first.outcome, Clustering) and not first.outcome.in_split.all() for first, *_ in results.groups):
         lines.append(
             "BCubed, pairwise F1 and NMI go by the stories of the split's topics, and count every labelled story in "

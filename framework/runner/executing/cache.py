@@ -54,7 +54,8 @@ class Cache:
         """A digest of the job, or None if the method's code cannot be known. What a plugin read is checked apart."""
         if not _cacheable(job):
             return None
-        settings = [job.code.digest, job.task.digest, [method.parameters for method in job.methods], job.settings]
+        methods = [[method.parameters, method.digest] for method in job.methods]
+        settings = [job.code.digest, job.task.digest, methods, job.settings]
         libraries = dependencies.installed_libraries() if job.code.foreign else library_versions()
         return storage.digest(type(job).__name__, settings, spec.key, package_digest("tdtlab"), libraries)[:32]
 

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from tdtlab.corpus.fingerprints import holds_sample, story_lengths
 from tdtlab.corpus.model import Corpus, Split
+from tdtlab.corpus.spec import Condition
 from tdtlab.errors import InputError, Unsupported
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.messages import warn
@@ -37,6 +39,7 @@ class Execution:
         self._splits = Splits(plan, library)
         self._task_on = functools.cache(lambda task, split: task.on(split))
         self._shared_stories = functools.cache(shared_stories)
+        self._story_lengths = functools.cache(story_lengths)
         self._notes = list(plan.notes)
         self._competitors = {system for run in plan.runs for system in run.best_of}
         self._states: list[RunState] = []
@@ -48,6 +51,8 @@ class Execution:
         self._states = list(map(self._best_of, self._states))
         self._run([state for state in self._states if state.method and not state.failure])
         finished = [state for state in self._states if state.outcome]
+        for state in finished:
+            state.trained_here = self._was_trained_on_stream(state)
         # tdtlab's own methods are held to the plugin checks by its tests. Others may never have been.
         self._probe([state for state in finished if state.method and has_foreign_code(state.method)])
         if explain:
@@ -163,6 +168,15 @@ class Execution:
                 state.failure = result.message
             else:
                 state.keep(result)
+
+    def _was_trained_on_stream(self, state: RunState) -> bool:
+        sample = state.method.trained_on() if state.method else None
+        if not sample:
+            return False
+        stream = state.split.stream
+        if stream.simulated:  # noise changes the words, but they are the same stories
+            stream = self._splits.split(state.run.corpus, state.split_name, Condition()).stream
+        return holds_sample(self._story_lengths(stream), sample)
 
     def _probe(self, states: Sequence[RunState]) -> None:
         work = [(Probe(**vars(job)), inputs) for job, inputs in map(self._scored_work, states)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.interfaces import Method
-from tdtlab.results.entries import LOOKS_AHEAD, SIMULATED, TUNED_HERE, Details, Entry, Stream, Tuning
+from tdtlab.results.entries import LOOKS_AHEAD, SIMULATED, TRAINED_HERE, TUNED_HERE, Details, Entry, Stream, Tuning
 from tdtlab.results.results import Results
 from tdtlab.runner.executing.cache import library_versions
 from tdtlab.runner.planning.plan import Plan, PlannedRun
@@ -35,6 +35,7 @@ class RunState:
     outcome: Any = None
     failure: str | None = None
     looks_ahead: bool = False
+    trained_here: bool = False
     details: Details | None = None
 
     def keep(self, outcome: Outcome) -> None:
@@ -49,6 +50,7 @@ class RunState:
             LOOKS_AHEAD: self.looks_ahead or parameters.get("statistics") == "whole-file",
             TUNED_HERE: self.tuning and self.dev_is_scored,
             SIMULATED: self.split.stream.simulated,
+            TRAINED_HERE: self.trained_here,
         }
         marks = [mark for mark in applies if applies[mark]]
         scored = self.split_name, stream, self.outcome

@@ -58,8 +58,9 @@ class InputSpec:
     def key(self) -> str:
         context = self.method.context()
         columns = has_foreign_code(self.method) and [corpus.columns_digest for corpus in self._corpora if corpus]
+        notes = context and [context.key, self.code, self.method.digest]
         numbers = [number for _, number in self.outside]
-        return digest(self.analysis_key, self.statistics, context and [context.key, self.code], columns, numbers)
+        return digest(self.analysis_key, self.statistics, notes, columns, numbers)
 
 
 class _RememberingAnalyser(Analyser):

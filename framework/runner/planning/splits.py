@@ -89,11 +89,19 @@ class Splits:
             split = Split(self.corpus(corpus, state))
         with at("background"):
             split = replace(split, background=self.background(experiment.background, split))
+        source = experiment.splits[name].corpus if name in experiment.splits else None
+        split = replace(split, level=self._level(source or corpus))
         return (
             split
             if split.stream.nist_rules
             else replace(split, stream=simulated(split.stream, state, experiment.simulation))
         )
+
+    def _level(self, corpus: str) -> str:
+        """That of the data sets that a corpus is read from, if they agree and it keeps their labels."""
+        spec = self._plan.spec(self._plan.locate(corpus))
+        levels = {DATASETS[path].level if isinstance(path, str) and path in DATASETS else "" for path in spec.path}
+        return levels.pop() if len(levels) == 1 and not spec.judgements else ""
 
     def _defined(self, name: str, spec: SplitSpec, state: Condition) -> Split:
         """A period's background is all that came before it."""
