@@ -95,7 +95,8 @@ def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool) -> Corpu
 
     stories = []
     for story in corpus.stories:
-        day, topics = chance.uniform(0, span), ()
+        day = chance.uniform(0, span)
+        topics: tuple[str, ...] = ()
         if topic := _label(story):
             start, pace = chance.choice(occasions[topic])
             day, topics = start + chance.expovariate(1 / pace), (f"{topic} {start}",)

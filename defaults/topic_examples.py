@@ -69,7 +69,7 @@ class TrackedStream:
         count = min(random.choice([1, 1, 1, 2, 3, 4, 4, 8, 16, 40]), len(rows) - 2)
         first = min(random.choice([0, 0, 3, 10]), len(rows) - 2 - count)
         named = self._stories.has_text and random.random() < 0.15
-        keywords = " ".join(key_terms(self._stories[rows[:20]], random.integers(2, 6))) if named else ""
+        keywords = " ".join(key_terms(self._stories[rows[:20]], int(random.integers(2, 6)))) if named else ""
         return Episode(rows[first : first + count], rows, rows[:0], keywords)
 
     def _subject(self, random: np.random.Generator) -> Episode | None:

@@ -4,7 +4,6 @@ What a method meets depends on its own earlier choices. So each network is fitte
 what the one before it met (Ross, Gordon and Bagnell's DAgger, 2011).
 """
 
-import itertools
 import os
 import random
 import tempfile
@@ -19,6 +18,7 @@ import numpy as np
 from tdtlab import storage
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.corpus.fingerprints import sample_fingerprints
+from tdtlab.corpus.model import Corpus
 from tdtlab.defaults.event_examples import event_examples, labels_of
 from tdtlab.defaults.fitting import fit, linear
 from tdtlab.defaults.streams import varied
@@ -28,7 +28,7 @@ from tdtlab.detectors.storylines.detector import Storylines
 from tdtlab.errors import InputError, unknown
 from tdtlab.interfaces import Block, Ints
 from tdtlab.messages import say
-from tdtlab.models.learned_weights import StoredNetwork, Weights
+from tdtlab.models.learned_weights import Grouping, StoredNetwork, Weights
 from tdtlab.models.network import Network
 from tdtlab.plugins.driving import new_reader, prepared
 from tdtlab.registry import DATASETS, MEASURES
@@ -44,7 +44,7 @@ SETS = (
 _STREAMS = 20  # of each set
 _ROUNDS = 3
 _EVENT_EXAMPLES, _TOPICS = 30_000, 400  # of each family, in each round
-_STORYLINE_GRID = {"theta": (0.25, 0.35, 0.45), "length_power": (0.0, -0.15, -0.3)}
+_GROUPINGS = [Grouping(theta=theta, length_power=power) for theta in (0.25, 0.35, 0.45) for power in (0, -0.15, -0.3)]
 _INPUTS = {"tracker": topic_evidence.INPUTS, "events": event_evidence.INPUTS}
 
 
@@ -95,11 +95,11 @@ class _TrainingSet:
         self.dataset = dataset
 
     @cached_property
-    def corpus(self) -> Any:
+    def corpus(self) -> Corpus:
         return self.dataset.load()
 
     @cached_property
-    def streams(self) -> list[Any]:
+    def streams(self) -> list[Corpus]:
         chance = random.Random(self.dataset.name)
         streams = (varied(self.corpus, chance, events=self.dataset.level == "event") for _ in range(_STREAMS))
         return [stream for stream in streams if stream.topic_rows]
@@ -123,7 +123,7 @@ class _Draft:
     """The weights so far, in a file that the methods read as they would any other."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.weights = path, Weights(networks={}, storylines={}, trained_on={})
+        self.path, self.weights = path, Weights(networks={}, storylines=_GROUPINGS[0], trained_on={})
 
     def put(self, name: str, network: Network) -> None:
         self.weights.networks[name] = StoredNetwork.of(network, _INPUTS[name])
@@ -151,15 +151,15 @@ def _choose_storylines(draft: _Draft, sets: list[_TrainingSet]) -> None:
     detector = Storylines(weights=draft.path)
     follows = [prepared(detector, None).choose_events(each.whole[0]).follows for each in sets]
 
-    def mean_f1(parameters: dict[str, float]) -> float:
+    def mean_f1(grouping: Grouping) -> float:
         figures = []
         for each, own in zip(sets, follows, strict=True):
-            (stream, task), grouper = each.whole, prepared(detector.storyline_detector().fresh(**parameters), None)
+            stream, task = each.whole
+            grouper = prepared(detector.storyline_detector().fresh(**grouping.model_dump()), None)
             figures.append(MEASURES["bcubed-f1"].of(task.outcome(grouper.detect_following(stream, own)), Costs()).value)
         return float(np.mean(figures))
 
-    grid = [dict(zip(_STORYLINE_GRID, values, strict=True)) for values in itertools.product(*_STORYLINE_GRID.values())]
-    draft.weights.storylines = max(grid, key=mean_f1)
+    draft.weights.storylines = max(_GROUPINGS, key=mean_f1)
 
 
 def _train_tracker(draft: _Draft, families: list[list[_TrainingSet]]) -> None:

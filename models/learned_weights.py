@@ -40,11 +40,17 @@ class StoredNetwork(BaseModel):
         )
 
 
+class Grouping(BaseModel):
+    """The parameters with which `nearest-event` groups events into storylines."""
+
+    theta: FiniteFloat
+    length_power: FiniteFloat
+
+
 class Weights(BaseModel):
     format: Literal[1] = 1
     networks: dict[str, StoredNetwork]
-    storylines: dict[Literal["theta", "length_power"], FiniteFloat]
-    """The parameters with which `nearest-event` groups events into storylines."""
+    storylines: Grouping
     trained_on: dict[str, str]
     """For each data set, the fingerprints of some of its stories, with spaces between."""
 

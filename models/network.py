@@ -29,4 +29,4 @@ def evaluate(network: Network, inputs: Floats, hidden: Floats) -> float:
     total = np.float32(0)
     for unit in range(len(hidden)):
         total += max(hidden[unit], np.float32(0)) * output_weights[unit]
-    return output + total
+    return output + float(total)

@@ -14,6 +14,7 @@ from tdtlab.models.salience import Salience
 from tdtlab.models.surroundings import Surroundings
 from tdtlab.registry import ENCODERS
 from tdtlab.settings.configurable import instance_of
+from tdtlab.text.context import Context
 
 _STORIES_IN_A_DAY = 20
 
@@ -44,7 +45,7 @@ class SalientMethod(Method):
     def salience(self) -> Salience:
         """How it weights terms."""
 
-    def context(self) -> Surroundings:
+    def context(self) -> Context:
         encoder = OnnxEncoder(model=self.encoder) if isinstance(self.encoder, str) else self.encoder
         return Surroundings(self._label, self.salience, encoder, neighbours=self.noted_neighbours)
 

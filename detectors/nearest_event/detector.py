@@ -44,8 +44,9 @@ class NearestEvent(HandTunedMethod, WindowedDetector):
                  - strangers * (the weight of x's names that the event lacks) / L
         L      = ((1 + terms in x) / 20) ^ 0.2
 
-    It joins if the best score exceeds theta * L, with `length_power` for the 0.2. o is the story's mean cosine to the recent stream. Its novelty
-    is the amount by which it falls short of joining, less twice its highest cosine.
+    It joins if the best score exceeds theta * L, with `length_power` for the 0.2. o is the story's mean cosine to
+    the recent stream. Its novelty is the amount by which it falls short of joining, less twice its highest
+    cosine.
     """
 
     check_settings: ClassVar = ({}, {"window_days": 4}, {"window_stories": 7})

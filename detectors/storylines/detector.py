@@ -57,10 +57,11 @@ class Storylines(LearnedMethod, WindowedDetector):
     def choose_events(self, stories: Block) -> Choices:
         """The lower level of `detect` alone, with the evidence that it weighed."""
         days = read_only(np.zeros(len(stories))) if stories.days is None else stories.days
-        notes = (self.noted(stories, name) for name in ("ordinariness", "embedding"))
-        return self._events.assign(stories, self.salience, *notes, self.window(stories, days), self._rule)
+        ordinariness, embeddings = (self.noted(stories, name) for name in ("ordinariness", "embedding"))
+        window = self.window(stories, days)
+        return self._events.assign(stories, self.salience, ordinariness, embeddings, window, self._rule)
 
     def storyline_detector(self) -> NearestEvent:
         shared = {name: getattr(self, name) for name in ("window_days", "window_stories", "encoder", "encoder_weight")}
         chosen = {} if self.storyline_theta is None else {"theta": self.storyline_theta}
-        return NearestEvent(**{**self.learned.storylines, **shared, **chosen})
+        return NearestEvent(**(self.learned.storylines.model_dump() | shared | chosen))

@@ -45,8 +45,8 @@ class Story(NamedTuple):
 def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story, stream: Any) -> None:
     """Write the `INPUTS`, in their order. Cosines are given as roots, which spreads out the low ones."""
     several, idle = event.size > 1, np.log1p(event.idle_days)
-    values = (
-        # What they share.
+    # What they share.
+    shared = (
         np.sqrt(like.cosine),
         np.sqrt(like.mean_cosine),
         np.sqrt(like.leads),
@@ -55,12 +55,16 @@ def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story
         np.sqrt(like.coverage),
         like.peak,
         np.log1p(like.shared_terms),
-        # What the story brings that the event lacks.
+    )
+    # What the story brings that the event lacks.
+    new = (
         like.new_names,
         like.new_numbers,
         like.new_lead,
         like.new_terms,
-        # How tight the event is, and whether the story fits as its others did.
+    )
+    # How tight the event is, and whether the story fits as its others did.
+    fit = (
         0.0 if several else 1.0,
         np.log(min(event.size, 200)),
         np.sqrt(like.cohesion),
@@ -68,7 +72,9 @@ def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story
         np.log((like.cosine + 0.02) / (event.usual_cosine + 0.02)) if several else 0.0,
         np.log((like.mean_cosine + 0.02) / (like.cohesion + 0.02)) if several else 0.0,
         np.log((like.mean_cosine + 0.01) / (story.ordinariness + 0.01)),
-        # What else the story is near.
+    )
+    # What else the story is near.
+    near = (
         event.vote,
         np.sqrt(event.nearest_member),
         np.sqrt(event.rival),
@@ -77,17 +83,21 @@ def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story
         np.sqrt(np.float64(story.neighbour_cosines[4])),
         np.sqrt(np.float64(story.neighbour_cosines[-1])),
         np.sqrt(stream.nearest),
-        # Time. The order of an undated stream may mean nothing, so it is not used.
+    )
+    # Time. The order of an undated stream may mean nothing, so it is not used.
+    time = (
         1.0 if story.dated else 0.0,
         idle,
         np.log((event.idle_days + 1) / (event.gap_days + 1)) if several else 0.0,
         idle - stream.ages / stream.age_weights if stream.age_weights else 0.0,
-        # The story itself.
+    )
+    # The story itself.
+    own = (
         np.log1p(story.terms),
         like.name_share,
         np.sqrt(story.ordinariness),
     )
-    for k, value in enumerate(values):
+    for k, value in enumerate(shared + new + fit + near + time + own):
         inputs[k] = value
 
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Container, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
 from tdtlab.text.queries.parts import Reading
 from tdtlab.text.reader import StatisticsKind, StreamReader
+
+_Tracker = TypeVar("_Tracker", bound=Tracker)
+_Detector = TypeVar("_Detector", bound=Detector)
 
 OFF_TOPIC_STORIES = 1000
 """How many of the latest other stories a tracker is trained against."""
@@ -48,14 +51,14 @@ class Inputs(NamedTuple):
         return trained(tracker, Training(*examples, self.background, self.archive, topic))
 
 
-def trained(tracker: Tracker, training: Training) -> Tracker:
+def trained(tracker: _Tracker, training: Training) -> _Tracker:
     """A new tracker like the one given, trained."""
     new = tracker.fresh()
     new.train(training)
     return new
 
 
-def prepared(detector: Detector, background: Block | None) -> Detector:
+def prepared(detector: _Detector, background: Block | None) -> _Detector:
     """A new detector like the one given, ready for its first story."""
     new = detector.fresh()
     new.prepare(background)

@@ -44,21 +44,25 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
     others, believed = memory.others + 2, memory.believed + 1
     learned_length, name_length = np.sqrt(memory.learned_squares), np.sqrt(story.name_share + 0.01)
     several, key_rate = memory.seeds > 1, memory.others_key / others
-    values = (
-        # Likeness to the seeds.
+    # Likeness to the seeds.
+    seeds = (
         story.to_seeds,
         np.sqrt(overlap.seeds_lead),
         np.sqrt(overlap.seeds_names / name_length),
         _surprise(story.to_seeds, memory.others_seeds / others, memory.others_seeds_squared / others),
         (story.to_seeds + 0.05) / (max(memory.best, story.to_seeds) + 0.05),
         (story.to_seeds + 0.05) / ((memory.believed_seeds + 0.4) / believed + 0.05),
-        # How much it has of what the seeds share.
+    )
+    # How much it has of what the seeds share.
+    key = (
         np.sqrt(overlap.key),
         np.sqrt(overlap.key_lead),
         min(overlap.key / memory.seed_key, 1.2),
         min(overlap.key_lead / memory.seed_key_lead, 1.2),
         _log_ratio(overlap.key, key_rate, 0.02),
-        # Likeness to all that has been believed.
+    )
+    # Likeness to all that has been believed.
+    learned = (
         story.to_learned,
         np.sqrt(overlap.learned_lead / learned_length),
         np.sqrt(overlap.learned_names / learned_length / name_length),
@@ -66,7 +70,9 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         (story.to_learned + 0.05) / ((memory.believed_learned + 0.4) / believed + 0.05),
         _log_ratio(overlap.learned / (memory.believed + memory.seeds), story.ordinariness, 0.005),
         np.sqrt(overlap.recent / memory.recent_scale / (memory.recent + 0.5)),
-        # Its neighbours.
+    )
+    # Its neighbours.
+    neighbours = (
         np.sqrt(story.vote),
         np.sqrt(story.nearest_believed),
         np.sqrt(story.nearest_other),
@@ -75,7 +81,9 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         np.sqrt(story.furthest),
         np.sqrt(story.ordinariness),
         _log(1 + story.terms),
-        # How alive the topic is.
+    )
+    # How alive the topic is.
+    life = (
         _log(min(max(story.number - memory.seed_number, 1), _LONGEST_WAIT)),
         _log(min(max(story.number - memory.match_number, 1), _LONGEST_WAIT)),
         _log(1 + max(story.day - memory.seed_day, 0)) if story.dated else 0.0,
@@ -85,8 +93,10 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         _log(memory.slow_rate + 0.002),
         _log(min(believed, 100)),
         memory.believed_seeds / believed,
-        # How wide the topic is. If any story with the key is as like the seeds as they are like each other,
-        # then the key is the topic.
+    )
+    # How wide the topic is. If any story with the key is as like the seeds as they are like each other,
+    # then the key is the topic.
+    width = (
         1 / memory.seeds,
         np.sqrt(memory.cohesion),
         _log_ratio(overlap.seeds * memory.seed_length / memory.seeds, memory.cohesion, 0.01) if several else 0.0,
@@ -98,7 +108,7 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         memory.key_focus,
         np.sqrt(key_rate),
     )
-    for k, value in enumerate(values):
+    for k, value in enumerate(seeds + key + learned + neighbours + life + width):
         inputs[k] = value
 
 

@@ -88,23 +88,30 @@ def seeded(profile: Profile, seeds: Stories, idf: Floats) -> Profile:
 def add_story(profile: Profile, stories: Stories, story: int, column: int, weight: float) -> Profile:
     """Add a weighted story to a column, and return the profile, whose table may have been replaced."""
     (indptr, terms, weights, _), row = stories.vectors, stories.rows[story]
-    rows, table, size, embeddings = profile
-    needed = min(size[0] + indptr[row + 1] - indptr[row], _MOST_TERMS + 1)
-    if needed > len(table):
-        table = np.zeros((needed + needed // 2, table.shape[1]), np.float32)
-        for old in range(size[0]):
-            for each in range(table.shape[1]):
-                table[old, each] = profile.table[old, each]
+    rows, size, embeddings = profile.rows, profile.size, profile.embeddings
+    table = _with_rows(profile.table, min(size[0] + indptr[row + 1] - indptr[row], _MOST_TERMS + 1))
     for entry in range(indptr[row], indptr[row + 1]):
         if not rows[terms[entry]] and size[0] <= _MOST_TERMS:
             rows[terms[entry]] = size[0]
             size[0] += 1
-        if own := rows[terms[entry]]:
+        own = rows[terms[entry]]
+        if own:
             table[own, column] = max(0.0, table[own, column] + weight * weights[entry])
     if column == LEARNED:
         for k in range(embeddings.shape[1]):
             embeddings[LEARNED, k] += weight * stories.embeddings[story, k]
     return Profile(rows, table, size, embeddings)
+
+
+@kernel
+def _with_rows(table: Floats, count: int) -> Floats:
+    if count <= len(table):
+        return table
+    larger = np.zeros((count + count // 2, table.shape[1]), np.float32)
+    for row in range(len(table)):
+        for column in range(table.shape[1]):
+            larger[row, column] = table[row, column]
+    return larger
 
 
 @kernel

@@ -163,10 +163,10 @@ def _score_and_learn(
         votes, voters, nearest_believed, nearest_other = 0.0, 1e-4, 0.0, 0.0
         for k in range(stories.neighbour_ages.shape[1]):
             cosine = np.float64(stories.neighbour_cosines[story, k])
-            belief = np.float64(beliefs[(number - stories.neighbour_ages[story, k]) & (_RING - 1)])
-            votes, voters = votes + cosine**2 * belief, voters + cosine**2
-            nearest_believed = max(nearest_believed, cosine * belief)
-            nearest_other = max(nearest_other, cosine * (1 - belief))
+            theirs = np.float64(beliefs[(number - stories.neighbour_ages[story, k]) & (_RING - 1)])
+            votes, voters = votes + cosine**2 * theirs, voters + cosine**2
+            nearest_believed = max(nearest_believed, cosine * theirs)
+            nearest_other = max(nearest_other, cosine * (1 - theirs))
 
         belief = 0.0
         if to_learned > 0 or nearest_believed > 0.01:  # most short stories have nothing to do with the topic
@@ -202,7 +202,8 @@ def _score_and_learn(
         memory.slow_rate += (belief - memory.slow_rate) / min(300, memory.seen + 20)
         if belief > 0.5:
             memory.match_number, memory.match_day = number, day
-        if weight := _learning_weight(belief):
+        weight = _learning_weight(belief)
+        if weight:
             profile = _learn(profile, memory, stories, story, weight, shared)
             memory.believed_seeds += weight * to_seeds
             memory.believed_learned += weight * to_learned
