@@ -47,7 +47,7 @@ def detect(
     background: Background = None,
     state: State = None,
     top: Annotated[
-        int | None, Option(min=1, metavar="N", help="How many events the table shows.", show_default="15")
+        int | None, Option(min=1, metavar="N", help="How many events or storylines the table shows.", show_default="15")
     ] = None,
     out: Out = None,
     events: Annotated[

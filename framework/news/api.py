@@ -40,7 +40,7 @@ def detect(
         language: For stop words and stems.
         background: Earlier news, in any form that `stories` takes, from which to learn which words are common.
         state: A file that carries the detector from one call to the next.
-        top: How many events the summary shows.
+        top: How many events, or storylines if the detector gives them, the summary shows.
         **layout: `columns`, `dates` and `encoding`, where they are not found by themselves.
 
     Returns:
@@ -132,7 +132,8 @@ def detect_live(
     feed = Feed(stories, request.layout)
     with Session(DetectionEngine, request, piped=True) as session:
         for story, answer in feed.answers(session):
-            yield detect_row(story, answer.clusters.item(), answer.new.item(), answer.novelty.item())
+            storyline = None if answer.storylines is None else answer.storylines.item()
+            yield detect_row(story, answer.clusters.item(), answer.new.item(), answer.novelty.item(), storyline)
         feed.refuse_if_all_damaged()
     feed.finish()
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from tdtlab import storage
 from tdtlab.corpus.destinations import refuse_replacing
-from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.news.batch import Batch
 from tdtlab.news.request import PathLike
@@ -73,9 +72,12 @@ class Output(ShownAsTable):
         return [story.id, self._position(row), story.source, excerpt(story.title, 200), excerpt(story.text, 320), note]
 
 
-def detect_row(story: Story, cluster: int, new: bool, novelty: float) -> Row:
+def detect_row(story: Story, cluster: int, new: bool, novelty: float, storyline: int | None) -> Row:
+    """`storyline` is None if the detector gives none."""
     answer = {"id": story.id, "cluster": cluster if cluster >= 0 else None, "new": new, "novelty": novelty}
-    return answer | _story_columns(story, DETECT_COLUMNS)
+    if storyline is not None:
+        answer["storyline"] = storyline if storyline >= 0 else None
+    return answer | _story_columns(story, answer)
 
 
 def track_row(story: Story, topic: str, score: float, decision: bool, terms: str | None) -> Row:

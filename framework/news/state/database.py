@@ -19,16 +19,18 @@ _SCHEMA = f"""
     CREATE TABLE settings (value BLOB);
     CREATE TABLE log (
         position INTEGER PRIMARY KEY, kind TEXT, number INTEGER UNIQUE, id TEXT, digest BLOB, cluster INTEGER,
-        copy INTEGER, day REAL, checksum INTEGER, answer BLOB, content BLOB, UNIQUE (id, digest)
+        copy INTEGER, day REAL, checksum INTEGER, answer BLOB, content BLOB, storyline INTEGER,
+        UNIQUE (id, digest)
     );
     CREATE INDEX by_cluster ON log (cluster, copy, day) WHERE cluster IS NOT NULL;
+    CREATE INDEX by_storyline ON log (storyline, cluster) WHERE storyline IS NOT NULL;
     CREATE TABLE sketches (cluster INTEGER, sketch INTEGER, PRIMARY KEY (cluster, sketch)) WITHOUT ROWID;
     CREATE TABLE unfinished (since INTEGER);
     CREATE TABLE snapshot (part INTEGER PRIMARY KEY, content BLOB);
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {FORMAT}
 """
-ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Damaged(InputError):
@@ -123,7 +125,7 @@ class Database:
 
     def _rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
         """Write the file afresh in the present format, all at once or not at all, and without its snapshot."""
-        columns = "kind, number, id, digest, cluster, copy, day, checksum, answer, content"
+        columns = "kind, number, id, digest, cluster, copy, day, checksum, answer, content, storyline"
         with self._translating_errors(), closing(sqlite3.connect("")) as new:
             new.execute(f"PRAGMA page_size = {self.one('PRAGMA page_size')}")
             _create_tables(new)

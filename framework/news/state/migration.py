@@ -20,11 +20,19 @@ def log_of_format_1(database: Database) -> Iterator[tuple[Any, ...]]:
     columns = "kind, number, id, digest, cluster, copy, day, answer, content"
     for position, kind, *unchanged, answer, content in database.log_rows(columns):
         if kind == "story":
-            yield position, kind, *unchanged, zlib.crc32(answer), answer, content
+            yield position, kind, *unchanged, zlib.crc32(answer), answer, content, None
         elif kind == "background":
-            yield position, kind, *unchanged, None, None, content
+            yield position, kind, *unchanged, None, None, content, None
         else:
-            yield position, "edit", *unchanged, None, None, packed(_edit(database, position, kind, unpacked(content)))
+            yield (
+                position,
+                "edit",
+                *unchanged,
+                None,
+                None,
+                packed(_edit(database, position, kind, unpacked(content))),
+                None,
+            )
 
 
 def _edit(database: Database, position: int, kind: str, content: Any) -> dict[str, Any]:

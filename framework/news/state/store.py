@@ -40,6 +40,15 @@ class Answered(NamedTuple):
     answer: bytes
 
 
+class Totals(NamedTuple):
+    """Of a cluster or a storyline. `stories` includes the `copies`, and `first` and `last` are days."""
+
+    stories: int
+    copies: int
+    first: float | None
+    last: float | None
+
+
 class Store(Database):
     """With no path it only remembers answers, for as long as a pipe is open."""
 
@@ -86,7 +95,13 @@ class Store(Database):
         return [*fields, columns_as_json(story.extra)] if self.keeps_columns else fields
 
     def log_story(
-        self, story: Story, digest: bytes, answer: bytes, cluster: int | None = None, copy: bool = False
+        self,
+        story: Story,
+        digest: bytes,
+        answer: bytes,
+        cluster: int | None = None,
+        copy: bool = False,
+        storyline: int | None = None,
     ) -> None:
         content = packed(self._content_of(story)) if self.path else None
         day = story.time.timestamp() / SECONDS_PER_DAY if story.time else None
@@ -105,6 +120,7 @@ class Store(Database):
             zlib.crc32(answer),
             answer,
             content,
+            storyline,
         )
         self._stories += 1
 
@@ -152,10 +168,14 @@ class Store(Database):
         rows = [(cluster, part) for part in set(sketch)]
         return self._connection.executemany("INSERT OR IGNORE INTO sketches VALUES (?, ?)", rows).rowcount < len(rows)
 
-    def cluster_totals(self, clusters: Iterable[int]) -> dict[int, tuple[int, int, float | None, float | None]]:
-        """Return each cluster's number of stories, how many of those are copies, and its first and last days."""
+    def cluster_totals(self, clusters: Iterable[int]) -> dict[int, Totals]:
         query = "SELECT count(*), sum(copy), min(day), max(day) FROM log WHERE cluster = ?"
-        return {cluster: self.execute(query, cluster)[0] for cluster in clusters}
+        return {cluster: Totals(*self.execute(query, cluster)[0]) for cluster in clusters}
+
+    def storyline_clusters(self, storylines: Iterable[int]) -> dict[int, list[int]]:
+        """Return each storyline's clusters, the earliest first."""
+        query = "SELECT DISTINCT cluster FROM log WHERE storyline = ? ORDER BY cluster"
+        return {storyline: [cluster for (cluster,) in self.execute(query, storyline)] for storyline in storylines}
 
     def save_snapshot(self, engine: Any, position: int, version: str, modules: set[str]) -> None:
         """Replace the snapshot. `position` is that of the last entry which the engine was given."""
