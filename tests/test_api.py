@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import tdtlab
-from tdtlab.plugins.literal import Literal
 from tdtlab.registry import METHODS
 
 from helpers import ROOT, command
@@ -50,7 +49,7 @@ def test_examples_run(module, own_plugins):
 
 def test_every_built_in_method_can_be_imported():
     exported = {getattr(package, name) for package in (tdtlab.trackers, tdtlab.detectors) for name in package.__all__}
-    assert exported | {Literal} == {  # the baseline for keywords is part of the framework
+    assert exported == {
         registry[name] for registry in METHODS for name in registry.names() if name in registry._installed
     }
 

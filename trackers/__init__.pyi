@@ -6,5 +6,6 @@ from .inquery.dfo import Dfo as Dfo
 from .inquery.eg import Eg as Eg
 from .inquery.static import InqueryStatic as InqueryStatic
 from .limsi.tracker import Limsi as Limsi
+from .literal import Literal as Literal
 from .normalised_lr import NormalisedLikelihoodRatio as NormalisedLikelihoodRatio
 from .rocchio import Rocchio as Rocchio
