@@ -1,9 +1,12 @@
 """Detection scores events or storylines, and says which."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import tdtlab
+from tdtlab.corpus.model import Split
 from tdtlab.plugins.checks import CheckFailed
 
 from two_levels import Nested
@@ -39,6 +42,14 @@ def test_the_default_follows_the_data_set(own_plugins, level, expected):
     assert clusters(run("toy", conditions={"level": "event"}))[0] == EVENTS
     first, flat = run("toy", task="first-story").entries
     assert first.outcome.accepted.tolist() == flat.outcome.accepted.tolist()
+
+
+def test_a_split_that_is_another_set_has_that_sets_level(own_plugins):
+    broad = tdtlab.Dataset(name="broad", summary="Toy", convert=lambda _: NEWS, level="storyline")
+    splits = {"all": Split, "dev": lambda _: Split(broad.load())}
+    tdtlab.register("broad")(broad)
+    tdtlab.register("fine")(replace(broad, name="fine", level="event", splits=splits, companions=("broad",)))
+    assert [clusters(run("fine", split=split))[0] for split in splits] == [EVENTS, STORYLINES]
 
 
 def test_another_tools_storylines_are_scored():

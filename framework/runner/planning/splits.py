@@ -79,18 +79,20 @@ class Splits:
         return background
 
     def _split(self, corpus: str, name: str, state: Condition) -> Split:
-        experiment = self._plan.experiment
+        experiment, source = self._plan.experiment, corpus
         if name in experiment.splits:
+            source = experiment.splits[name].corpus or corpus
             with at("splits", name):
                 split = self._defined(corpus, experiment.splits[name], state)
         elif corpus in DATASETS and not experiment.splits:
             split = DATASETS[corpus].splits[name](self.corpus(corpus))
+            if split.stream.name in DATASETS[corpus].companions:
+                source = split.stream.name
         else:
             split = Split(self.corpus(corpus, state))
         with at("background"):
             split = replace(split, background=self.background(experiment.background, split))
-        source = experiment.splits[name].corpus if name in experiment.splits else None
-        split = replace(split, level=self._level(source or corpus))
+        split = replace(split, level=self._level(source))
         return (
             split
             if split.stream.nist_rules
