@@ -116,6 +116,8 @@ class Training(NamedTuple):
     """The topic's name."""
     query: Query | None = None
     """The topic's keywords, if it has any. `query.fits(stories)` tells whose title and text together fit them."""
+    rejected: Block | None = None
+    """The stories that a user has rejected, if any. They are also the last of `off_topic`."""
 
 
 class TrainingFit(NamedTuple):
@@ -167,6 +169,10 @@ class Tracker(Method):
     def decide(self, stories: Block, scores: Floats) -> Decisions:
         """Turn the output of `score` into the reported scores and decisions. It must not change the tracker."""
         return Decisions(scores, scores > self.threshold)
+
+    def strict_threshold(self, strictness: float) -> float:
+        """The score that a match must exceed under `--strictness`."""
+        return self.threshold + strictness * self.strictness_step
 
     def explain(self, story: Block) -> tuple[Ints, Floats] | None:
         """The terms of a block of one story, not yet scored, and what each would add to its score."""

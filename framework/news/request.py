@@ -8,10 +8,10 @@ from typing import Any
 
 from tdtlab.corpus.destinations import paths_among, refuse_replacing
 from tdtlab.corpus.spec import Layout
-from tdtlab.errors import InputError
+from tdtlab.errors import InputError, some
 from tdtlab.interfaces import Detector, Method, Tracker
 from tdtlab.news.batch import background_corpus
-from tdtlab.registry import default_method
+from tdtlab.registry import DETECTORS, TRACKERS, default_method
 from tdtlab.settings.configurable import class_and_settings, has_plain_parameters, name_of
 from tdtlab.settings.describing import as_yaml
 from tdtlab.settings.parameters import SettingError, value_at
@@ -63,7 +63,8 @@ class Request:
         try:
             method = kind(**document.data)
         except SettingError as error:
-            raise InputError(f"for {name}, {error}") from None
+            hint = "" if self._method or stored else _other_owners(error, kind, task)
+            raise InputError(f"for {name}, {error}{hint}") from None
         if self.state and not has_plain_parameters(method):
             raise InputError(f"a state stores the method's parameters, so those of {method!r} must be plain data")
         if isinstance(method, Tracker) and (method.pilot() or method.archive()):
@@ -87,3 +88,16 @@ class Request:
             f"{self.state} was started with {what} {as_yaml(stored)}, and cannot go on with {as_yaml(asked)}. "
             "Leave the setting out, or start a new state"
         )
+
+
+def _other_owners(error: SettingError, default: type[Method], task: str) -> str:
+    """Name the methods that have a parameter which the default lacks, as when it was set for an earlier default."""
+    if not error.path or error.path[0] in default.options().model_fields:
+        return ""
+    key, registry = error.path[0], TRACKERS if task == "track" else DETECTORS
+    # Other packages' methods are not imported just for a hint.
+    built_in = (name for name in registry.names() if registry.module_of(name).startswith("tdtlab."))
+    owners = [name for name in built_in if key in registry[name].options().model_fields]
+    if not owners:
+        return ""
+    return f". {key!r} is a parameter of {some(owners)}: add --method {owners[0] if len(owners) == 1 else 'NAME'}"

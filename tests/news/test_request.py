@@ -36,4 +36,22 @@ def test_stored_settings_win_and_conflicts_are_refused():
     ],
 )
 def test_languages(language, texts):
-    assert [row["cluster"] for row in tdtlab.detect(texts, language=language)] == [0, 1, 0]
+    assert [row["cluster"] for row in tdtlab.detect(texts, method="nearest-event", language=language)] == [0, 1, 0]
+    _, unrelated, related = tdtlab.detect(texts, language=language)
+    assert unrelated["new"] and related["novelty"] < unrelated["novelty"]
+
+
+def test_a_parameter_that_the_default_lacks_is_traced_to_its_method():
+    with pytest.raises(tdtlab.InputError, match="add --method nearest-event"):
+        tdtlab.detect(NEWS, set={"recency": 0})
+    with pytest.raises(tdtlab.InputError, match="add --method contrast"):
+        tdtlab.track(NEWS, SEEDS, set={"recency": 0})
+    for options in ({"set": {"nonesuch": 0}}, {"set": {"theta": "x"}}, {"set": {"recency": 0}, "method": "centroid"}):
+        with pytest.raises(tdtlab.InputError) as refused:
+            tdtlab.detect(NEWS, **options)
+        assert "--method" not in str(refused.value)
+
+
+@pytest.mark.parametrize("setting", [{"theta": 0.2}, {"window_days": 1}, {"window_stories": 3}])
+def test_the_documented_settings_give_the_default_more_events(setting):
+    assert tdtlab.detect(NEWS, set=setting).new.sum() > tdtlab.detect(NEWS).new.sum()

@@ -45,10 +45,10 @@ def empty_profile(term_limit: int, dimensions: int) -> Profile:
 
 
 def with_learning_of(profile: Profile, earlier: Profile, earlier_seed_length: float, term_limit: int) -> Profile:
-    """A profile that has only its seeds, with all that an earlier one of the same topic got from the stream."""
+    """A newly trained profile, with all that an earlier one of the same topic got from the stream."""
     learned = earlier.table[: earlier.size[0]].copy()
     learned[:, LEARNED] = np.maximum(learned[:, LEARNED] - earlier_seed_length * learned[:, SEEDS], 0)
-    learned[:, [SEEDS, KEY]] = 0
+    learned[:, [SEEDS, KEY, REJECTED]] = 0
     rows = np.pad(earlier.rows, (0, term_limit - len(earlier.rows)))
     # Rows are given in the order of the profile's own, which does not depend on how the terms are numbered.
     terms = np.flatnonzero(profile.rows)

@@ -46,7 +46,7 @@ class Evidence(LearnedMethod, Tracker):
     """
 
     noted_neighbours: ClassVar = 10
-    strictness_step: ClassVar = 0.2
+    learns_from_off_topic: ClassVar = True
     score_limit: ClassVar = 1.0
 
     threshold = 0.5
@@ -66,6 +66,16 @@ class Evidence(LearnedMethod, Tracker):
         self._believe(self._seed_numbers, 1)
         if others:
             _remember_others(self._stories(others), self._profile, self._memory, self._encoder_share)
+        if training.rejected:
+            self._hold_against(training.rejected)
+
+    def _hold_against(self, rejected: Block) -> None:
+        """Have stories score lower if they are more like these than like the topic."""
+        self._profile = self._profile._replace(rows=grown(self._profile.rows, rejected.term_limit))
+        stories = self._stories(rejected)
+        for story in range(len(rejected)):
+            self._profile = add_story(self._profile, stories, story, REJECTED, 1.0)
+        self._memory["rejected_squares"] = squared_length(self._profile, REJECTED)
 
     def score(self, stories: Block) -> Floats:
         return self._run(stories, np.empty((1, len(INPUTS)), np.float32))
@@ -91,11 +101,11 @@ class Evidence(LearnedMethod, Tracker):
         return scores
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
-        """Keep what the earlier tracker learned, less the rejected stories, whose like is held against a story."""
+        """Keep what the earlier tracker learned, less what the rejected stories added to it."""
         term_limit = max(len(self._profile.rows), len(earlier._profile.rows), rejected.term_limit)
         self._profile = with_learning_of(self._profile, earlier._profile, earlier._memory["seed_length"][0], term_limit)
         for name in MEMORY.names or ():
-            if not name.startswith(("seed", "cohesion", "key_focus")):
+            if not name.startswith(("seed", "cohesion", "key_focus", "rejected")):
                 self._memory[name] = earlier._memory[name]
         self._beliefs = earlier._beliefs
         self._believe(self._seed_numbers, 1)
@@ -105,12 +115,13 @@ class Evidence(LearnedMethod, Tracker):
             is_recent = self._memory["next_number"][0] - number <= REACH
             weight = _learning_weight(float(self._beliefs[number % _RING])) if is_recent else 1.0
             self._profile = add_story(self._profile, stories, story, LEARNED, -weight)
-            self._profile = add_story(self._profile, stories, story, REJECTED, 1.0)
         self._believe(rejected.numbers, 0)
         self._memory["learned_squares"] = squared_length(self._profile, LEARNED)
-        if rejected:
-            self._memory["rejected_squares"] = squared_length(self._profile, REJECTED)
         return True
+
+    def strict_threshold(self, strictness: float) -> float:
+        """Each step goes a third of the way to 1, which even steps would soon pass."""
+        return 1 - (1 - self.threshold) * (2 / 3) ** strictness
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         """Each term's part in the cosines to the seeds and the learned centroid, and its share of the key."""

@@ -250,7 +250,8 @@ class TrackingEngine(Engine):
     def _training(self, topic: Topic, unjudged: Sequence[Block]) -> Training:
         on_topic, background = topic.on_topic, self.reader.background
         off_topic = Block.join([on_topic[:0], *unjudged, *topic.rejected.values()])
-        return Training(on_topic, off_topic, background, background, topic.name)
+        rejected = Block.join(list(topic.rejected.values())) if topic.rejected else None
+        return Training(on_topic, off_topic, background, background, topic.name, rejected=rejected)
 
     def _keyword_tracker(
         self, topic: Topic, query: Query, unjudged: Sequence[Block], history: History

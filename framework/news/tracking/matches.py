@@ -35,7 +35,7 @@ class Selection:
                 f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
             )
         self._everything, self.top = everything, top
-        self._threshold = tracker.threshold + strictness * tracker.strictness_step if strictness else None
+        self._threshold = tracker.strict_threshold(strictness) if strictness else None
         self._sure_above = score_limit(tracker)
 
     def apply(self, answers: TopicAnswers, topics: Iterable[Topic]) -> tuple[Bools, Bools]:

@@ -31,7 +31,7 @@ def test_a_topic_is_tracked_from_just_after_its_last_seed():
 
 
 def test_live_tracking_gives_an_experiments_scores():
-    experiment = {"task": "tracking", "corpus": DEMO_NEWS, "systems": {"A": "contrast"}}
+    experiment = {"task": "tracking", "corpus": DEMO_NEWS, "systems": {"A": "evidence"}}
     expected = tdtlab.run(experiment).to_frame("scores").query("topic == 'measles'")["score"].tolist()
     seeds = {"measles": [record["id"] for record in NEWS if record["topics"] == ["measles"]][:4]}
     assert [row["score"] for row in tdtlab.track(NEWS, seeds, all=True)] == expected
@@ -44,6 +44,11 @@ def test_strictness_top_and_explanations():
     best = max((row for row in usual if row["topic"] == "bank"), key=lambda row: row["score"])
     assert "brennock" in best["terms"]
     assert ids(tdtlab.track(NEWS, SEEDS, top=1), "bank") == [best["id"]]
+
+
+def test_no_strictness_asks_the_default_for_an_impossible_belief():
+    tracker = tdtlab.trackers.Evidence()
+    assert 0.5 == tracker.strict_threshold(0) < tracker.strict_threshold(3) < tracker.strict_threshold(10) < 1
 
 
 def test_seen_stories_keep_the_rows_of_a_topic_retired_since():

@@ -12,6 +12,7 @@ from helpers import demo_records, random_news, write
 
 NEWS = demo_records()
 ADAPTIVE = {
+    "evidence": {},
     "contrast": {},
     "limsi": {"adaptation": {"threshold": 0.2, "steps": None, "weight": 0.5}},
     "inquery-adaptive": {"theta": 0.1, "agglomeration_theta": 0.3},
@@ -84,9 +85,16 @@ def test_new_keywords_replace_the_old(capsys):
     assert matched(tdtlab.track(NEWS[40:], keywords={"x": "Brennock bank"}, state="s")) >= {"bank-hack"}
 
 
+def after_new_keywords(seeds, state, **options):
+    tdtlab.track(NEWS[:20], seeds, keywords={"x": "choir"}, state=state, **options)
+    return tdtlab.track(NEWS[20:], keywords={"x": "measles"}, state=state, **options)
+
+
 def test_new_keywords_leave_example_stories_alone():
-    tdtlab.track(NEWS[:20], [{"topic": "x", "text": "Brennock bank hacked"}], keywords={"x": "choir"}, state="s")
-    assert matched(tdtlab.track(NEWS[20:], keywords={"x": "measles"}, state="s")) == {"measles", "bank-hack"}
+    example, inquiry = [{"topic": "x", "text": "Brennock bank hacked"}], "invented-24"
+    assert matched(after_new_keywords(example, "a", method="contrast")) == {"measles", "bank-hack"}
+    kept, never = after_new_keywords(example, "b", all=True), after_new_keywords(None, "c", all=True)
+    assert scores(kept, "x")[inquiry] > 2 * scores(never, "x")[inquiry]
 
 
 def test_a_corrected_seed_text_replaces_the_old():
@@ -149,19 +157,50 @@ def test_confirming_an_old_story_does_not_make_the_topic_recent(long_stream):
     assert edited == plain
 
 
-def test_retiring_a_seed_unlearns_what_it_brought_and_no_more(long_stream):
+@pytest.mark.parametrize("method", ["evidence", "contrast"])
+def test_retiring_a_seed_unlearns_what_it_brought_and_no_more(long_stream, method):
     def retire(state):
         tdtlab.track([], state=state, retire_seeds="n5")
 
-    _, edited = after(long_stream, "contrast", {"x": ["n4", "n5"]}, retire)
-    never = list(scores(tdtlab.track(long_stream, {"x": ["n4"]}, all=True), "x").values())[-100:]
+    plain, edited = after(long_stream, method, {"x": ["n4", "n5"]}, retire)
+    never = list(scores(tdtlab.track(long_stream, {"x": ["n4"]}, method=method, all=True), "x").values())[-100:]
 
     def mean(values, word):
         chosen = [value for value, record in zip(values, long_stream[1400:], strict=True) if word in record["text"]]
         return sum(chosen) / len(chosen)
 
-    assert mean(edited, "t0w") == pytest.approx(mean(never, "t0w"), rel=0.25)
-    assert mean(edited, "t1w") < 0.11
+    assert mean(edited, "t0w") == pytest.approx(mean(never, "t0w"), rel=0.25, abs=0.05)
+    assert mean(edited, "t1w") == pytest.approx(mean(never, "t1w"), abs=0.05)
+    assert mean(edited, "t1w") < mean(plain, "t1w") / 2
+
+
+STRIKE = "Dockers began a strike over night pay, and their union called for talks"
+
+
+@pytest.mark.parametrize("edit", ["none", "sure hits", "new keywords", "retired seed", "new seed"])
+def test_a_rejection_outlasts_later_training(edit, capsys):
+    """The rejected story is no match, so there is nothing to unlearn: it can only be held against its like."""
+    ferry = [
+        {"id": f"f{day}", "title": "Ferry Lyra aground", "text": f"Tugs off Skarvik, day {day}."} for day in range(9)
+    ]
+    others = [{"id": record["id"], "text": record["text"]} for record in NEWS if "ferry" not in str(record).lower()]
+    first = [*others, *ferry[:2], {"id": "strike", "title": "Pay row", "text": f"{STRIKE} in Skarvik."}]
+    last = [{"id": "like", "title": "Pay row goes on", "text": f"{STRIKE} again in Skarvik."}, ferry[-1]]
+    keywords = {"x": "ferry"} if edit in {"sure hits", "new keywords"} else None
+    tdtlab.track(first, {"x": ["f0", "f1"]}, keywords=keywords, set={"threshold": 1}, state="plain")
+    tdtlab.feedback(shutil.copy("plain", "told"), "x", reject="strike")
+    assert "does not learn" not in capsys.readouterr().err
+
+    change = {
+        "new keywords": {"keywords": {"x": "Lyra"}},
+        "retired seed": {"retire_seeds": "f0"},
+        "new seed": {"seeds": {"x": ["f2"]}},
+    }.get(edit, {})
+    plain, told = (
+        scores(tdtlab.track([*ferry[2:-1], *last], state=state, all=True, **change), "x") for state in ("plain", "told")
+    )
+    assert told["like"] < plain["like"] / 2
+    assert told["f8"] == pytest.approx(plain["f8"], abs=0.05)
 
 
 def test_rejecting_a_match_unlearns_it():
