@@ -102,11 +102,16 @@ def test_keywords_in_a_released_state_can_be_replaced(stored):
 
 def test_a_state_whose_clock_stuck_recovers(stored):
     on_time = {"id": "misdated", "time": NEWS[19]["time"], "text": "A restored reading room welcomed students."}
-    expected = list(tdtlab.detect([*NEWS[:20], on_time, *NEWS[20:]], set={"window_days": 3}))[41:]
+    expected = list(tdtlab.detect([*NEWS[:20], on_time, *NEWS[20:]], method="nearest-event", set={"window_days": 3}))[
+        41:
+    ]
     rows = tdtlab.detect(NEWS[40:], state="states/misdated.state")
     assert [(row["new"], row["novelty"]) for row in rows] == [(row["new"], row["novelty"]) for row in expected]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: Path(page).stem)
 def test_the_released_manual_runs(released, page, cli, new_home, own_plugins):
-    follow(released / page, cli, changed=["skarvik, ferry"])  # the scores of keywords: see the changelog
+    """The counts of events and matches must hold. The changelog gives the reasons for what may differ."""
+    scores, table_rows = ["skarvik, ferry"], ["ferry, skarvik", "bakers, orlen"]
+    columns = ["terms headline", "-----", "novelty,date"]
+    follow(released / page, cli, changed=scores + table_rows + columns)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import tdtlab
+from tdtlab.registry import DETECTORS
 
 from helpers import DEMO_NEWS, write
 
@@ -22,9 +23,9 @@ def encoder(isolated, monkeypatch):
             pytest.skip("the sentence encoder could not be downloaded")
 
 
-@pytest.mark.parametrize("method", ["contrast", "nearest-event"])
+@pytest.mark.parametrize("method", ["evidence", "contrast", "storylines", "nearest-event"])
 def test_with_the_encoder_they_pass_the_checks(encoder, method):
-    tdtlab.check(method, tolerance=0, encoder=True, **({"window_stories": 9} if method == "nearest-event" else {}))
+    tdtlab.check(method, tolerance=0, encoder=True, **({"window_stories": 9} if method in DETECTORS else {}))
 
 
 def test_the_encoder_finds_a_paraphrase_and_caches_it(encoder, monkeypatch):

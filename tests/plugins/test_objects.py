@@ -10,9 +10,9 @@ import pandas
 import pytest
 
 import tdtlab
-from tdtlab.detectors import NearestEvent, SingleLink
+from tdtlab.detectors import SingleLink, Storylines
 from tdtlab.news.state.store import Store
-from tdtlab.trackers import Contrast, Cosine, Dfo, InqueryStatic, Limsi
+from tdtlab.trackers import Contrast, Cosine, Dfo, Evidence, InqueryStatic, Limsi
 
 from helpers import demo_records, write
 
@@ -137,7 +137,12 @@ def test_a_parameter_that_is_any_object_is_never_cached_or_stored():
 
 @pytest.mark.parametrize(
     "parts",
-    [[Contrast(), Cosine()], [Contrast(), Contrast(name_weight=0)], [InqueryStatic(multiword=True), Limsi()]],
+    [
+        [Evidence(), Contrast()],
+        [Contrast(), Cosine()],
+        [Contrast(), Contrast(name_weight=0)],
+        [InqueryStatic(multiword=True), Limsi()],
+    ],
     ids=str,
 )
 def test_wrapped_methods_answer_as_they_do_alone(parts):
@@ -230,7 +235,7 @@ def test_an_encoder_may_be_a_class_or_a_name():
         def embed(self, texts):
             return [[len(text) % 7, len(text) % 3, 1] for text in texts]
 
-    rows = list(tdtlab.detect(NEWS, method=NearestEvent(encoder=ByLength)))
+    rows = list(tdtlab.detect(NEWS, method=Storylines(encoder=ByLength)))
     assert list(tdtlab.detect(NEWS, set={"encoder": "by-length"})) == rows != list(tdtlab.detect(NEWS))
     assert (
         list(tdtlab.detect(NEWS[:30], set={"encoder": "by-length"}, state="s.db"))

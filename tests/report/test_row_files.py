@@ -24,7 +24,9 @@ def test_csv_output_opens_in_excel(cli):
     ]
     assert cli("detect", write_jsonl("n.jsonl", rows), "--out", "o.csv", "--events", "e.csv")[:2] == (0, "")
     content = Path("o.csv").read_bytes()
-    assert content.startswith("\ufeffid,cluster,new,novelty,headline,story_Cluster,url,n\r\n007,0,true,".encode())
+    assert content.startswith(
+        "\ufeffid,cluster,new,novelty,storyline,headline,story_Cluster,url,n\r\n007,0,true,".encode()
+    )
     assert content.endswith(",'=cmd|' /C calc'!A0,theirs,https://x/é,-3\r\n".encode())
     assert next(csv.DictReader(io.StringIO(Path("e.csv").read_text("utf-8-sig"))))["headline"].startswith("'=")
     assert cli("detect", "n.jsonl", "--out", "n.jsonl").code == 2

@@ -200,7 +200,10 @@ def test_help_and_slips_import_no_numeric_library(arguments):
 
 @pytest.mark.parametrize(
     ("task", "methods"),
-    [("tracking", ["contrast", "limsi", "inquery-adaptive"]), ("detection", ["nearest-event", "single-link"])],
+    [
+        ("tracking", ["evidence", "contrast", "limsi", "inquery-adaptive"]),
+        ("detection", ["storylines", "nearest-event", "single-link"]),
+    ],
 )
 def test_a_very_large_stream_is_taken_in_pieces_with_the_same_results(monkeypatch, task, methods):
     def run():

@@ -260,12 +260,12 @@ def test_two_plugin_files_of_one_name_are_refused(cli):
 def test_the_rows_of_detect_and_track_are_scored(kind, column):
     news = [{column if key == "topics" else key: value for key, value in each.items()} for each in demo_records()]
     tdtlab.detect(news).write(f"events.{kind}")
-    results = tdtlab.run(BASE | {"task": "detection", "systems": {"A": "nearest-event"}})
+    results = tdtlab.run(BASE | {"task": "detection", "systems": {"A": "storylines"}})
     assert tdtlab.score(f"events.{kind}").to_dict()["bcubed_f1"] == pytest.approx(results.value("A", "bcubed-f1"))
 
     seeds = {"measles": [record["id"] for record in news if record[column] == ["measles"]][:4]}
     tdtlab.track(news, seeds, all=True).write(f"trials.{kind}")
-    results = tdtlab.run(BASE | {"splits": {"test": {"topics": "measles"}}, "systems": {"A": "contrast"}})
+    results = tdtlab.run(BASE | {"splits": {"test": {"topics": "measles"}}, "systems": {"A": "evidence"}})
     card = tdtlab.score(f"trials.{kind}").to_dict()
     assert card["topic_weighted"]["actual"]["norm_cost"] == pytest.approx(results.value("A", "cost"))
     tdtlab.track(news, seeds).write(f"matches.{kind}")

@@ -56,7 +56,14 @@ def test_a_topics_pairs_depend_on_the_seed_and_not_on_the_other_topics():
 
 @pytest.mark.parametrize(
     "method",
-    ["cosine", "inquery-static", "contrast", "inquery-adaptive", Limsi(adaptation={"threshold": 0.2, "steps": None})],
+    [
+        "cosine",
+        "inquery-static",
+        "evidence",
+        "contrast",
+        "inquery-adaptive",
+        Limsi(adaptation={"threshold": 0.2, "steps": None}),
+    ],
 )
 def test_each_pair_is_judged_by_a_tracker_that_has_seen_no_other(method):
     (entry,) = tdtlab.run(BASE | {"systems": {"A": method}, "conditions": {"non_targets": 10, "targets": 5}}).entries

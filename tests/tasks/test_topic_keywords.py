@@ -10,7 +10,7 @@ from helpers import demo_records, write
 TOPICS = sorted({topic for record in demo_records() for topic in record["topics"]})
 
 
-def run(keywords, systems=("literal", "contrast"), **more):
+def run(keywords, systems=("literal", "evidence"), **more):
     task = {"name": "tracking", "keywords": keywords}
     return tdtlab.run({"task": task, "corpus": "demo", "systems": {name: name for name in systems}} | more)
 
@@ -30,7 +30,7 @@ def test_no_label_reaches_the_tracker():
     for rows in ([0, 1, 2], [5, 7, 9]):
         labelled = {*rows, 20, 30, 40}
         news = [story | {"topics": ["Measles (2031)"] * (row in labelled)} for row, story in enumerate(demo_records())]
-        found.append(run(True, ["contrast"], corpus="own", corpora={"own": {"path": news}}).entries[0].outcome.scores)
+        found.append(run(True, ["evidence"], corpus="own", corpora={"own": {"path": news}}).entries[0].outcome.scores)
     assert np.array_equal(*found)
 
 
@@ -47,10 +47,10 @@ def test_a_table_a_mapping_and_workers_give_the_same_scores():
     experiment = {
         "task": {"name": "tracking", "keywords": "queries.csv"},
         "corpus": "demo",
-        "systems": {"A": "contrast"},
+        "systems": {"A": "evidence"},
     }
     by_table = tdtlab.run(experiment, jobs=2, cache=False).entries[0].outcome
-    assert np.array_equal(by_table.scores, run(queries).entry("contrast").outcome.scores)
+    assert np.array_equal(by_table.scores, run(queries).entry("evidence").outcome.scores)
 
 
 def test_examples_may_be_given_beside_keywords():
@@ -61,7 +61,7 @@ def test_examples_may_be_given_beside_keywords():
 
 def test_keywords_work_on_simulated_broadcasts():
     results = run(True, conditions={"boundaries": "automatic", "transcripts": "asr"})
-    assert not results.failures and results.value("contrast", "f1") > 0
+    assert not results.failures and results.value("evidence", "f1") > 0
 
 
 def test_a_threshold_is_tuned_for_f1():

@@ -79,9 +79,11 @@ def test_the_tracker_is_trained_on_the_latest_sure_hits_ever_more_rarely():
     assert {tuple(off_topic) for _, off_topic in Spy.trainings} == {("Bakers",)}
 
 
-def test_sure_hits_lead_to_stories_without_the_word():
+@pytest.mark.parametrize(("method", "text"), [("evidence", ""), ("contrast", "Report.")])
+def test_sure_hits_lead_to_stories_without_the_word(method, text):
     news = titled("Ferry Lyra aground off Skarvik", "Bakers strike", "Tugs reach the Lyra off Skarvik", "Ferry Vega")
-    rows = tdtlab.track(news, keywords={"x": "ferry -Vega"}, explain=True, all=True, set={"threshold": 0.1})
+    news = [story | {"text": text} for story in news]
+    rows = tdtlab.track(news, keywords={"x": "ferry -Vega"}, method=method, explain=True, all=True)
     assert [(row["decision"], row["terms"]) for row in rows if row["id"] != "s2"] == [
         (True, "headline has ferry"),
         (False, ""),
@@ -90,7 +92,7 @@ def test_sure_hits_lead_to_stories_without_the_word():
     assert list(rows)[2]["decision"] and "skarvik" in list(rows)[2]["terms"]
 
 
-@pytest.mark.parametrize("method", ["contrast", "inquery-static", "inquery-adaptive"])
+@pytest.mark.parametrize("method", ["evidence", "contrast", "inquery-static", "inquery-adaptive"])
 def test_any_cut_gives_the_same_rows(method):
     news = [story | {"title": " ".join(story["text"].split()[:4])} for story in random_news(5, 450)]
     seeds = [{"topic": "a", "keywords": "t0w* -t1w2"}, {"topic": "b", "keywords": "t1w1 OR t1w2"}]
