@@ -12,6 +12,7 @@ SECTIONS = {
     "Your own news": "detect track detect_live track_live feedback",
     "Experiments": "run demo load_run compare Results score write_nist reproduce methods",
     "Stories": "load_corpus Corpus Story Split data.list data.get data.check",
+    "Learned weights": "defaults.train defaults.judge",
     "Writing methods": "Tracker Training Decisions Detector Detections Learner Encoder Parameter register check "
     "analyse run_tracker run_detector Block unit_tfidf Context",
     "Writing other plugins": "Task Inputs Trials Clustering Measure Measurement Format InputFile Dataset Source",

@@ -19,7 +19,7 @@ MAKER = runpy.run_path(str(ROOT / "docs" / "make_api.py"))
 NAMES = [name for names in MAKER["SECTIONS"].values() for name in names.split()]
 WITH_EXAMPLES = [
     ".".join(["tdtlab", *path.relative_to(ROOT).with_suffix("").parts]).replace(".framework", "")
-    for folder in ("framework", "trackers", "detectors", "models")
+    for folder in ("framework", "trackers", "detectors", "models", "defaults")
     for path in sorted((ROOT / folder).rglob("*.py"))
     if ">>> " in path.read_text(encoding="utf-8")
 ]

@@ -7,7 +7,8 @@ from importlib.metadata import distribution
 
 from helpers import ROOT
 
-FOLDERS = {"framework": "tdtlab", **{name: f"tdtlab.{name}" for name in ("trackers", "detectors", "models")}}
+METHODS = {"trackers", "detectors", "models"}
+FOLDERS = {"framework": "tdtlab", **{name: f"tdtlab.{name}" for name in (*METHODS, "defaults")}}
 
 
 def module_name(path):
@@ -56,8 +57,8 @@ def test_each_part_imports_only_from_those_below_it_on_the_architecture_page():
 
 
 def test_the_framework_imports_no_method():
-    methods = {"trackers", "detectors", "models"}
-    outside = {module for module, other in IMPORTS if part_of(other) in methods and part_of(module) not in methods}
+    above = {*METHODS, "defaults"}
+    outside = {module for module, other in IMPORTS if part_of(other) in above and part_of(module) not in above}
     assert outside == {"tdtlab"}  # its list of public names
 
 

@@ -24,6 +24,7 @@ PACKAGES = {
     "trackers": "tdtlab/trackers",
     "detectors": "tdtlab/detectors",
     "models": "tdtlab/models",
+    "defaults": "tdtlab/defaults",
     "experiments": "tdtlab/experiments",
 }
 
@@ -69,6 +70,9 @@ def test_the_installed_wheel_runs_outside_the_checkout(wheel, new_home):
     assert str(site) in call("env/bin/python", "-c", "import tdtlab.trackers as package; print(package.__file__)")
     assert "LIMSI" in call("env/bin/tdtlab", "run", "demo/tracking")
     assert Path("runs/tracking/report.html").exists()
+    assert (
+        call("env/bin/python", "-c", "import tdtlab; print(len(tdtlab.detectors.Storylines().trained_on()))") != "0\n"
+    )
 
 
 def test_the_benchmarks_run():
