@@ -1,4 +1,4 @@
-"""`contrast` and `nearest-event` on streams unlike our dev sets."""
+"""tdtlab's own methods on streams unlike those that they were trained or tuned on."""
 
 import random
 from datetime import timedelta
@@ -34,8 +34,14 @@ STREAMS = {
 
 
 @pytest.mark.parametrize("name", STREAMS)
-def test_defaults_hold_on_unlike_streams(name):
-    base = {"corpus": invented_stream(STREAMS[name])}
-    tracking = tdtlab.run(base | {"task": "tracking", "conditions": {"nt": 1}, "systems": {"A": "contrast"}})
-    assert tracking.value("A", "cost") < 0.1
-    assert tdtlab.run(base | {"task": "detection", "systems": {"A": "nearest-event"}}).value("A", "bcubed-f1") > 0.9
+@pytest.mark.parametrize("method", ["evidence", "contrast"])
+def test_trackers_hold_on_unlike_streams(method, name):
+    experiment = {"task": "tracking", "corpus": invented_stream(STREAMS[name]), "conditions": {"nt": 1}}
+    assert tdtlab.run(experiment | {"systems": {"A": method}}).value("A", "cost") < 0.1
+
+
+@pytest.mark.parametrize("name", STREAMS)
+@pytest.mark.parametrize("method", ["storylines", "nearest-event"])
+def test_detectors_hold_on_unlike_streams(method, name):
+    experiment = {"task": "detection", "corpus": invented_stream(STREAMS[name])}
+    assert tdtlab.run(experiment | {"systems": {"A": method}}).value("A", "bcubed-f1") > 0.9
