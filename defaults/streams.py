@@ -1,7 +1,8 @@
 """Many kinds of stream from a few data sets.
 
 Each is a set with some things changed at random: which topics it has and how large they are, their times, the length
-of its stories and their capitals. A network that has met them all relies on what they share.
+of its stories, their capitals and their boilerplate.
+A network that has met them all relies on what they share.
 """
 
 import random
@@ -10,6 +11,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from tdtlab.corpus.model import SECONDS_PER_DAY, Corpus, Story
+from tdtlab.text.words import stop_words, words_and_breaks
 
 _MOST_STORIES = 2500
 _LONG_SPAN_DAYS = 365
@@ -18,14 +20,17 @@ _LONG_SPAN_DAYS = 365
 def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
     """One stream. If its topics are `events`, one may also be made to happen several times, as separate events."""
     spans_years = corpus.days is not None and corpus.days[-1] - corpus.days[0] > _LONG_SPAN_DAYS
-    stream = _shortened(_some_topics(_one_language(corpus, chance), chance), chance)
+    stream = _one_language(corpus, chance)
+    thinned = _dominated if stream.counts is None and chance.random() < 0.2 else _some_topics
+    stream = _shortened(thinned(stream, chance), chance)
     if chance.random() < 0.2:
         stream = _small_topics(stream, chance)
     if chance.random() < (0.2 if spans_years else 0.45):
         stream = _retimed(stream, chance, recurring=events and chance.random() < 0.6)
     elif chance.random() < 0.4:
         stream = _undated(stream, chance)
-    return _reworded(stream, chance)
+    stream = _reworded(stream, chance)
+    return _with_boilerplate(stream, chance) if stream.stories and chance.random() < 0.3 else stream
 
 
 def _label(story: Story) -> str:
@@ -53,6 +58,15 @@ def _some_topics(corpus: Corpus, chance: random.Random) -> Corpus:
         return corpus
     rates[""] = 0.3
     return corpus.take(row for row, story in enumerate(corpus.stories) if chance.random() < rates.get(_label(story), 0))
+
+
+def _dominated(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Drop stories until those that lead with some common word are a large share, as in the weeks of a big story."""
+    leads = [set(words_and_breaks(story.full_text[:80])) - stop_words() for story in corpus.stories]
+    counts = Counter(word for lead in leads for word in sorted(lead) if len(word) > 3)
+    word, count = chance.choice(counts.most_common(8))
+    rate = count * chance.uniform(0.6, 4) / len(corpus)
+    return corpus.take(row for row, lead in enumerate(leads) if word in lead or chance.random() < rate)
 
 
 def _shortened(corpus: Corpus, chance: random.Random) -> Corpus:
@@ -113,5 +127,21 @@ def _reworded(corpus: Corpus, chance: random.Random) -> Corpus:
     def changed(story: Story) -> Story:
         text = " ".join(story.full_text.split(maxsplit=words)[:words]) if words else story.full_text
         return story._replace(title="", text=text.lower() if lower else text)
+
+    return replace(corpus, stories=list(map(changed, corpus.stories)))
+
+
+def _with_boilerplate(corpus: Corpus, chance: random.Random) -> Corpus:
+    """Give many stories one of a few passages that say nothing of their topics, as credits and footers do."""
+    longest = max(2, min(60, len(corpus.stories[0].text.split()) // 3))
+    passages = []
+    for number in range(chance.randint(2, 10)):
+        words = (f"{chance.choice('Bb')}oiler{number}x{word}" for word in range(chance.randint(2, longest)))
+        passages.append((" ".join(words), chance.random() < 0.4))
+
+    def changed(story: Story) -> Story:
+        passage, opens = chance.choice(passages)
+        text = f"{passage} {story.text}" if opens else f"{story.text} {passage}"
+        return story._replace(text=text) if chance.random() < 0.3 else story
 
     return replace(corpus, stories=list(map(changed, corpus.stories)))

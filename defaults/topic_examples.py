@@ -60,6 +60,8 @@ class TrackedStream:
         kept = (random.random(len(later)) < chances) & (scores > 0)
         # Each topic counts the same. Its odds are drawn toward the usual ones, so that one threshold suits all sizes.
         other_weight = (_USUAL_ODDS * targets.sum() / others.sum()) ** _BALANCE
+        if len(episode.unsure):  # a subject's size is plain from its word, and should not be discounted
+            other_weight = min(1, other_weight)
         weights = np.where(targets[kept], 1, other_weight) / np.minimum(chances[kept], 1) / targets.sum()
         return Examples(evidence[kept], targets[kept], weights)
 
@@ -84,7 +86,7 @@ class TrackedStream:
         count = min(random.choice([2, 3, 3, 4, 8, 16, 32]), len(targets) - 4)
         first = random.integers(max(1, len(targets) // 3 - count))
         seeds = targets[first : first + count]
-        if len(set(self._labels[seeds])) < 2:
+        if len(set(self._labels[seeds])) < max(2, min(4, count * 0.7)):
             return None
         return Episode(seeds, targets, rows[holds], self._stories.words([term])[0] if random.random() < 0.3 else "")
 

@@ -41,10 +41,12 @@ SETS = (
     *("groundnews", "whodon", "ecbplus", "vnmds", "uci-headlines", "mstream-news"),
     *("current-events", "epimine", "tdt2-counts", "mstream-tweets", "bsnlp"),
 )
-_STREAMS = 20  # of each set
+_SHORT = {"tweets"}
+"""Families of storylines that also teach events, since in a dozen words the two can hardly be told apart."""
+_STREAMS = 24  # of each set
 _ROUNDS = 3
 _EVENT_EXAMPLES, _TOPICS = 30_000, 400  # of each family, in each round
-_GROUPINGS = [Grouping(theta=theta, length_power=power) for theta in (0.25, 0.35, 0.45) for power in (0, -0.15, -0.3)]
+_GROUPINGS = [Grouping(theta=theta, length_power=power) for theta in (0.3, 0.35, 0.42) for power in (0, -0.1, -0.2)]
 _INPUTS = {"tracker": topic_evidence.INPUTS, "events": event_evidence.INPUTS}
 
 
@@ -83,7 +85,7 @@ class Trainer:
         say(f"Training on {len(families)} families of data sets")
         with tempfile.TemporaryDirectory() as folder:
             draft = _Draft(Path(folder, "weights.json"))
-            _train_events(draft, by_level["event"])
+            _train_events(draft, by_level["event"] + [sets for sets in families if sets[0].dataset.family in _SHORT])
             _choose_storylines(draft, [each for sets in by_level["storyline"] for each in sets])
             _train_tracker(draft, families)
         used = {each.dataset.name: " ".join(sample_fingerprints(each.corpus)) for sets in families for each in sets}

@@ -7,7 +7,7 @@ import numpy as np
 from tdtlab.arrays import grown
 from tdtlab.detectors.members import Members
 from tdtlab.detectors.storylines.evidence import INPUTS, STREAM, Candidate, Story, fill_evidence, remember_nearest
-from tdtlab.detectors.storylines.likeness import Remembered, likeness, measure
+from tdtlab.detectors.storylines.likeness import COUNT, REACH, Remembered, likeness, measure
 from tdtlab.detectors.window import (
     NONE,
     OLDEST,
@@ -27,6 +27,9 @@ from tdtlab.models.network import Network, evaluate
 from tdtlab.models.salience import LEAD_TERMS, Salience
 
 _NEIGHBOURS, _CANDIDATES = 20, 4
+_ONE_TERM_COSINE, _ONE_TERM_GAIN = 0.4, -1.0
+"""One shared term, such as the "Saint" of two towns, is not enough unless it is much of what both say."""
+_LARGE_EVENT, _LONG_EVENT_DAYS = 20, 7
 _LOWEST_GAIN = -3.0
 """Stands for the gain of a story that is like no other. True gains are over -2."""
 
@@ -55,7 +58,8 @@ class Events:
     """The events that are open in a window."""
 
     def __init__(self) -> None:
-        self._pool, self._members, self._sizes = empty_pool(), Members(), np.zeros((0, 3))
+        self._pool, self._members, self._sizes = empty_pool(), Members(), np.zeros((0, 4))
+        self._steps = np.zeros(0, np.int64)
         self._index, self._accumulators = empty_lists(), new_accumulators(0)
         self._numerals, self._sums = np.zeros(0, bool), np.zeros((0, 2))
         self._known_terms, self._has_text, self._stream = 0, False, np.zeros(1, STREAM)
@@ -68,7 +72,7 @@ class Events:
         lead_terms = LEAD_TERMS if self._has_text else len(self._sums)
         members, count = self._members, len(stories)
         remembered = Remembered(
-            members.vectors, members.embeddings, self._sizes, lead_terms, self._numerals, self._sums
+            members.vectors, members.embeddings, self._steps, self._sizes, lead_terms, self._numerals, self._sums
         )
         choices = Choices(
             np.empty(count, np.int64),
@@ -97,6 +101,7 @@ class Events:
         if moved:
             self._members.drop_before(moved.stories.start)
             shift_rows(self._index, moved.stories.start)
+            self._steps = grown(self._steps[moved.stories], len(self._pool.stories))
             self._sizes = grown(self._sizes[moved.clusters], len(self._pool.clusters))
             self._accumulators = new_accumulators(len(self._pool.stories))
         self._has_text |= stories.has_text
@@ -126,7 +131,9 @@ def _assign(
     first_entry = indptr[pool.ends[STORIES]]
     for story in range(len(ordinariness)):
         while oldest_has_left(pool, window, story):
-            measure(pool, remembered, retire_oldest(pool))
+            left = retire_oldest(pool)
+            remembered.sizes[left, REACH] -= remembered.steps[pool.ends[OLDEST] - 1]
+            measure(pool, remembered, left)
         row, oldest, today = pool.ends[STORIES], pool.ends[OLDEST], window.days[story]
         terms, weights = all_terms[indptr[row] : indptr[row + 1]], all_weights[indptr[row] : indptr[row + 1]]
         ages, cosines = np.zeros(_NEIGHBOURS, np.int32), np.zeros(_NEIGHBOURS, np.float32)
@@ -143,16 +150,22 @@ def _assign(
             fill_evidence(choices.evidence[story, k], likes[k], candidate, known, streams[0])
             choices.candidates[story, k] = pool.clusters[event].name
             gain = evaluate(rule.network, choices.evidence[story, k], hidden)
+            gain -= _overgrowth(pool, remembered, event, today)
+            if likes[k].shared_terms == 1 and likes[k].cosine < _ONE_TERM_COSINE:
+                gain = min(gain, _ONE_TERM_GAIN)
             if gain > choices.gains[story]:
                 choices.gains[story] = gain
                 if gain > rule.least_gain:
                     chosen, cosine = event, likes[k].cosine
 
         if chosen != NONE:
-            choices.follows[story] = row - pool.clusters[chosen].newest
+            step = row - pool.clusters[chosen].newest
+            choices.follows[story] = remembered.steps[row - step] = step
+            remembered.sizes[chosen, REACH] += step
         joined = pool.stories[admit(pool, window, story, chosen, cosine)].cluster
         choices.events[story] = pool.clusters[joined].name
-        measure(pool, remembered, joined)
+        if remembered.sizes[joined, COUNT] == pool.clusters[joined].size - 1:  # or else it has all that it needs
+            measure(pool, remembered, joined)
         if len(events):
             remember_nearest(streams[0], np.float64(cosines[0]), max(0.0, today - pool.stories[row - ages[0]].day))
         order = term_order[indptr[row] - first_entry : indptr[row + 1] - first_entry]
@@ -197,3 +210,14 @@ def _candidate(pool: Pool, event: int, today: float, vote: float, nearest: float
     gap = 2 * max(0.0, last - cluster.times / cluster.size) / later  # as if its stories were evenly spaced
     usual_cosine = max(0.0, cluster.thresholds) / later if cluster.size > 1 else 0.0
     return Candidate(cluster.size, usual_cosine, max(0.0, today - last), gap, vote, nearest, rival)
+
+
+@kernel
+def _overgrowth(pool: Pool, remembered: Remembered, event: int, today: float) -> float:
+    """A penalty on an event that is both large and long, which is turning into its storyline.
+
+    No labelled set divides a running story into its events, so the network cannot learn this.
+    """
+    cluster = pool.clusters[event]
+    age = today - pool.stories[cluster.newest - int(remembered.sizes[event, REACH])].day
+    return np.log(max(1.0, cluster.size / _LARGE_EVENT)) * min(1.0, max(0.0, age / _LONG_EVENT_DAYS - 1) / 2)

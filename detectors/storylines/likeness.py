@@ -1,18 +1,21 @@
-"""How like an event a story is. An event stands for the sum of its latest stories, so it can move on with the news."""
+"""How like an event a story is.
+
+An event stands for the sum of its first stories in the window. Its latest would let it drift through a whole storyline.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.detectors.window import OLDEST, Pool
+from tdtlab.detectors.window import Pool
 from tdtlab.interfaces import Bools, Floats, Ints, kernel
 from tdtlab.models.salience import Vectors
 from tdtlab.models.surroundings import dense_similarity
 
-_MOST_STORIES, _MOST_ENTRIES = 64, 5000
-COUNT, SQUARES, LEAD_SQUARES = range(3)
-"""The columns of `Remembered.sizes`: how many stories stand for an event, and the squared lengths of the sums of
-their vectors and of their leads."""
+_MOST_STORIES, _MOST_ENTRIES = 100, 5000
+COUNT, SQUARES, LEAD_SQUARES, REACH = range(4)
+"""The columns of `Remembered.sizes`: how many stories stand for an event, the squared lengths of the sums of
+their vectors and of their leads, and how many rows its first story is before its last."""
 
 
 class Remembered(NamedTuple):
@@ -20,6 +23,8 @@ class Remembered(NamedTuple):
 
     vectors: Vectors
     embeddings: Floats
+    steps: Ints
+    """For each story, how many rows later its event's next one is, or 0."""
     sizes: Floats
     lead_terms: int
     numerals: Bools
@@ -122,15 +127,15 @@ def _sum_up(pool: Pool, remembered: Remembered, event: int) -> Ints:
     """Add the stories that stand for an event to `sums`, and return their rows."""
     (indptr, terms, weights, _), sums = remembered.vectors, remembered.sums
     rows, count, entries = np.empty(_MOST_STORIES, np.int64), 0, 0
-    row = pool.clusters[event].newest
-    while row >= pool.ends[OLDEST] and count < _MOST_STORIES and entries < _MOST_ENTRIES:
+    row = pool.clusters[event].newest - int(remembered.sizes[event, REACH])
+    while count < min(pool.clusters[event].size, _MOST_STORIES) and entries < _MOST_ENTRIES:
         start, end, lead_scale = indptr[row], indptr[row + 1], _lead_scale(remembered, row)
         for entry in range(np.uint64(start), np.uint64(end)):
             sums[terms[entry], 0] += weights[entry]
         for entry in range(np.uint64(start), np.uint64(min(end, start + remembered.lead_terms))):
             sums[terms[entry], 1] += lead_scale * weights[entry]
         rows[count] = row
-        count, entries, row = count + 1, entries + end - start, pool.stories[row].previous
+        count, entries, row = count + 1, entries + end - start, row + remembered.steps[row]
     return rows[:count]
 
 
