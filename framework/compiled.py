@@ -38,6 +38,11 @@ def reordering_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, fastmath={"reassoc"})
 
 
+def borrowing_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that makes and returns no array, and so need not count references, which is slow for tuples of them."""
+    return kernel(function, _nrt=False)
+
+
 class _Cache(caching.NullCache):
     """A file for each signature of a kernel, named after all that the machine code bakes in.
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.interfaces import Floats, kernel
+from tdtlab.compiled import borrowing_kernel
+from tdtlab.interfaces import Floats
 
 
 class Network(NamedTuple):
@@ -16,7 +17,7 @@ class Network(NamedTuple):
     output_bias: float
 
 
-@kernel
+@borrowing_kernel
 def evaluate(network: Network, inputs: Floats, hidden: Floats) -> float:
     """The output for one row of inputs. `hidden` is working space of the size of the biases."""
     weights, biases, output_weights, output = network

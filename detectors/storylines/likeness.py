@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.window import Pool
 from tdtlab.interfaces import Bools, Floats, Ints, kernel
 from tdtlab.models.salience import Vectors
@@ -139,7 +140,7 @@ def _sum_up(pool: Pool, remembered: Remembered, event: int) -> Ints:
     return rows[:count]
 
 
-@kernel
+@borrowing_kernel
 def _lead_scale(remembered: Remembered, row: int) -> float:
     """The factor that brings a story's lead to length 1."""
     indptr, _, weights, _ = remembered.vectors

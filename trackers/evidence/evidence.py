@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.interfaces import Floats, kernel
+from tdtlab.compiled import borrowing_kernel
+from tdtlab.interfaces import Floats
 from tdtlab.trackers.evidence.profile import Overlap
 
 INPUTS = (
@@ -38,7 +39,7 @@ class Story(NamedTuple):
     dated: bool
 
 
-@kernel
+@borrowing_kernel
 def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -> None:
     """Write the `INPUTS`, in their order."""
     others, believed = memory.others + 2, memory.believed + 1
@@ -112,19 +113,19 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         inputs[k] = value
 
 
-@kernel
+@borrowing_kernel
 def _surprise(value: float, mean: float, mean_square: float) -> float:
     """A z-score, shifted to be positive, and with its long tail drawn in."""
     deviation = np.sqrt(max(mean_square - mean**2, 0) + 0.002)
     return np.sqrt(max(0, (value - mean) / deviation + 2))
 
 
-@kernel
+@borrowing_kernel
 def _log_ratio(above: float, below: float, smoothing: float) -> float:
     return _log((above + smoothing) / (below + smoothing))
 
 
-@kernel
+@borrowing_kernel
 def _log(value: float) -> float:
     """In 32 bits, which is quicker."""
     return np.float64(np.log(np.float32(value)))

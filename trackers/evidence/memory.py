@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tdtlab.interfaces import Block, kernel
-from tdtlab.trackers.evidence.profile import KEY, LEARNED, Overlap, Profile, squared_length, story_overlap
+from tdtlab.trackers.evidence.profile import KEY, LEARNED, Overlap, Profile, overlap, squared_length
 from tdtlab.trackers.evidence.stories import Stories
 
 _FIELDS = {
@@ -49,7 +49,7 @@ def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray
     """The memory of a topic that has only its seeds, as an array of one record."""
     memory, count = np.zeros(1, MEMORY), len(block)
     squares = squared_length(profile, LEARNED)
-    overlaps = [story_overlap(profile, seeds, seed) for seed in range(count)]
+    overlaps = [overlap(profile, seeds, seed) for seed in range(count)]
     memory["seeds"], memory["seed_length"], memory["learned_squares"] = count, np.sqrt(squares), squares
     memory["seed_key"] = np.mean([each.key for each in overlaps]) + 1e-6
     memory["seed_key_lead"] = np.mean([each.key_lead for each in overlaps]) + 1e-6
@@ -65,7 +65,7 @@ def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray
 
 
 @kernel
-def remember_story(memory: Any, overlap: Overlap, to_seeds: float, to_learned: float, belief: float) -> None:
+def remember_story(memory: Any, shared: Overlap, to_seeds: float, to_learned: float, belief: float) -> None:
     """Count a story into the running means. `to_seeds` and `to_learned` are its root cosines."""
     other = 1 - belief
     kept = 1 - other / _OTHERS_SPAN
@@ -74,9 +74,9 @@ def remember_story(memory: Any, overlap: Overlap, to_seeds: float, to_learned: f
     memory.others_seeds_squared = kept * memory.others_seeds_squared + other * to_seeds**2
     memory.others_learned = kept * memory.others_learned + other * to_learned
     memory.others_learned_squared = kept * memory.others_learned_squared + other * to_learned**2
-    memory.others_key = kept * memory.others_key + other * overlap.key
+    memory.others_key = kept * memory.others_key + other * shared.key
 
-    keyed = min(1.0, overlap.key_lead / memory.seed_key_lead) ** 3
+    keyed = min(1.0, shared.key_lead / memory.seed_key_lead) ** 3
     kept = 1 - keyed / _KEYED_SPAN
     memory.keyed = kept * memory.keyed + keyed
-    memory.keyed_cohesion = kept * memory.keyed_cohesion + keyed * overlap.seeds * memory.seed_length / memory.seeds
+    memory.keyed_cohesion = kept * memory.keyed_cohesion + keyed * shared.seeds * memory.seed_length / memory.seeds

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtlab.compiled import reordering_kernel
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Floats, Ints, kernel
-from tdtlab.trackers.evidence.stories import Emphasis, Stories
+from tdtlab.trackers.evidence.stories import Stories
 
 SEEDS, KEY, LEARNED, RECENT, REJECTED = range(5)
 """The columns of a profile: the seeds' centroid at length 1; each term's share of the key; the sum of the seeds and
@@ -122,47 +122,39 @@ def squared_length(profile: Profile, column: int) -> float:
     return total
 
 
-@reordering_kernel
-def overlap(
-    rows: Ints, table: Floats, terms: Ints, weights: Floats, emphasis: Emphasis, start: int, end: int
-) -> Overlap:
-    """That of the story whose entries run from `start` to `end`."""
-    prominence, leads, names = emphasis
-    zero = np.float32(0)
-    seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = zero
-    for entry in range(np.uint64(start), np.uint64(end)):
-        row = rows[terms[entry]]
-        seeds += table[row, SEEDS] * weights[entry]
-        seeds_names += table[row, SEEDS] * names[entry]
-        key += table[row, KEY] * prominence[entry]
-        learned += table[row, LEARNED] * weights[entry]
-        learned_names += table[row, LEARNED] * names[entry]
-        recent += table[row, RECENT] * weights[entry]
-    for entry in range(np.uint64(start), np.uint64(end)):
+@borrowing_kernel
+def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
+    (indptr, terms, weights, is_name), (prominence, leads) = stories.vectors, stories.emphasis
+    rows, table, row = profile.rows, profile.table, stories.rows[story]
+    entries = range(np.uint64(indptr[row]), np.uint64(indptr[row + 1]))
+    seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = np.float32(0)
+    for entry in entries:
+        own, weight = rows[terms[entry]], weights[entry]
+        name_weight = weight * np.float32(is_name[entry])
+        seeds += table[own, SEEDS] * weight
+        seeds_names += table[own, SEEDS] * name_weight
+        key += table[own, KEY] * prominence[entry]
+        learned += table[own, LEARNED] * weight
+        learned_names += table[own, LEARNED] * name_weight
+        recent += table[own, RECENT] * weight
+    for entry in entries:
         if not leads[entry]:
             break
-        row = rows[terms[entry]]
-        seeds_lead += table[row, SEEDS] * leads[entry]
-        key_lead += table[row, KEY]
-        learned_lead += table[row, LEARNED] * leads[entry]
-    wide = np.float64
+        own = rows[terms[entry]]
+        seeds_lead += table[own, SEEDS] * leads[entry]
+        key_lead += table[own, KEY]
+        learned_lead += table[own, LEARNED] * leads[entry]
     return Overlap(
-        wide(seeds),
-        wide(seeds_lead),
-        wide(seeds_names),
-        wide(key),
-        wide(key_lead),
-        wide(learned),
-        wide(learned_lead),
-        wide(learned_names),
-        wide(recent),
+        np.float64(seeds),
+        np.float64(seeds_lead),
+        np.float64(seeds_names),
+        np.float64(key),
+        np.float64(key_lead),
+        np.float64(learned),
+        np.float64(learned_lead),
+        np.float64(learned_names),
+        np.float64(recent),
     )
-
-
-@kernel
-def story_overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
-    (indptr, terms, weights, _), row = stories.vectors, stories.rows[story]
-    return overlap(profile.rows, profile.table, terms, weights, stories.emphasis, indptr[row], indptr[row + 1])
 
 
 @kernel

@@ -18,8 +18,6 @@ class Emphasis(NamedTuple):
     """From 0 to 1, by its count, its place and its capital. It has no idf, so it holds however common a topic gets."""
     leads: Floats
     """The story's vector cut to its lead, at length 1 again."""
-    names: Floats
-    """The story's vector cut to its names."""
 
 
 class Stories(NamedTuple):
@@ -47,14 +45,14 @@ class Emphasised:
 
     def __call__(self, stories: Block) -> tuple[Vectors, Emphasis, Floats]:
         vectors, _ = stories.shared(self.salience)
-        emphasis = Emphasis(*np.zeros((3, len(vectors.terms)), np.float32))
+        emphasis = Emphasis(*np.zeros((2, len(vectors.terms)), np.float32))
         return vectors, emphasis, _emphasise(vectors, stories.counts, stories.has_text, emphasis)
 
 
 @kernel
 def _emphasise(vectors: Vectors, counts: Ints, has_text: bool, emphasis: Emphasis) -> Floats:
     indptr, _, weights, is_name = vectors
-    prominence, leads, names = emphasis
+    prominence, leads = emphasis
     name_shares = np.zeros(len(indptr) - 1)
     for story in range(len(name_shares)):
         entries = range(np.uint64(indptr[story]), np.uint64(indptr[story + 1]))
@@ -64,10 +62,10 @@ def _emphasise(vectors: Vectors, counts: Ints, has_text: bool, emphasis: Emphasi
             early = 1 + 3 / (1 + (rank / _HEADLINE_TERMS) ** 2)
             repeated = 1 + np.log(counts[k]) if counts[k] > 1 else 1.0
             prominence[k] = early * repeated * (1 + 0.3 * is_name[k])
-            leads[k], names[k] = weights[k] * (rank < LEAD_TERMS), weights[k] * is_name[k]
+            leads[k] = weights[k] * (rank < LEAD_TERMS)
             highest = max(highest, prominence[k])
             lead_squares += leads[k] ** 2
-            name_shares[story] += names[k] ** 2
+            name_shares[story] += weights[k] ** 2 * is_name[k]
         for k in entries:
             prominence[k] = np.sqrt(prominence[k] / highest)
             leads[k] /= np.sqrt(lead_squares)

@@ -1,10 +1,11 @@
 """The default tracker. docs/our-methods.md gives the reason for each part."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from tdtlab.arrays import grown, read_only
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
 from tdtlab.models.learned_weights import LearnedMethod
 from tdtlab.models.network import Network, evaluate
@@ -25,7 +26,6 @@ from tdtlab.trackers.evidence.profile import (
     rejected_dot,
     seeded,
     squared_length,
-    story_overlap,
     with_learning_of,
 )
 from tdtlab.trackers.evidence.stories import Emphasised, Stories
@@ -34,6 +34,8 @@ _OFF_TOPIC_STORIES = 200
 _LEARNS_FROM, _LEARNS_FULLY = 0.3, 0.9
 _RECENT_DECAY = 0.8
 _REJECTION_WEIGHT = 20.0
+_LEAST_COSINE = 0.01
+"""A story that is further from the topic and from all believed stories scores 0 unweighed, as most short ones do."""
 _RING = 4096
 """Beliefs are kept by a story's number modulo this, which is over `REACH`."""
 
@@ -78,16 +80,9 @@ class Evidence(LearnedMethod, Tracker):
     def _run(self, stories: Block, evidence: Floats) -> Floats:
         self._profile = self._profile._replace(rows=grown(self._profile.rows, stories.term_limit, slack=1.25))
         scores = np.zeros(len(stories))
-        self._profile = _score_and_learn(
-            self._stories(stories),
-            self._profile,
-            self._memory,
-            self._beliefs,
-            self._network,
-            self._encoder_share,
-            evidence,
-            scores,
-        )
+        hidden = np.empty(len(self._network.biases), np.float32)
+        judge = _Judge(self._network, hidden, self._memory, self._beliefs, self._encoder_share)
+        self._profile = _score_and_learn(self._stories(stories), self._profile, judge, evidence, scores)
         return scores
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
@@ -136,78 +131,97 @@ class Evidence(LearnedMethod, Tracker):
         return Stories(*shared, rows, stories.numbers, days, *notes)
 
 
+class _Judge(NamedTuple):
+    """What the compiled loop needs of a tracker besides its profile."""
+
+    network: Network
+    hidden: Floats
+    memories: np.ndarray
+    beliefs: Floats
+    encoder_share: float
+
+
 @kernel
-def _score_and_learn(
-    stories: Stories,
-    profile: Profile,
-    memories: np.ndarray,
-    beliefs: Floats,
-    network: Network,
-    encoder_share: float,
-    evidence: Floats,
-    scores: Floats,
-) -> Profile:
-    """Fill in `scores`, and `evidence` if it has a row for each story. Return the profile, which may have moved."""
-    memory, hidden = memories[0], np.empty(len(network.biases), np.float32)
-    (indptr, terms, weights, _), dated = stories.vectors, len(stories.days) > 0
-    inputs = np.empty(evidence.shape[1], np.float32)
-    for story in range(len(scores)):
-        row, number, day = stories.rows[story], stories.numbers[story], stories.days[story] if dated else 0.0
+def _score_and_learn(stories: Stories, profile: Profile, judge: _Judge, evidence: Floats, scores: Floats) -> Profile:
+    """Fill in `scores`, and return the profile, whose table may have been replaced."""
+    memory, story = judge.memories[0], 0
+    while story < len(scores):
+        story = _score_until_believed(stories, story, profile, judge, evidence, scores)
+        if story < len(scores):
+            profile = _learn(profile, memory, stories, story, _learning_weight(scores[story]))
+        story += 1
+    return profile
+
+
+@borrowing_kernel
+def _score_until_believed(
+    stories: Stories, start: int, profile: Profile, judge: _Judge, evidence: Floats, scores: Floats
+) -> int:
+    """Score the stories from `start` on, and stop after one that is to be learned. Return its position.
+
+    `evidence` has a row for each story, or one that serves for all.
+    """
+    memory, beliefs = judge.memories[0], judge.beliefs
+    for story in range(start, len(scores)):
+        number = stories.numbers[story]
         for skipped in range(max(int(memory.next_number), number - _RING), number):
             beliefs[skipped % _RING] = 0
-        shared = overlap(profile.rows, profile.table, terms, weights, stories.emphasis, indptr[row], indptr[row + 1])
-        to_seeds, to_learned = np.sqrt(shared.seeds), np.sqrt(shared.learned / np.sqrt(memory.learned_squares))
-        if encoder_share:
-            to_seeds, to_learned = _with_encoder(to_seeds, to_learned, stories, story, profile, encoder_share)
-
-        votes, voters, nearest_believed, nearest_other = 0.0, 1e-4, 0.0, 0.0
-        for k in range(stories.neighbour_ages.shape[1]):
-            cosine = np.float64(stories.neighbour_cosines[story, k])
-            theirs = np.float64(beliefs[(number - stories.neighbour_ages[story, k]) & (_RING - 1)])
-            votes, voters = votes + cosine**2 * theirs, voters + cosine**2
-            nearest_believed = max(nearest_believed, cosine * theirs)
-            nearest_other = max(nearest_other, cosine * (1 - theirs))
-
+        shared = overlap(profile, stories, story)
+        known = _known(stories, story, shared, profile, judge)
         belief = 0.0
-        if to_learned > 0 or nearest_believed > 0.01:  # most short stories have nothing to do with the topic
-            known = Story(
-                to_seeds,
-                to_learned,
-                votes / voters,
-                nearest_believed,
-                nearest_other,
-                np.float64(stories.neighbour_cosines[story, 0]),
-                np.float64(stories.neighbour_cosines[story, -1]),
-                stories.ordinariness[story],
-                indptr[row + 1] - indptr[row],
-                stories.name_shares[row],
-                number,
-                day,
-                dated,
-            )
+        if max(known.to_learned**2, known.nearest_believed) > _LEAST_COSINE:
+            inputs = evidence[min(story, len(evidence) - 1)]
             fill_evidence(inputs, known, shared, memory)
-            if len(evidence) == len(scores):
-                for k in range(len(inputs)):
-                    evidence[story, k] = inputs[k]
-            log_odds = evaluate(network, inputs, hidden)
+            log_odds = evaluate(judge.network, inputs, judge.hidden)
             if memory.rejected_squares:
                 to_rejected = rejected_dot(profile, stories, story) / np.sqrt(memory.rejected_squares)
-                log_odds -= _REJECTION_WEIGHT * max(0.0, to_rejected - to_learned**2)
+                log_odds -= _REJECTION_WEIGHT * max(0.0, to_rejected - known.to_learned**2)
             belief = 1 / (1 + np.exp(-log_odds))
+        scores[story] = beliefs[number % _RING] = belief
 
-        scores[story] = beliefs[number & (_RING - 1)] = belief
-        remember_story(memory, shared, to_seeds, to_learned, belief)
-        memory.seen, memory.next_number, memory.best = memory.seen + 1, number + 1, max(memory.best, to_seeds)
+        remember_story(memory, shared, known.to_seeds, known.to_learned, belief)
+        memory.seen, memory.next_number, memory.best = memory.seen + 1, number + 1, max(memory.best, known.to_seeds)
         memory.fast_rate += (belief - memory.fast_rate) / 10
         memory.slow_rate += (belief - memory.slow_rate) / min(300, memory.seen + 20)
         if belief > 0.5:
-            memory.match_number, memory.match_day = number, day
+            memory.match_number, memory.match_day = number, known.day
         weight = _learning_weight(belief)
         if weight:
-            profile = _learn(profile, memory, stories, story, weight, shared)
-            memory.believed_seeds += weight * to_seeds
-            memory.believed_learned += weight * to_learned
-    return profile
+            memory.believed_seeds += weight * known.to_seeds
+            memory.believed_learned += weight * known.to_learned
+            memory.learned_squares += 2 * weight * shared.learned + weight**2
+            return story
+    return len(scores)
+
+
+@borrowing_kernel
+def _known(stories: Stories, story: int, shared: Overlap, profile: Profile, judge: _Judge) -> Story:
+    to_seeds, to_learned = np.sqrt(shared.seeds), np.sqrt(shared.learned / np.sqrt(judge.memories[0].learned_squares))
+    if judge.encoder_share:
+        to_seeds, to_learned = _with_encoder(to_seeds, to_learned, stories, story, profile, judge.encoder_share)
+    row, number, dated = stories.rows[story], stories.numbers[story], len(stories.days) > 0
+    ages, cosines = stories.neighbour_ages[story], stories.neighbour_cosines[story]
+    votes, voters, nearest_believed, nearest_other = 0.0, 1e-4, 0.0, 0.0
+    for k in range(len(ages)):
+        cosine, belief = np.float64(cosines[k]), np.float64(judge.beliefs[(number - ages[k]) % _RING])
+        votes, voters = votes + cosine**2 * belief, voters + cosine**2
+        nearest_believed = max(nearest_believed, cosine * belief)
+        nearest_other = max(nearest_other, cosine * (1 - belief))
+    return Story(
+        to_seeds,
+        to_learned,
+        votes / voters,
+        nearest_believed,
+        nearest_other,
+        np.float64(cosines[0]),
+        np.float64(cosines[-1]),
+        stories.ordinariness[story],
+        stories.vectors.indptr[row + 1] - stories.vectors.indptr[row],
+        stories.name_shares[row],
+        number,
+        stories.days[story] if dated else 0.0,
+        dated,
+    )
 
 
 @kernel
@@ -216,7 +230,7 @@ def _learning_weight(belief: float) -> float:
 
 
 @kernel
-def _learn(profile: Profile, memory: Any, stories: Stories, story: int, weight: float, shared: Overlap) -> Profile:
+def _learn(profile: Profile, memory: Any, stories: Stories, story: int, weight: float) -> Profile:
     """Add a believed story to the profile. Rather than decay the column RECENT, each story is added to it larger."""
     decay = _RECENT_DECAY**weight
     memory.recent, memory.recent_scale = decay * memory.recent + weight, memory.recent_scale / decay
@@ -225,7 +239,6 @@ def _learn(profile: Profile, memory: Any, stories: Stories, story: int, weight: 
             profile.table[row, RECENT] *= 2.0**-60
         memory.recent_scale *= 2.0**-60
     memory.believed += weight
-    memory.learned_squares += 2 * weight * shared.learned + weight**2
     profile = add_story(profile, stories, story, RECENT, weight * memory.recent_scale)
     return add_story(profile, stories, story, LEARNED, weight)
 
@@ -233,7 +246,7 @@ def _learn(profile: Profile, memory: Any, stories: Stories, story: int, weight: 
 @kernel
 def _remember_others(others: Stories, profile: Profile, memories: np.ndarray, encoder_share: float) -> None:
     for story in range(len(others.rows)):
-        shared = story_overlap(profile, others, story)
+        shared = overlap(profile, others, story)
         to_seeds = np.sqrt(shared.seeds)
         if encoder_share:
             to_seeds, _ = _with_encoder(to_seeds, to_seeds, others, story, profile, encoder_share)
