@@ -15,10 +15,10 @@ METHODS: dict[str, tuple[str, str, list[str]]] = {
     "limsi": ("track", "limsi", []),
     "limsi, adaptive": ("track", "limsi", ["adaptation.steps=3"]),
     **{name: ("track", name, []) for name in ("inquery-static", "inquery-adaptive", "cosine", "rocchio")},
-    **{name: ("track", name, []) for name in ("normalised-lr", "contrast")},
+    **{name: ("track", name, []) for name in ("normalised-lr", "contrast", "evidence")},
     **{name: ("detect", name, WINDOW) for name in ("single-link", "average-link", "complete-link", "centroid")},
     "nearest-neighbour": ("detect", "nearest-neighbour", WINDOW),
-    "nearest-event": ("detect", "nearest-event", []),
+    **{name: ("detect", name, []) for name in ("nearest-event", "storylines")},
 }
 Rows = Iterator[list[str]]
 
@@ -131,7 +131,7 @@ class Bench:
     def suite_live(self) -> Rows:
         yield [f"One story after {100_000 // self.shrink:,}", "Median, ms", "99th percentile, ms"]
         path = self.generated(101_000, 300)
-        for label in ("single-link", "nearest-event", "cosine", "contrast"):
+        for label in ("single-link", "storylines", "cosine", "evidence"):
             task, method, settings = METHODS[label]
             timed = max(20, 1000 // self.shrink)
             measured = job("live", path=path, task=task, method=method, settings=settings, timed_stories=timed)
@@ -143,7 +143,7 @@ class Bench:
         cases = {
             "tdtlab --help": partial(command, "--help"),
             "reporting a YAML error": partial(command, "run", self.folder / "slip.yaml", status=2),
-            "tdtlab detect, 300 stories": partial(self.as_command, self.warm_up, *METHODS["nearest-event"]),
+            "tdtlab detect, 300 stories": partial(self.as_command, self.warm_up, *METHODS["storylines"]),
         }
         for label, run in cases.items():
             run()

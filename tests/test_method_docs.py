@@ -15,7 +15,7 @@ from tdtlab.settings.describing import describe
 
 from helpers import ROOT
 
-PAGES = ("baselines", "limsi", "our-methods", "umass-detection", "umass-tracking")
+PAGES = ("baselines", "hand-tuned", "limsi", "our-methods", "umass-detection", "umass-tracking")
 GROUPS = {"tdtlab.trackers", "tdtlab.detectors", "tdtlab.learners"}
 BUILT_IN = sorted(point.name for point in distribution("tdtlab").entry_points if point.group in GROUPS)
 COMMON = "Parameters of every tracker and detector"
