@@ -68,16 +68,18 @@ def _comparisons(dataset: Dataset) -> Iterator[_Comparison]:
         yield _Comparison({"task": "detection"}, _DETECTORS, titles)
     if dataset.level == "event":
         yield _Comparison({"task": "first-story"}, _DETECTORS, {"min-cost": "First stories: minimum cost"})
-        sampling = {"task": "link", "targets": 10, "non_targets": 20}
+        sampling = {"task": "link", "conditions": {"targets": 10, "non_targets": 20}}
         yield _Comparison(sampling, _TRACKERS[:-1], {"min-cost": "Links: minimum cost"})
     if max(map(len, dataset.load().topic_rows.values())) >= 6:
         for nt in (1, 4):
             measures = {"min-cost": "minimum cost", "f1": "F1", "best-f1": "F1 at the best threshold"}
             titles = {measure: f"Tracking, Nt {nt}: {words}" for measure, words in measures.items()}
-            yield _Comparison({"task": "tracking", "nt": nt}, _TRACKERS, titles)
+            yield _Comparison({"task": "tracking", "conditions": {"nt": nt}}, _TRACKERS, titles)
     if dataset.name == "current-events":  # the only set whose topics have names
         methods = ("evidence", "contrast", "literal")
-        yield _Comparison({"task": "tracking", "keywords": True}, methods, {"f1": "Tracking, from names: F1"})
+        yield _Comparison(
+            {"task": "tracking", "conditions": {"keywords": True}}, methods, {"f1": "Tracking, from names: F1"}
+        )
 
 
 def _figures(
