@@ -17,7 +17,7 @@ def lowest(rank: Ints, tie_break: Ints, size: int) -> Bools:
             tied[tie_count] = tie_break[k]
             tie_count += rank[k] == cut
             still_needed -= rank[k] < cut
-        last = _kth_lowest(tied[:tie_count], still_needed)
+        last = _kth_lowest(tied[:tie_count], still_needed) if tie_count else 0  # the cut may lie between ranks
         for k in range(len(rank)):
             chosen[k] = (rank[k] < cut) | ((rank[k] == cut) & (tie_break[k] <= last))
     return chosen
