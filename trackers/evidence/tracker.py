@@ -81,7 +81,7 @@ class Evidence(LearnedMethod, Tracker):
         self._profile = self._profile._replace(rows=grown(self._profile.rows, stories.term_limit, slack=1.25))
         scores = np.zeros(len(stories))
         hidden = np.empty(len(self._network.biases), np.float32)
-        judge = _Judge(self._network, hidden, self._memory, self._beliefs, self._encoder_share)
+        judge = _Judge(self._network, hidden, self._memory, self._beliefs, self._seed_numbers, self._encoder_share)
         self._profile = _score_and_learn(self._stories(stories), self._profile, judge, evidence, scores)
         return scores
 
@@ -138,6 +138,7 @@ class _Judge(NamedTuple):
     hidden: Floats
     memories: np.ndarray
     beliefs: Floats
+    seed_numbers: Ints
     encoder_share: float
 
 
@@ -164,8 +165,13 @@ def _score_until_believed(
     memory, beliefs = judge.memories[0], judge.beliefs
     for story in range(start, len(scores)):
         number = stories.numbers[story]
-        for skipped in range(max(int(memory.next_number), number - _RING), number):
-            beliefs[skipped % _RING] = 0
+        first_skipped = max(int(memory.next_number), number - _RING)
+        if first_skipped < number:
+            for skipped in range(first_skipped, number):
+                beliefs[skipped % _RING] = 0
+            for seed in judge.seed_numbers:  # going over earlier matches again skips the later seeds
+                if first_skipped <= seed < number:
+                    beliefs[seed % _RING] = 1
         shared = overlap(profile, stories, story)
         known = _known(stories, story, shared, profile, judge)
         belief = 0.0
