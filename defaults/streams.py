@@ -30,7 +30,8 @@ def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
     elif chance.random() < 0.4:
         stream = _undated(stream, chance)
     stream = _reworded(stream, chance)
-    return _with_boilerplate(stream, chance) if stream.stories and chance.random() < 0.3 else stream
+    has_text = stream.stories and stream.counts is None
+    return _with_boilerplate(stream, chance) if has_text and chance.random() < 0.3 else stream
 
 
 def _label(story: Story) -> str:
