@@ -30,6 +30,7 @@ def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, penalty: float,
         raise InputError('training needs scikit-learn. In a clone of tdtlab, run: pip install ".[train]"') from None
 
     mean, deviation = inputs.mean(axis=0, dtype=float), inputs.std(axis=0, dtype=float) + 1e-6
+    deviation[np.ptp(inputs, axis=0) == 0] = np.inf  # or else its untrained weights would be scaled up a millionfold
     standard = ((inputs - mean) / deviation).astype(np.float32)
     chances = np.sqrt(np.minimum(weights, np.quantile(weights, 0.9)))
     kind, members, random = MLPClassifier if targets.dtype == bool else MLPRegressor, [], np.random.default_rng(seed)
