@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
 
 from tdtlab import storage
 from tdtlab.errors import InputError, some
@@ -17,14 +17,16 @@ from tdtlab.models.salience import Salience
 from tdtlab.models.salient_method import SalientMethod
 
 SHIPPED = Path(__file__).with_name("weights.json")
+_Weight = Annotated[FiniteFloat, Field(gt=-1e30, lt=1e30)]
+"""Networks run in 32 bits, where a much larger number is infinite."""
 
 
 class StoredNetwork(BaseModel):
     """A `Network` as plain numbers, with each row of its weights under the name of that input."""
 
-    weights: dict[str, list[FiniteFloat]]
-    biases: list[FiniteFloat]
-    output_weights: list[FiniteFloat]
+    weights: dict[str, list[_Weight]]
+    biases: list[_Weight]
+    output_weights: list[_Weight]
     output_bias: FiniteFloat
 
     @classmethod
