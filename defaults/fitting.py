@@ -9,7 +9,7 @@ from tdtlab.errors import InputError
 from tdtlab.interfaces import Floats
 from tdtlab.models.network import Network
 
-_UNITS, _MEMBERS = 16, 3
+_UNITS = 16
 
 
 def linear(inputs: Sequence[str], name: str, slope: float, zero_at: float) -> Network:
@@ -18,7 +18,7 @@ def linear(inputs: Sequence[str], name: str, slope: float, zero_at: float) -> Ne
     return Network(weights, np.zeros(1, np.float32), np.array([slope], np.float32), -slope * zero_at)
 
 
-def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, penalty: float, seed: int) -> Network:
+def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, members: int, penalty: float, seed: int) -> Network:
     """The mean of a few networks, as one. It gives log odds if the targets are booleans.
 
     Each member draws its own rows by the roots of their weights, which leaves weights that differ less.
@@ -33,8 +33,8 @@ def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, penalty: float,
     deviation[np.ptp(inputs, axis=0) == 0] = np.inf  # or else its untrained weights would be scaled up a millionfold
     standard = ((inputs - mean) / deviation).astype(np.float32)
     chances = np.sqrt(np.minimum(weights, np.quantile(weights, 0.9)))
-    kind, members, random = MLPClassifier if targets.dtype == bool else MLPRegressor, [], np.random.default_rng(seed)
-    for _ in range(_MEMBERS):
+    kind, fitted, random = MLPClassifier if targets.dtype == bool else MLPRegressor, [], np.random.default_rng(seed)
+    for _ in range(members):
         rows = random.choice(len(targets), len(targets), p=chances / chances.sum())
         left = weights[rows] / chances[rows]
         member = kind(
@@ -46,9 +46,9 @@ def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, penalty: float,
             random_state=random.integers(2**31),
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it stops early on purpose
-            members.append(member.fit(standard[rows], targets[rows], (left / left.mean()).astype(np.float32)))
+            fitted.append(member.fit(standard[rows], targets[rows], (left / left.mean()).astype(np.float32)))
 
-    hidden = np.hstack([member.coefs_[0] for member in members]) / deviation[:, None]
-    biases = np.hstack([member.intercepts_[0] for member in members]) - mean @ hidden
-    output = np.hstack([member.coefs_[1][:, 0] for member in members]) / _MEMBERS
-    return Network(hidden, biases, output, float(np.mean([member.intercepts_[1] for member in members])))
+    hidden = np.hstack([member.coefs_[0] for member in fitted]) / deviation[:, None]
+    biases = np.hstack([member.intercepts_[0] for member in fitted]) - mean @ hidden
+    output = np.hstack([member.coefs_[1][:, 0] for member in fitted]) / members
+    return Network(hidden, biases, output, float(np.mean([member.intercepts_[1] for member in fitted])))

@@ -18,7 +18,7 @@ _LONG_SPAN_DAYS = 365
 
 
 def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
-    """One stream. If its topics are `events`, one may also be made to happen several times, as separate events."""
+    """One stream. A topic may be made to come several times: as separate `events`, or else as one that flares up."""
     spans_years = corpus.days is not None and corpus.days[-1] - corpus.days[0] > _LONG_SPAN_DAYS
     stream = _one_language(corpus, chance)
     thinned = _dominated if stream.counts is None and chance.random() < 0.2 else _some_topics
@@ -26,12 +26,21 @@ def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
     if chance.random() < 0.2:
         stream = _small_topics(stream, chance)
     if chance.random() < (0.2 if spans_years else 0.45):
-        stream = _retimed(stream, chance, recurring=events and chance.random() < 0.6)
+        stream = _retimed(stream, chance, recurring=chance.random() < (0.6 if events else 0.7), events=events)
     elif chance.random() < 0.4:
-        stream = _undated(stream, chance)
+        stream = undated(stream, chance)
     stream = _reworded(stream, chance)
     has_text = stream.stories and stream.counts is None
-    return _with_boilerplate(stream, chance) if has_text and chance.random() < 0.3 else stream
+    return with_boilerplate(stream, chance) if has_text and chance.random() < 0.3 else stream
+
+
+def excerpt(corpus: Corpus, chance: random.Random) -> Corpus:
+    """The first few stories of a few topics, which is what a user may try first."""
+    stream = _one_language(corpus, chance)
+    topics = chance.sample(sorted(stream.topic_rows), min(len(stream.topic_rows), int(3 * 10 ** chance.random())))
+    return stream.take(
+        sorted({row for topic in topics for row in stream.topic_rows[topic][: int(20 ** chance.random())]})
+    )
 
 
 def _label(story: Story) -> str:
@@ -65,6 +74,8 @@ def _dominated(corpus: Corpus, chance: random.Random) -> Corpus:
     """Drop stories until those that lead with some common word are a large share, as in the weeks of a big story."""
     leads = [set(words_and_breaks(story.full_text[:80])) - stop_words() for story in corpus.stories]
     counts = Counter(word for lead in leads for word in sorted(lead) if len(word) > 3)
+    if not counts:
+        return corpus
     word, count = chance.choice(counts.most_common(8))
     rate = count * chance.uniform(0.6, 4) / len(corpus)
     return corpus.take(row for row, lead in enumerate(leads) if word in lead or chance.random() < rate)
@@ -90,14 +101,14 @@ def _small_topics(corpus: Corpus, chance: random.Random) -> Corpus:
     return corpus.take(rows)
 
 
-def _undated(corpus: Corpus, chance: random.Random) -> Corpus:
+def undated(corpus: Corpus, chance: random.Random) -> Corpus:
     rows = list(range(len(corpus)))
     if chance.random() < 0.5:
         chance.shuffle(rows)
     return replace(corpus, stories=[story._replace(time=None) for story in corpus.stories]).take(rows)
 
 
-def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool) -> Corpus:
+def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool, events: bool) -> Corpus:
     """Give each topic a start and a pace, in a stream that lasts from a month to sixteen years."""
     span = 30 * 200 ** chance.random()
     usual_pace = min(span / 10, 0.3 * 100 ** chance.random())
@@ -114,7 +125,7 @@ def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool) -> Corpu
         topics: tuple[str, ...] = ()
         if topic := _label(story):
             start, pace = chance.choice(occasions[topic])
-            day, topics = start + chance.expovariate(1 / pace), (f"{topic} {start}",)
+            day, topics = start + chance.expovariate(1 / pace), (f"{topic} {start}" if events else topic,)
         stories.append(
             story._replace(time=datetime.fromtimestamp(day * SECONDS_PER_DAY, UTC), topics=topics, main_topic="")
         )
@@ -132,17 +143,18 @@ def _reworded(corpus: Corpus, chance: random.Random) -> Corpus:
     return replace(corpus, stories=list(map(changed, corpus.stories)))
 
 
-def _with_boilerplate(corpus: Corpus, chance: random.Random) -> Corpus:
+def with_boilerplate(corpus: Corpus, chance: random.Random) -> Corpus:
     """Give many stories one of a few passages that say nothing of their topics, as credits and footers do."""
     longest = max(2, min(60, len(corpus.stories[0].text.split()) // 3))
     passages = []
-    for number in range(chance.randint(2, 10)):
+    share = chance.choice([0.15, 0.3, 0.3, 1])
+    for number in range(chance.randint(1, 10 if share < 1 else 3)):
         words = (f"{chance.choice('Bb')}oiler{number}x{word}" for word in range(chance.randint(2, longest)))
         passages.append((" ".join(words), chance.random() < 0.4))
 
     def changed(story: Story) -> Story:
         passage, opens = chance.choice(passages)
         text = f"{passage} {story.text}" if opens else f"{story.text} {passage}"
-        return story._replace(text=text) if chance.random() < 0.3 else story
+        return story._replace(text=text) if chance.random() < share else story
 
     return replace(corpus, stories=list(map(changed, corpus.stories)))

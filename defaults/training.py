@@ -8,7 +8,7 @@ import os
 import random
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ from tdtlab.corpus.fingerprints import sample_fingerprints
 from tdtlab.corpus.model import Corpus
 from tdtlab.defaults.event_examples import event_examples, labels_of
 from tdtlab.defaults.fitting import fit, linear
-from tdtlab.defaults.streams import varied
+from tdtlab.defaults.invented import invented
+from tdtlab.defaults.streams import excerpt, varied
 from tdtlab.defaults.topic_examples import TrackedStream
 from tdtlab.detectors.storylines import evidence as event_evidence
 from tdtlab.detectors.storylines.detector import Storylines
@@ -45,7 +46,7 @@ _SHORT = {"tweets"}
 """Families of storylines that also teach events, since in a dozen words the two can hardly be told apart."""
 _STREAMS = 24  # of each set
 _ROUNDS = 3
-_EVENT_EXAMPLES, _TOPICS = 30_000, 400  # of each family, in each round
+_EVENT_EXAMPLES, _TOPICS = 50_000, 400  # of each family, in each round
 _GROUPINGS = [Grouping(theta=theta, length_power=power) for theta in (0.3, 0.35, 0.42) for power in (0, -0.1, -0.2)]
 _INPUTS = {"tracker": topic_evidence.INPUTS, "events": event_evidence.INPUTS}
 
@@ -87,9 +88,20 @@ class Trainer:
             draft = _Draft(Path(folder, "weights.json"))
             _train_events(draft, by_level["event"] + [sets for sets in families if sets[0].dataset.family in _SHORT])
             _choose_storylines(draft, [each for sets in by_level["storyline"] for each in sets])
-            _train_tracker(draft, families)
+            tracked = [[stream for each in sets for stream in each.tracked] for sets in families]
+            _train_tracker(draft, [*tracked, self._invented])
         used = {each.dataset.name: " ".join(sample_fingerprints(each.corpus)) for sets in families for each in sets}
         storage.write_file(out, draft.weights.model_copy(update={"trained_on": used}).model_dump_json() + "\n")
+
+    @cached_property
+    def _invented(self) -> list[TrackedStream]:
+        chance = random.Random(0)
+        return _trackable(invented(chance) for _ in range(5 * _STREAMS))
+
+
+def _trackable(corpora: Iterable[Corpus]) -> list[TrackedStream]:
+    streams = (TrackedStream(corpus, Evidence()) for corpus in corpora if corpus.topic_rows)
+    return [stream for stream in streams if stream.topics]
 
 
 class _TrainingSet:
@@ -101,19 +113,16 @@ class _TrainingSet:
         return self.dataset.load()
 
     @cached_property
-    def streams(self) -> list[Corpus]:
-        chance = random.Random(self.dataset.name)
-        streams = (varied(self.corpus, chance, events=self.dataset.level == "event") for _ in range(_STREAMS))
-        return [stream for stream in streams if stream.topic_rows]
-
-    @cached_property
     def clustered(self) -> list[tuple[Block, Ints]]:
-        return [(new_reader(Storylines(), None).read(stream), labels_of(stream)) for stream in self.streams]
+        chance = random.Random(self.dataset.name)
+        streams = (varied(self.corpus, chance, events=True) for _ in range(_STREAMS))
+        return [(new_reader(Storylines(), None).read(each), labels_of(each)) for each in streams if each.topic_rows]
 
     @cached_property
     def tracked(self) -> list[TrackedStream]:
-        streams = (TrackedStream(stream, Evidence()) for stream in self.streams)
-        return [stream for stream in streams if stream.topics]
+        chance = random.Random(self.dataset.name)
+        sources = [self.corpus] * _STREAMS + [excerpt(self.corpus, chance) for _ in range(_STREAMS * 2 // 3)]
+        return _trackable(varied(source, chance, events=False) for source in sources if source.stories)
 
     @cached_property
     def whole(self) -> tuple[Block, Detection]:
@@ -145,7 +154,7 @@ def _train_events(draft: _Draft, families: list[list[_TrainingSet]]) -> None:
                 examples.append((evidence[rows], gains[rows]))
         rounds.append(examples)
         evidence, gains = map(np.concatenate, zip(*_latest(rounds), strict=True))
-        draft.put("events", fit(evidence, gains, np.ones(len(gains)), penalty=0.3, seed=number))
+        draft.put("events", fit(evidence, gains, np.ones(len(gains)), members=6, penalty=0.3, seed=number))
 
 
 def _choose_storylines(draft: _Draft, sets: list[_TrainingSet]) -> None:
@@ -164,19 +173,18 @@ def _choose_storylines(draft: _Draft, sets: list[_TrainingSet]) -> None:
     draft.weights.storylines = max(_GROUPINGS, key=mean_f1)
 
 
-def _train_tracker(draft: _Draft, families: list[list[_TrainingSet]]) -> None:
+def _train_tracker(draft: _Draft, families: list[list[TrackedStream]]) -> None:
     draft.put("tracker", linear(_INPUTS["tracker"], "seeds_surprise", slope=4, zero_at=2.2))
     rounds, chance = [], np.random.default_rng(0)
     for number in range(_ROUNDS):
         tracker, examples = Evidence(weights=draft.path), []
-        for sets in families:
-            streams = [stream for each in sets for stream in each.tracked]
+        for streams in families:
             for drawn in chance.choice(len(streams), _TOPICS) if streams else ():
                 if found := streams[drawn].examples(tracker, chance):
                     examples.append(found)
         rounds.append(examples)
         evidence, targets, weights = map(np.concatenate, zip(*_latest(rounds), strict=True))
-        draft.put("tracker", fit(evidence, targets, weights, penalty=1.0, seed=number))
+        draft.put("tracker", fit(evidence, targets, weights, members=3, penalty=0.5, seed=number))
 
 
 def _latest(rounds: list[list[Any]]) -> list[Any]:

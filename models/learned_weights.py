@@ -66,7 +66,7 @@ class LearnedMethod(SalientMethod):
 
     @property
     def salience(self) -> Salience:
-        return Salience(name_weight=1.0, burstiness=0.2, idf_power=0.8, lead_weight=0.5)
+        return Salience(name_weight=1.0, burstiness=0.2, idf_power=0.8, lead_weight=0.5, discounts_phrases=True)
 
     @property
     def digest(self) -> str:

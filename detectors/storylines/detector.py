@@ -15,14 +15,17 @@ from tdtlab.text.context import Context, JoinedContexts
 
 _USUAL_THETA = 0.15
 _GAIN_PER_THETA = 5.0
+_NEAREST_WEIGHT = 3.0
+"""A story with a close neighbour is no first story, even if that neighbour's event is not worth joining."""
 
 
 class Storylines(LearnedMethod, WindowedDetector):
     """Puts each story in an event, and each event in a storyline.
 
     A learned network estimates what BCubed precision and recall would gain if the story joined each of the events
-    of its nearest neighbours. It joins the best if that gain exceeds 5 * (theta - 0.15), and its novelty is the
-    gain negated. A story that opens an event chooses the event's storyline, by the rule of `nearest-event`.
+    of its nearest neighbours. It joins the best if that gain exceeds 5 * (theta - 0.15). Its novelty falls with
+    that gain, and with the cosine to its nearest neighbour. A story that opens an event chooses the event's storyline,
+    by the rule of `nearest-event`.
     """
 
     check_settings: ClassVar = ({}, {"window_days": 4}, {"window_stories": 7})
@@ -52,7 +55,8 @@ class Storylines(LearnedMethod, WindowedDetector):
     def detect(self, stories: Block) -> Detections:
         choices = self.choose_events(stories)
         storylines = self._storylines.detect_following(stories, choices.follows).clusters
-        return Detections(choices.events, -choices.gains, storylines)
+        novelty = -choices.gains - _NEAREST_WEIGHT * np.sqrt(choices.nearest)
+        return Detections(choices.events, novelty, storylines)
 
     def choose_events(self, stories: Block) -> Choices:
         """The lower level of `detect` alone, with the evidence that it weighed."""

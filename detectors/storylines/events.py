@@ -29,6 +29,8 @@ from tdtlab.models.salience import LEAD_TERMS, Salience
 _NEIGHBOURS, _CANDIDATES = 20, 4
 _ONE_TERM_COSINE, _ONE_TERM_GAIN = 0.4, -1.0
 """One shared term, such as the "Saint" of two towns, is not enough unless it is much of what both say."""
+_LEAST_COSINE, _GAIN_PER_COSINE = 0.12, 10.0
+"""Stories this unlike are almost never one event, whatever else is known of them."""
 _LARGE_EVENT, _LONG_EVENT_DAYS = 20, 7
 _LOWEST_GAIN = -3.0
 """Stands for the gain of a story that is like no other. True gains are over -2."""
@@ -40,6 +42,8 @@ class Choices(NamedTuple):
     events: Ints
     gains: Floats
     """The highest of the gains that the network expected."""
+    nearest: Floats
+    """The cosine to the nearest neighbour."""
     follows: Ints
     """How many stories back the event had its last one, or 0 if it is new."""
     candidates: Ints
@@ -77,6 +81,7 @@ class Events:
         choices = Choices(
             np.empty(count, np.int64),
             np.full(count, _LOWEST_GAIN),
+            np.zeros(count),
             np.zeros(count, np.int64),
             np.full((count, _CANDIDATES), NONE),
             np.zeros((count, _CANDIDATES, len(INPUTS)), np.float32),
@@ -138,6 +143,7 @@ def _assign(
         terms, weights = all_terms[indptr[row] : indptr[row + 1]], all_weights[indptr[row] : indptr[row + 1]]
         ages, cosines = np.zeros(_NEIGHBOURS, np.int32), np.zeros(_NEIGHBOURS, np.float32)
         find_neighbours(index, terms, weights, oldest, row, accumulators, ages, cosines)
+        choices.nearest[story] = cosines[0]
         events, votes, nearest = _most_voted(pool, row, ages, cosines)
         likes = [likeness(pool, remembered, event, row, rule.encoder_share) for event in events]
 
@@ -151,6 +157,7 @@ def _assign(
             choices.candidates[story, k] = pool.clusters[event].name
             gain = evaluate(rule.network, choices.evidence[story, k], hidden)
             gain -= _overgrowth(pool, remembered, event, today)
+            gain = min(gain, _GAIN_PER_COSINE * (likes[k].cosine - _LEAST_COSINE))
             if likes[k].shared_terms == 1 and likes[k].cosine < _ONE_TERM_COSINE:
                 gain = min(gain, _ONE_TERM_GAIN)
             if gain > choices.gains[story]:

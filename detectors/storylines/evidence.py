@@ -9,6 +9,7 @@ from tdtlab.interfaces import Floats, kernel
 
 INPUTS = (
     *("cosine", "mean_cosine", "leads", "lead", "names", "coverage", "peak", "shared_terms"),
+    *("scattered", "run_terms", "run_place"),
     *("new_names", "new_numbers", "new_lead", "new_terms"),
     *("single", "size", "cohesion", "usual_cosine", "cosine_to_usual", "cosine_to_cohesion", "cosine_to_ordinary"),
     *("vote", "nearest_member", "rival", "margin", "nearest", "fifth", "furthest", "usual_nearest"),
@@ -55,6 +56,9 @@ def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story
         np.sqrt(like.coverage),
         like.peak,
         np.log1p(like.shared_terms),
+        np.sqrt(like.scattered),
+        np.log1p(like.run_terms),
+        like.run_place,
     )
     # What the story brings that the event lacks.
     new = (

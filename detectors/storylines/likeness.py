@@ -55,6 +55,11 @@ class Likeness(NamedTuple):
     peak: float
     """The share of the cosine that one term supplies."""
     shared_terms: int
+    scattered: float
+    """The cosine without the heaviest run of shared terms, which may be boilerplate."""
+    run_terms: int
+    run_place: float
+    """From 0 if that run opens the story to nearly 1 if it ends it."""
     name_share: float
 
 
@@ -96,6 +101,7 @@ def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_s
             new_terms, new_lead = new_terms + weight**2, new_lead + in_lead**2
             new_names += weight**2 * is_name[entry]
             new_numbers += weight**2 * remembered.numerals[term]
+    run, run_terms, run_place = _heaviest_run(remembered, row)
     for member in rows:
         for term in terms[indptr[member] : indptr[member + 1]]:
             sums[term, 0] = sums[term, 1] = 0
@@ -119,6 +125,9 @@ def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_s
         covered / sizes[SQUARES],
         peak / (dot + 1e-9),
         shared_terms,
+        max(0.0, dot - run) / length,
+        run_terms,
+        run_place,
         name_share,
     )
 
@@ -138,6 +147,19 @@ def _sum_up(pool: Pool, remembered: Remembered, event: int) -> Ints:
         rows[count] = row
         count, entries, row = count + 1, entries + end - start, row + remembered.steps[row]
     return rows[:count]
+
+
+@borrowing_kernel
+def _heaviest_run(remembered: Remembered, row: int) -> tuple[float, int, float]:
+    """Of the story's unbroken runs of terms that are in `sums`, the highest dot product, its length and its place."""
+    (indptr, terms, weights, _), sums = remembered.vectors, remembered.sums
+    heaviest, dot, length, count = (0.0, 0, 0.0), 0.0, 0, indptr[row + 1] - indptr[row]
+    for rank in range(count):
+        product = weights[indptr[row] + rank] * sums[terms[indptr[row] + rank], 0]
+        dot, length = (dot + product, length + 1) if product else (0.0, 0)
+        if dot > heaviest[0]:
+            heaviest = dot, length, (rank + 1 - length) / (count - length + 0.5)
+    return heaviest
 
 
 @borrowing_kernel

@@ -30,7 +30,7 @@ def test_the_network_is_the_mean_of_scikit_learns(kind, monkeypatch):
     monkeypatch.setattr(kind, "fit", recording_fit)
     inputs = random_inputs(600)
     targets = inputs[:, 0] > 5 if kind is MLPClassifier else inputs[:, 0]
-    network = fit(inputs, targets, np.linspace(0.1, 3, 600), penalty=0.1, seed=0)
+    network = fit(inputs, targets, np.linspace(0.1, 3, 600), members=3, penalty=0.1, seed=0)
     standard = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
     theirs = [
         logit(member.predict_proba(standard)[:, 1]) if kind is MLPClassifier else member.predict(standard)
@@ -43,26 +43,26 @@ def test_the_network_is_the_mean_of_scikit_learns(kind, monkeypatch):
 def test_it_learns_an_easy_function():
     inputs = random_inputs(30_000)
     targets = np.abs(inputs[:, 0] - 5) / 2 + 10 * (inputs[:, 1] + 1)
-    network = fit(inputs, targets, np.ones(len(inputs)), penalty=0.01, seed=0)
+    network = fit(inputs, targets, np.ones(len(inputs)), members=3, penalty=0.01, seed=0)
     assert np.mean((outputs(network, inputs[:500]) - targets[:500]) ** 2) < 0.05 * targets.var()
 
 
 def test_the_odds_follow_the_weights():
     inputs, targets = random_inputs(30_000), np.arange(30_000) % 2 == 0
-    network = fit(inputs, targets, np.where(targets, 4.0, 1.0), penalty=0.01, seed=0)
+    network = fit(inputs, targets, np.where(targets, 4.0, 1.0), members=3, penalty=0.01, seed=0)
     assert outputs(network, inputs[:500]).mean() == pytest.approx(np.log(4), abs=0.2)
 
 
 def test_the_seed_settles_the_network():
     inputs = random_inputs(100)
-    one, same, other = (fit(inputs, inputs[:, 0], np.ones(100), penalty=0.1, seed=seed).weights for seed in (0, 0, 1))
+    one, same, other = (fit(inputs, inputs[:, 0], np.ones(100), members=3, penalty=0.1, seed=seed).weights for seed in (0, 0, 1))
     assert one.tolist() == same.tolist() != other.tolist()
 
 
 def test_an_input_that_never_varied_has_no_say():
     inputs = random_inputs(600)
     inputs[:, 2] = 1
-    network = fit(inputs, inputs[:, 0], np.ones(600), penalty=0.1, seed=0)
+    network = fit(inputs, inputs[:, 0], np.ones(600), members=3, penalty=0.1, seed=0)
     assert outputs(network, inputs * [1, 1, 0]) == pytest.approx(outputs(network, inputs))
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
 from math import exp, inf, log, log1p, sqrt
 from statistics import mean
 
@@ -64,7 +65,7 @@ class Story:
     embedding: dict = field(default_factory=dict)
 
 
-def read(texts, days=None, encoder=None, *, idf_power=0.8, burstiness=0.2, lead_weight=0.5):
+def read(texts, days=None, encoder=None, *, idf_power=0.8, burstiness=0.2, lead_weight=0.5, phrases=True):
     df, cf, index, recent, recent_weight, stories = Counter(), Counter(), defaultdict(dict), {}, 0, []
     for number, text in enumerate(texts):
         counts, written = Counter(text.lower().split()), set(text.split())
@@ -76,6 +77,8 @@ def read(texts, days=None, encoder=None, *, idf_power=0.8, burstiness=0.2, lead_
             rarity = log((number + 1.5) / df[word]) ** idf_power * ((cf[word] + 1) / (df[word] + 1)) ** burstiness
             vector[word] = tf * rarity * (1 + is_name) * (1 + lead_weight / (1 + rank / 20))
             prominence[word] = tf * (1 + 0.3 * is_name) * (1 + 3 / (1 + (rank / 8) ** 2))
+        for run in like_runs(list(vector), df) if phrases else ():
+            vector |= {word: vector[word] * min(1, 2 / len(run)) for word in run}
         vector, cosines, weight = unit(vector), {}, 2 ** (number / 300)
         for word, value in vector.items():
             add(cosines, index[word], value)
@@ -105,6 +108,16 @@ def read(texts, days=None, encoder=None, *, idf_power=0.8, burstiness=0.2, lead_
     return stories
 
 
+def like_runs(words, df):
+    runs = []
+    for word in words:
+        if runs and df[runs[-1][0]] >= 8 and abs(df[word] - df[runs[-1][0]]) <= 0.2 * df[runs[-1][0]]:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
 def nearest(story, count, oldest):
     """Its neighbours, and their cosines padded with zeros."""
     found = [(cosine, number) for cosine, number in story.neighbours if number >= oldest][:count]
@@ -119,6 +132,9 @@ class Tracker:
         self.centroid = unit(self.seed_sum)
         key = summed({word: seed.prominence[word] * sqrt(1 + seed.idf[word]) for word in seed.vector} for seed in seeds)
         self.key = {word: value**6 / sum(each**6 for each in key.values()) for word, value in key.items()}
+        headlines = Counter(word for seed in seeds for word in list(seed.vector)[:10])
+        subject = {word: (held / count) ** 6 for word, held in headlines.items()}
+        self.subject = {word: value / (sum(subject.values()) + 0.1) for word, value in subject.items()}
         self.seed_key = mean(dot(seed.prominence, self.key) for seed in seeds) + 1e-6
         self.seed_key_lead = mean(map(self.key_in_lead, seeds)) + 1e-6
         self.cohesion = max(0, squares(self.seed_sum) - count) / (count * (count - 1)) if count > 1 else 0
@@ -165,6 +181,12 @@ class Tracker:
         near_believed = max((cosine * belief for cosine, belief in voters), default=0)
         near_other = max((cosine * (1 - belief) for cosine, belief in voters), default=0)
         keyed_cohesion = (self.keyed["cohesion"] + self.cohesion) / (self.keyed["weight"] + 1)
+        subject = sum(self.subject.get(word, 0) for word in list(story.vector)[:10])
+        known = {word: min(1, self.learned.get(word, 0) / value) for word, value in story.vector.items()}
+
+        def on_known(vector):
+            return sum(value**2 * known[word] for word, value in vector.items())
+
         return {
             "seeds": to_seeds,
             "seeds_lead": sqrt(dot(story.lead, self.centroid)),
@@ -186,6 +208,11 @@ class Tracker:
                 dot(story.vector, self.learned) / (believed - 1 + count), story.ordinariness, 0.005
             ),
             "recent": sqrt(dot(story.vector, self.recent) / (self.recent_weight + 0.5)),
+            "known": sqrt(on_known(story.vector)),
+            "new_names": (squares(story.names) - on_known(story.names)) / (squares(story.names) + 0.05),
+            "known_lead": sqrt(on_known(story.lead)),
+            "peak": max((value * self.learned.get(word, 0) for word, value in story.vector.items()), default=0)
+            / (dot(story.vector, self.learned) + 1e-9),
             "vote": sqrt(
                 sum(cosine**2 * belief for cosine, belief in voters) / (sum(each**2 for each in cosines) + 1e-4)
             ),
@@ -213,6 +240,9 @@ class Tracker:
             "seed_key": self.seed_key,
             "key_focus": length(self.key),
             "key_rate": sqrt(key_rate),
+            "subject": subject,
+            "subject_focus": length(self.subject),
+            "whole_subject": subject**2 * length(self.subject),
         }
 
     def score(self, story):
@@ -260,6 +290,8 @@ def likeness(story, members, encoder_share):
     def new(vector):
         return sum(value**2 for word, value in vector.items() if word not in total)
 
+    runs = [dict(run) for is_shared, run in groupby(story.vector.items(), lambda item: item[0] in total) if is_shared]
+    run = max(runs, key=lambda each: dot(each, total), default={})
     inputs = {
         "cosine": sqrt(cosine),
         "mean_cosine": sqrt(mean_cosine),
@@ -270,6 +302,9 @@ def likeness(story, members, encoder_share):
         "peak": max((story.vector[word] * total[word] for word in shared), default=0)
         / (dot(story.vector, total) + 1e-9),
         "shared_terms": log1p(len(shared)),
+        "scattered": sqrt(max(0, dot(story.vector, total) - dot(run, total)) / length(total)),
+        "run_terms": log1p(len(run)),
+        "run_place": list(story.vector).index(next(iter(run))) / (len(story.vector) - len(run) + 0.5) if run else 0,
         "new_names": new(story.names) / (squares(story.names) + 0.05),
         "new_numbers": new(numbers) / (squares(numbers) + 0.02),
         "new_lead": new(story.lead),
@@ -323,12 +358,12 @@ def events(stories, theta=0.15, encoder_share=0, window_days=None, window_storie
             }
             overgrowth = log(max(1, size / 20)) * min(1, max(0, (today - days[0]) / 7 - 1) / 2)
             ceiling = -1 if shared_terms == 1 and cosine < 0.4 else inf
-            gains[event] = min(output("events", weighed[event]) - overgrowth, ceiling)
+            gains[event] = min(output("events", weighed[event]) - overgrowth, ceiling, 10 * (cosine - 0.12))
         best = max(gains, key=gains.get, default=None)
         joins = best is not None and gains[best] > max(-3, 5 * (theta - 0.15))
         labels.append(best if joins else max(labels, default=-1) + 1)
         joined_with.append(likes[best][0] if joins else 0)
-        novelty.append(-max([-3, *gains.values()]))
+        novelty.append(-max([-3, *gains.values()]) - 3 * sqrt(cosines[0]))
         evidence.append(weighed)
         if found:
             cosine, number = found[0]
@@ -341,7 +376,7 @@ def events(stories, theta=0.15, encoder_share=0, window_days=None, window_storie
 
 def storylines(texts, days, encoder, event_of, encoder_share=0, window_days=None, window_stories=20_000):
     """The story that opens an event chooses its storyline, by the formula of `nearest-event`."""
-    stories, labels = read(texts, days, encoder, idf_power=1.2, burstiness=0.4, lead_weight=0), []
+    stories, labels = read(texts, days, encoder, idf_power=1.2, burstiness=0.4, lead_weight=0, phrases=False), []
     for story, event in zip(stories, event_of, strict=True):
         if event_of.index(event) < story.number:
             labels.append(labels[event_of.index(event)])

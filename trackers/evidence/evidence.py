@@ -12,10 +12,12 @@ INPUTS = (
     *("seeds", "seeds_lead", "seeds_names", "seeds_surprise", "seeds_to_best", "seeds_to_believed"),
     *("key", "key_lead", "key_to_seeds", "key_lead_to_seeds", "key_surprise"),
     *("learned", "learned_lead", "learned_names", "learned_surprise", "learned_to_believed", "learned_contrast"),
-    *("recent", "vote", "nearest_believed", "nearest_other", "nearest_margin", "nearest", "furthest"),
+    *("recent", "known", "new_names", "known_lead", "peak"),
+    *("vote", "nearest_believed", "nearest_other", "nearest_margin", "nearest", "furthest"),
     *("ordinariness", "length", "stories_since_seeds", "stories_since_match", "days_since_seeds"),
     *("days_since_match", "dated", "fast_rate", "slow_rate", "believed", "believed_seeds"),
     *("few_seeds", "cohesion", "like_a_seed", "keyed_like_seeds", "seed_gap", "seed_key", "key_focus", "key_rate"),
+    *("subject", "subject_focus", "whole_subject"),
 )
 _LONGEST_WAIT = 1500  # stories; the streams that it was trained on say nothing about longer ones
 
@@ -71,6 +73,10 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         (story.to_learned + 0.05) / ((memory.believed_learned + 0.4) / believed + 0.05),
         _log_ratio(overlap.learned / (memory.believed + memory.seeds), story.ordinariness, 0.005),
         np.sqrt(overlap.recent / memory.recent_scale / (memory.recent + 0.5)),
+        np.sqrt(overlap.known),
+        (story.name_share - overlap.known_names) / (story.name_share + 0.05),
+        np.sqrt(overlap.known_lead),
+        overlap.peak / (overlap.learned + 1e-9),
     )
     # Its neighbours.
     neighbours = (
@@ -109,7 +115,13 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         memory.key_focus,
         np.sqrt(key_rate),
     )
-    for k, value in enumerate(seeds + key + learned + neighbours + life + width):
+    # Seeds whose headlines share one word and no more are on a whole subject, which a headline with it is on too.
+    subject = (
+        overlap.subject,
+        memory.seed_subject,
+        overlap.subject**2 * memory.seed_subject,
+    )
+    for k, value in enumerate(seeds + key + learned + neighbours + life + width + subject):
         inputs[k] = value
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tdtlab.interfaces import Block, kernel
-from tdtlab.trackers.evidence.profile import KEY, LEARNED, Overlap, Profile, overlap, squared_length
+from tdtlab.trackers.evidence.profile import KEY, LEARNED, SUBJECT, Overlap, Profile, overlap, squared_length
 from tdtlab.trackers.evidence.stories import Stories
 
 _FIELDS = {
@@ -15,6 +15,7 @@ _FIELDS = {
     "seed_key": "the mean share of the key that they hold",
     "seed_key_lead": "the same for their leads",
     "key_focus": "the length of the key, which is 1 if it is a single term",
+    "seed_subject": "the same for the subject",
     "seed_gap": "the mean days between them",
     "seed_number": "the number of the last",
     "seed_day": "its day",
@@ -54,6 +55,7 @@ def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray
     memory["seed_key"] = np.mean([each.key for each in overlaps]) + 1e-6
     memory["seed_key_lead"] = np.mean([each.key_lead for each in overlaps]) + 1e-6
     memory["key_focus"] = np.sqrt(squared_length(profile, KEY))
+    memory["seed_subject"] = np.sqrt(squared_length(profile, SUBJECT))
     memory["seed_number"] = memory["match_number"] = block.numbers.max()
     memory["recent_scale"] = 1
     if count > 1:

@@ -8,9 +8,10 @@ from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Floats, Ints, kernel
 from tdtlab.trackers.evidence.stories import Stories
 
-SEEDS, KEY, LEARNED, RECENT, REJECTED = range(5)
+SEEDS, KEY, LEARNED, RECENT, REJECTED, SUBJECT = range(6)
 """The columns of a profile: the seeds' centroid at length 1; each term's share of the key; the sum of the seeds and
-the believed stories; a mean of the latest believed stories; and the sum of those that a user has rejected."""
+the believed stories; a mean of the latest believed stories; the sum of those that a user has rejected; and each
+term's share of the subject, which is what all the seeds have in their headlines."""
 _KEY_POWER = 6  # a term that one of three seeds lacks keeps a tenth of its share
 _MOST_TERMS = 2**16 - 1
 
@@ -37,10 +38,17 @@ class Overlap(NamedTuple):
     learned_lead: float
     learned_names: float
     recent: float
+    known: float
+    """The story's squared weight on the terms that have been learned, each counted no higher than there."""
+    known_names: float
+    known_lead: float
+    peak: float
+    """The largest part of `learned` that one term supplies."""
+    subject: float
 
 
 def empty_profile(term_limit: int, dimensions: int) -> Profile:
-    table, embeddings = np.zeros((64, 5), np.float32), np.zeros((LEARNED + 1, dimensions), np.float32)
+    table, embeddings = np.zeros((64, 6), np.float32), np.zeros((LEARNED + 1, dimensions), np.float32)
     return Profile(np.zeros(term_limit, np.uint16), table, np.ones(1, np.int64), embeddings)
 
 
@@ -48,7 +56,7 @@ def with_learning_of(profile: Profile, earlier: Profile, earlier_seed_length: fl
     """A newly trained profile, with all that an earlier one of the same topic got from the stream."""
     learned = earlier.table[: earlier.size[0]].copy()
     learned[:, LEARNED] = np.maximum(learned[:, LEARNED] - earlier_seed_length * learned[:, SEEDS], 0)
-    learned[:, [SEEDS, KEY, REJECTED]] = 0
+    learned[:, [SEEDS, KEY, REJECTED, SUBJECT]] = 0
     rows = np.pad(earlier.rows, (0, term_limit - len(earlier.rows)))
     # Rows are given in the order of the profile's own, which does not depend on how the terms are numbered.
     terms = np.flatnonzero(profile.rows)
@@ -73,12 +81,16 @@ def seeded(profile: Profile, seeds: Stories, idf: Floats) -> Profile:
     for seed, row in enumerate(seeds.rows):
         profile = add_story(profile, seeds, seed, LEARNED, 1.0)
         for entry in range(indptr[row], indptr[row + 1]):
-            profile.table[profile.rows[terms[entry]], KEY] += prominence[entry] * np.sqrt(1 + idf[done])
+            own = profile.rows[terms[entry]]
+            profile.table[own, KEY] += prominence[entry] * np.sqrt(1 + idf[done])
+            profile.table[own, SUBJECT] += entry - indptr[row] < seeds.headline_terms
             done += 1
     table = profile.table[1 : profile.size[0]]
     profile.table[0] = 0
     key = (table[:, KEY] / np.float64(len(seeds.rows))) ** _KEY_POWER
     table[:, KEY] = key / key.sum()
+    subject = (table[:, SUBJECT] / np.float64(len(seeds.rows))) ** _KEY_POWER
+    table[:, SUBJECT] = subject / (subject.sum() + 0.1)  # next to nothing, if they share no such term
     table[:, SEEDS] = table[:, LEARNED] / np.sqrt(squared_length(profile, LEARNED))
     profile.embeddings[SEEDS] = profile.embeddings[LEARNED]
     return profile
@@ -128,6 +140,7 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
     rows, table, row = profile.rows, profile.table, stories.rows[story]
     entries = range(np.uint64(indptr[row]), np.uint64(indptr[row + 1]))
     seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = np.float32(0)
+    known = known_names = known_lead = peak = subject = np.float32(0)
     for entry in entries:
         own, weight = rows[terms[entry]], weights[entry]
         name_weight = weight * np.float32(is_name[entry])
@@ -137,13 +150,19 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
         learned += table[own, LEARNED] * weight
         learned_names += table[own, LEARNED] * name_weight
         recent += table[own, RECENT] * weight
+        known += min(table[own, LEARNED], weight) * weight
+        known_names += min(table[own, LEARNED], weight) * name_weight
+        peak = max(peak, table[own, LEARNED] * weight)
     for entry in entries:
         if not leads[entry]:
             break
         own = rows[terms[entry]]
         seeds_lead += table[own, SEEDS] * leads[entry]
         key_lead += table[own, KEY]
+        if np.int64(entry) - indptr[row] < stories.headline_terms:
+            subject += table[own, SUBJECT]
         learned_lead += table[own, LEARNED] * leads[entry]
+        known_lead += min(table[own, LEARNED] / weights[entry], np.float32(1)) * leads[entry] ** 2
     return Overlap(
         np.float64(seeds),
         np.float64(seeds_lead),
@@ -154,6 +173,11 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
         np.float64(learned_lead),
         np.float64(learned_names),
         np.float64(recent),
+        np.float64(known),
+        np.float64(known_names),
+        np.float64(known_lead),
+        np.float64(peak),
+        np.float64(subject),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from tdtlab.interfaces import Block, Floats, Ints, kernel
 from tdtlab.models.salience import LEAD_TERMS, Salience, Vectors
 
-_HEADLINE_TERMS = 8
+_EARLY_TERMS = 8
 
 
 class Emphasis(NamedTuple):
@@ -35,6 +35,8 @@ class Stories(NamedTuple):
     neighbour_ages: Ints
     neighbour_cosines: Floats
     embeddings: Floats
+    headline_terms: int
+    """How many of a story's first terms stand for its headline."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _emphasise(vectors: Vectors, counts: Ints, has_text: bool, emphasis: Emphasi
         highest = lead_squares = 0.0
         for k in entries:
             rank = np.int64(k) - indptr[story] if has_text else 0
-            early = 1 + 3 / (1 + (rank / _HEADLINE_TERMS) ** 2)
+            early = 1 + 3 / (1 + (rank / _EARLY_TERMS) ** 2)
             repeated = 1 + np.log(counts[k]) if counts[k] > 1 else 1.0
             prominence[k] = early * repeated * (1 + 0.3 * is_name[k])
             leads[k] = weights[k] * (rank < LEAD_TERMS)

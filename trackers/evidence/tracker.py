@@ -31,6 +31,7 @@ from tdtlab.trackers.evidence.profile import (
 from tdtlab.trackers.evidence.stories import Emphasised, Stories
 
 _OFF_TOPIC_STORIES = 200
+_HEADLINE_TERMS = 10
 _LEARNS_FROM, _LEARNS_FULLY = 0.3, 0.9
 _RECENT_DECAY = 0.8
 _REJECTION_WEIGHT = 20.0
@@ -139,7 +140,7 @@ class Evidence(LearnedMethod, Tracker):
         shared, rows = stories.shared(Emphasised(self.salience))
         days = read_only(np.zeros(0)) if stories.days is None else stories.days
         notes = (self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding"))
-        return Stories(*shared, rows, stories.numbers, days, *notes)
+        return Stories(*shared, rows, stories.numbers, days, *notes, _HEADLINE_TERMS if stories.has_text else 0)
 
 
 class _Judge(NamedTuple):

@@ -1,0 +1,97 @@
+"""Streams in a made-up language, whose proportions range more widely than those of the few labelled sets.
+
+Events belong to storylines, and storylines to kinds of news. A story mixes the words of its event, its storyline and
+its kind with those that all stories use.
+"""
+
+import random
+from datetime import UTC, datetime
+from itertools import count
+from typing import NamedTuple
+
+from tdtlab.corpus.model import SECONDS_PER_DAY, Corpus, Story
+from tdtlab.defaults.streams import undated, with_boilerplate
+
+_COMMON_WORDS, _COMMON_NAMES = 20_000, 3000
+
+
+class _Style(NamedTuple):
+    """What all the stories of a stream have in common."""
+
+    words: float
+    shares: list[float]
+    """Of the words that come from the event, the storyline, the kind and the language at large."""
+    name_share: float
+
+
+def invented(chance: random.Random) -> Corpus:
+    """One stream, whose topics are either its events or its storylines."""
+    by_event = chance.random() < 0.5
+    writer = _Writer(chance, by_event)
+    span, size = _between(chance, 10, 3000), _between(chance, 30, 2000)
+    usual_events = _between(chance, 1, 6) if by_event else _between(chance, 1, 40)
+    usual_stories = _between(chance, 1.2, 15) if by_event else _between(chance, 1, 6)
+    life, pace = span * _between(chance, 0.01, 1), _between(chance, 0.2, 5)
+    kinds = [writer.kind() for _ in range(int(_between(chance, 1, 30)))]
+
+    stories: list[Story] = []
+    for storyline in count():
+        if len(stories) > size:
+            break
+        kind, own, start = chance.choice(kinds), writer.subject(), chance.uniform(0, span)
+        for event in range(_how_many(chance, usual_events, size / 4)):
+            vocabularies, day = [writer.subject(), own, kind], start + chance.uniform(0, life)
+            topic = f"{storyline} {event}" if by_event else str(storyline)
+            for _ in range(_how_many(chance, usual_stories, size / 4)):
+                time = datetime.fromtimestamp((day + chance.expovariate(1 / pace)) * SECONDS_PER_DAY, UTC)
+                stories.append(Story(str(len(stories)), writer.text(vocabularies), time=time, topics=(topic,)))
+    stream = Corpus("invented", sorted(stories, key=lambda story: story.time or 0))
+    stream = undated(stream, chance) if chance.random() < 0.3 else stream
+    return with_boilerplate(stream, chance) if chance.random() < 0.3 else stream
+
+
+class _Writer:
+    def __init__(self, chance: random.Random, by_event: bool) -> None:
+        self._chance, self._numbers = chance, count()
+        own = [_between(chance, 0.12, 0.4), _between(chance, 0.03, 0.25)]
+        shares = [*(own if by_event else own[::-1]), _between(chance, 0.03, 0.5), _between(chance, 0.25, 1)]
+        self._style = _Style(_between(chance, 8, 200), shares, chance.choice([0, 0.15, 0.3, 0.5]))
+
+    def kind(self) -> list[str]:
+        return self._vocabulary(self._style.words * _between(self._chance, 2, 10), 0)
+
+    def subject(self) -> list[str]:
+        return self._vocabulary(self._style.words**0.8 * _between(self._chance, 0.5, 4), self._style.name_share)
+
+    def _vocabulary(self, size: float, name_share: float) -> list[str]:
+        """Some words are new to the stream, and the others are used elsewhere too."""
+        chance, words = self._chance, []
+        for _ in range(2 + int(size)):
+            is_name = chance.random() < name_share
+            new = f"{'New' if is_name else 'new'}{next(self._numbers)}"
+            words.append(new if chance.random() < 0.4 else self._common(is_name, 10))
+        return words
+
+    def text(self, vocabularies: list[list[str]]) -> str:
+        chance, words = self._chance, []
+        shares = [share * chance.lognormvariate(0, 0.4) for share in self._style.shares]
+        length = 3 + int(self._style.words * chance.lognormvariate(0, 0.4))
+        for source in chance.choices([*vocabularies, None], shares, k=length):
+            if source:
+                words.append(source[int(_between(chance, 1, len(source) + 1)) - 1])
+            else:
+                words.append(self._common(chance.random() < self._style.name_share / 3, 3))
+        return " ".join(words)
+
+    def _common(self, is_name: bool, lowest_rank: int) -> str:
+        rank = int(_between(self._chance, lowest_rank, _COMMON_NAMES if is_name else _COMMON_WORDS))
+        return f"Name{rank}" if is_name else f"word{rank}"
+
+
+def _between(chance: random.Random, least: float, most: float) -> float:
+    """Evenly on a log scale. As a word's rank, this follows Zipf's law."""
+    return float(least * (most / least) ** chance.random())
+
+
+def _how_many(chance: random.Random, usual: float, most: float) -> int:
+    return max(1, round(min(most, usual * chance.lognormvariate(-0.3, 1))))
