@@ -33,7 +33,7 @@ class _Comparison(NamedTuple):
 def judge(out: str | os.PathLike[str] = "runs/defaults", *, families: Sequence[str] = (), jobs: int = 1) -> list[Table]:
     """Train the defaults without each family of data sets in turn, and compare them with other methods on it.
 
-    It takes about half an hour, and the `train` extra. Run again, it goes on where it stopped.
+    It takes about three quarters of an hour, and the `train` extra. Run again, it goes on where it stopped.
 
     Args:
         out: A folder for the weights, and for the tables as `tables.md`.
@@ -66,10 +66,13 @@ def _comparisons(dataset: Dataset) -> Iterator[_Comparison]:
     if dataset.level:
         titles = {"bcubed-f1": f"Detection of {dataset.level}s: BCubed F1"}
         yield _Comparison({"task": "detection"}, _DETECTORS, titles)
+    if dataset.level == "storyline" and "test" in dataset.splits:
+        titles = {"bcubed-f1": "Detection of storylines, test split: BCubed F1"}
+        yield _Comparison({"task": "detection", "split": "test"}, _DETECTORS, titles)
     if dataset.level == "event":
         yield _Comparison({"task": "first-story"}, _DETECTORS, {"min-cost": "First stories: minimum cost"})
         sampling = {"task": "link", "conditions": {"targets": 10, "non_targets": 20}}
-        yield _Comparison(sampling, _TRACKERS[:-1], {"min-cost": "Links: minimum cost"})
+        yield _Comparison(sampling, (*_TRACKERS[:-1], "cosine"), {"min-cost": "Links: minimum cost"})
     if max(map(len, dataset.load().topic_rows.values())) >= 6:
         for nt in (1, 4):
             measures = {"min-cost": "minimum cost", "f1": "F1", "best-f1": "F1 at the best threshold"}

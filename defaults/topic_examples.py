@@ -13,7 +13,9 @@ from tdtlab.text.key_terms import key_terms
 from tdtlab.trackers.evidence.stories import Emphasised
 from tdtlab.trackers.evidence.tracker import Evidence
 
-_SUBJECT_SHARE = 0.25
+_SUBJECT_SHARE, _SUBJECT_WEIGHT = 0.35, 3
+"""A subject needs the weight, to stand against the many look-alikes that each small topic brings."""
+_NARROW_SEEDS_SHARE = 0.3
 _USUAL_ODDS, _BALANCE = 20, 0.6
 _TARGETS, _EASY, _HARD = 30, 40, 60
 """About how many stories of each kind are kept from one topic."""
@@ -60,9 +62,10 @@ class TrackedStream:
         kept = (random.random(len(later)) < chances) & (scores > 0)
         # Each topic counts the same. Its odds are drawn toward the usual ones, so that one threshold suits all sizes.
         other_weight = (_USUAL_ODDS * targets.sum() / others.sum()) ** _BALANCE
+        target_weight = 1
         if len(episode.unsure):  # a subject's size is plain from its word, and should not be discounted
-            other_weight = min(1, other_weight)
-        weights = np.where(targets[kept], 1, other_weight) / np.minimum(chances[kept], 1) / targets.sum()
+            target_weight, other_weight = _SUBJECT_WEIGHT, _SUBJECT_WEIGHT * min(1, other_weight)
+        weights = np.where(targets[kept], target_weight, other_weight) / np.minimum(chances[kept], 1) / targets.sum()
         return Examples(evidence[kept], targets[kept], weights)
 
     def _labelled_topic(self, random: np.random.Generator) -> Episode:
@@ -75,7 +78,7 @@ class TrackedStream:
         return Episode(rows[first : first + count], rows, rows[:0], keywords)
 
     def _subject(self, random: np.random.Generator) -> Episode | None:
-        """All the stories that lead with some word, as a big story does. Its seeds are on different labelled topics."""
+        """All the stories that lead with some word, as a big story does. Most have seeds on several topics."""
         terms, chances, leading = self._subjects
         if not len(terms):
             return None
@@ -86,7 +89,7 @@ class TrackedStream:
         count = min(random.choice([2, 3, 3, 4, 8, 16, 32]), len(targets) - 4)
         first = random.integers(max(1, len(targets) // 3 - count))
         seeds = targets[first : first + count]
-        if len(set(self._labels[seeds])) < max(2, min(4, count * 0.7)):
+        if random.random() > _NARROW_SEEDS_SHARE and len(set(self._labels[seeds])) < max(2, min(4, count * 0.7)):
             return None
         return Episode(seeds, targets, rows[holds], self._stories.words([term])[0] if random.random() < 0.3 else "")
 

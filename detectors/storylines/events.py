@@ -7,7 +7,7 @@ import numpy as np
 from tdtlab.arrays import grown
 from tdtlab.detectors.members import Members
 from tdtlab.detectors.storylines.evidence import INPUTS, STREAM, Candidate, Story, fill_evidence, remember_nearest
-from tdtlab.detectors.storylines.likeness import COUNT, REACH, Remembered, likeness, measure
+from tdtlab.detectors.storylines.likeness import COUNT, REACH, Likeness, Remembered, likeness, measure
 from tdtlab.detectors.window import (
     NONE,
     OLDEST,
@@ -27,10 +27,7 @@ from tdtlab.models.network import Network, evaluate
 from tdtlab.models.salience import LEAD_TERMS, Salience
 
 _NEIGHBOURS, _CANDIDATES = 20, 4
-_ONE_TERM_COSINE, _ONE_TERM_GAIN = 0.4, -1.0
-"""One shared term, such as the "Saint" of two towns, is not enough unless it is much of what both say."""
-_LEAST_COSINE, _GAIN_PER_COSINE = 0.12, 10.0
-"""Stories this unlike are almost never one event, whatever else is known of them."""
+_LEAST_COSINE, _SURE_COSINE, _GAIN_PER_COSINE = 0.12, 0.4, 10.0
 _LARGE_EVENT, _LONG_EVENT_DAYS = 20, 7
 _LOWEST_GAIN = -3.0
 """Stands for the gain of a story that is like no other. True gains are over -2."""
@@ -157,9 +154,7 @@ def _assign(
             choices.candidates[story, k] = pool.clusters[event].name
             gain = evaluate(rule.network, choices.evidence[story, k], hidden)
             gain -= _overgrowth(pool, remembered, event, today)
-            gain = min(gain, _GAIN_PER_COSINE * (likes[k].cosine - _LEAST_COSINE))
-            if likes[k].shared_terms == 1 and likes[k].cosine < _ONE_TERM_COSINE:
-                gain = min(gain, _ONE_TERM_GAIN)
+            gain = min(gain, _highest_gain(likes[k], len(terms)))
             if gain > choices.gains[story]:
                 choices.gains[story] = gain
                 if gain > rule.least_gain:
@@ -217,6 +212,19 @@ def _candidate(pool: Pool, event: int, today: float, vote: float, nearest: float
     gap = 2 * max(0.0, last - cluster.times / cluster.size) / later  # as if its stories were evenly spaced
     usual_cosine = max(0.0, cluster.thresholds) / later if cluster.size > 1 else 0.0
     return Candidate(cluster.size, usual_cosine, max(0.0, today - last), gap, vote, nearest, rival)
+
+
+@kernel
+def _highest_gain(like: Likeness, terms: int) -> float:
+    """Unlike stories are almost never one event, and training has too few of them to hold the network to that.
+
+    Unless it is much of what both say, one shared term counts for nothing, like the "Saint" of two towns.
+    Nor does one phrase in a story that is longer than a lead, like a photo credit.
+    """
+    cosine = like.cosine
+    if cosine < _SURE_COSINE and (like.shared_terms == 1 or terms > LEAD_TERMS):
+        cosine = like.scattered
+    return _GAIN_PER_COSINE * (cosine - _LEAST_COSINE)
 
 
 @kernel

@@ -2,7 +2,7 @@ task: tracking
 corpus: [current-events, tdt2-counts, epimine]
 conditions: {nt: [1, 2, 4]}
 systems:
-  Adaptive: {method: inquery-adaptive, theta: {tune: {from: 0.05, to: 0.85, step: 0.1}}}
+  Adaptive: {method: inquery-adaptive, agglomeration_theta: 0.85, keeps_sigma: false, theta: {tune: {from: 0.05, to: 0.85, step: 0.1}}}
 objective: story-tdt2-cost
 measures: [theta]
 exhibit:

@@ -3,7 +3,7 @@ corpus: [current-events, tdt2-counts, epimine]
 conditions: {nt: 4, transcripts: [asr, manual]}
 systems:
   Static: &static {method: inquery-static, theta: tune}
-  Adaptive: {method: inquery-adaptive, theta: {tune: {from: 0.05, to: 0.85, step: 0.1}}}
+  Adaptive: {method: inquery-adaptive, agglomeration_theta: 0.85, keeps_sigma: false, theta: {tune: {from: 0.05, to: 0.85, step: 0.1}}}
   DFO: {<<: *static, learner: dfo}
   EG: {<<: *static, learner: eg}
   MWF: {<<: *static, multiword: true}

@@ -55,7 +55,9 @@ def test_the_odds_follow_the_weights():
 
 def test_the_seed_settles_the_network():
     inputs = random_inputs(100)
-    one, same, other = (fit(inputs, inputs[:, 0], np.ones(100), members=3, penalty=0.1, seed=seed).weights for seed in (0, 0, 1))
+    one, same, other = (
+        fit(inputs, inputs[:, 0], np.ones(100), members=3, penalty=0.1, seed=seed).weights for seed in (0, 0, 1)
+    )
     assert one.tolist() == same.tolist() != other.tolist()
 
 

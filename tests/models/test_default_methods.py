@@ -43,5 +43,7 @@ def test_trackers_hold_on_unlike_streams(method, name):
 @pytest.mark.parametrize("name", STREAMS)
 @pytest.mark.parametrize("method", ["storylines", "nearest-event"])
 def test_detectors_hold_on_unlike_streams(method, name):
-    experiment = {"task": "detection", "corpus": invented_stream(STREAMS[name])}
+    """What lasts for months is a storyline, and may well be several events."""
+    conditions = {"level": "event" if "events" in name else "storyline"}
+    experiment = {"task": "detection", "corpus": invented_stream(STREAMS[name]), "conditions": conditions}
     assert tdtlab.run(experiment | {"systems": {"A": method}}).value("A", "bcubed-f1") > 0.9

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
-from math import exp, inf, log, log1p, sqrt
+from math import exp, log, log1p, sqrt
 from statistics import mean
 
 from tdtlab.models.learned_weights import SHIPPED
@@ -139,7 +139,7 @@ class Tracker:
         self.seed_key_lead = mean(map(self.key_in_lead, seeds)) + 1e-6
         self.cohesion = max(0, squares(self.seed_sum) - count) / (count * (count - 1)) if count > 1 else 0
         self.beliefs, self.match = {seed.number: 1 for seed in seeds}, seeds[-1]
-        self.others, self.keyed, self.believed = Counter(), Counter(), Counter()
+        self.others, self.believed = Counter(), Counter()
         self.recent, self.recent_weight = {}, 0
         self.best = self.fast_rate = self.slow_rate = self.seen = 0
         for story in others[-200:]:
@@ -147,9 +147,6 @@ class Tracker:
 
     def key_in_lead(self, story):
         return sum(self.key.get(word, 0) for word in story.lead)
-
-    def mean_cosine(self, story):
-        return dot(story.vector, self.seed_sum) / len(self.seeds)
 
     def root_cosines(self, story):
         return [
@@ -162,9 +159,6 @@ class Tracker:
         values = {"seeds": to_seeds, "seeds²": to_seeds**2, "learned": to_learned, "learned²": to_learned**2}
         for name, value in (values | {"key": dot(story.prominence, self.key), "weight": 1}).items():
             self.others[name] += (1 - belief) * (value - self.others[name] / 300)
-        keyed = min(1, self.key_in_lead(story) / self.seed_key_lead) ** 3
-        for name, value in {"cohesion": self.mean_cosine(story), "weight": 1}.items():
-            self.keyed[name] += keyed * (value - self.keyed[name] / 50)
 
     def surprise(self, value, name):
         usual, square = (self.others[each] / (self.others["weight"] + 2) for each in (name, name + "²"))
@@ -180,7 +174,6 @@ class Tracker:
         voters = [(cosine, self.beliefs.get(number, 0)) for cosine, number in found]
         near_believed = max((cosine * belief for cosine, belief in voters), default=0)
         near_other = max((cosine * (1 - belief) for cosine, belief in voters), default=0)
-        keyed_cohesion = (self.keyed["cohesion"] + self.cohesion) / (self.keyed["weight"] + 1)
         subject = sum(self.subject.get(word, 0) for word in list(story.vector)[:10])
         known = {word: min(1, self.learned.get(word, 0) / value) for word, value in story.vector.items()}
 
@@ -223,9 +216,7 @@ class Tracker:
             "furthest": sqrt(cosines[-1]),
             "ordinariness": sqrt(story.ordinariness),
             "length": log1p(len(story.vector)),
-            "stories_since_seeds": log(min(story.number - last.number, 1500)),
             "stories_since_match": log(min(story.number - self.match.number, 1500)),
-            "days_since_seeds": log1p(story.day - last.day) if dated else 0,
             "days_since_match": log1p(story.day - self.match.day) if dated else 0,
             "dated": int(dated),
             "fast_rate": sqrt(self.fast_rate),
@@ -234,8 +225,6 @@ class Tracker:
             "believed_seeds": self.believed["seeds"] / believed,
             "few_seeds": 1 / count,
             "cohesion": sqrt(self.cohesion),
-            "like_a_seed": log_ratio(self.mean_cosine(story), self.cohesion, 0.01) if count > 1 else 0,
-            "keyed_like_seeds": log_ratio(keyed_cohesion, self.cohesion, 0.01) if count > 1 else 0,
             "seed_gap": log1p((last.day - self.seeds[0].day) / max(1, count - 1)) if dated else 0,
             "seed_key": self.seed_key,
             "key_focus": length(self.key),
@@ -357,8 +346,9 @@ def events(stories, theta=0.15, encoder_share=0, window_days=None, window_storie
                 "ordinariness": sqrt(story.ordinariness),
             }
             overgrowth = log(max(1, size / 20)) * min(1, max(0, (today - days[0]) / 7 - 1) / 2)
-            ceiling = -1 if shared_terms == 1 and cosine < 0.4 else inf
-            gains[event] = min(output("events", weighed[event]) - overgrowth, ceiling, 10 * (cosine - 0.12))
+            doubtful = cosine < 0.4 and (shared_terms == 1 or len(story.vector) > 20)
+            ceiling = 10 * ((inputs["scattered"] ** 2 if doubtful else cosine) - 0.12)
+            gains[event] = min(output("events", weighed[event]) - overgrowth, ceiling)
         best = max(gains, key=gains.get, default=None)
         joins = best is not None and gains[best] > max(-3, 5 * (theta - 0.15))
         labels.append(best if joins else max(labels, default=-1) + 1)

@@ -128,10 +128,16 @@ def found_and_right(records, topic, seed_count):
 
 
 def test_a_topic_that_is_most_of_the_stream_is_held():
+    """Its first stories, which are the seeds, take different angles."""
     draw, records = random.Random(0), []
     for row in range(1000):
         big = draw.random() < 0.6
-        words = [f"angle{row // 25}x{draw.randrange(12)}" if big else f"other{draw.randrange(2000)}" for _ in range(3)]
+        words = [
+            f"angle{row // 25 if row > 10 else 100 + row}x{draw.randrange(12)}"
+            if big
+            else f"other{draw.randrange(2000)}"
+            for _ in range(3)
+        ]
         words += [f"common{int(1000 ** draw.random())}" for _ in range(5)]
         words.insert(draw.randrange(4), "Marshfever" if big else f"Place{draw.randrange(150)}")
         time = START + timedelta(hours=row / 2)

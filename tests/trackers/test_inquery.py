@@ -64,13 +64,24 @@ def test_adaptive_matches_the_reference():
     for seed in range(24):
         texts = random_texts(seed, 70)
         stream, seen = read(texts)[0], reference.see(texts, incremental=True)
-        tracker = InqueryAdaptive(theta=0.45, agglomeration_theta=0.6, adapted_query_size=6, saved_off_topic=15)
+        tracker = InqueryAdaptive(
+            theta=0.45, agglomeration_theta=0.6, adapted_query_size=6, saved_off_topic=15, keeps_sigma=False
+        )
         scores, _ = tracked(tracker, stream, [4, 8], 9)
         off_topic = [story for row, story in enumerate(seen[:9]) if row not in {4, 8}]
         assert scores == pytest.approx(reference.inquery([seen[4], seen[8]], off_topic, seen[9:], 0.45, 50, 0.6, 6, 15))
         changes, reversions = changes + tracker.reformulations, reversions + tracker.reversions
     assert changes > 10
     assert reversions > 10
+
+
+def test_the_first_sigma_changes_the_scale_of_later_scores_and_no_decision():
+    stream, _ = read(["a b", "a c", "c p"], PAIR)
+    settings = {"idf": False, "theta": 0.2, "agglomeration_theta": 0.4}
+    kept, renewed = (tracked(InqueryAdaptive(**settings, keeps_sigma=each), stream, [0], 1) for each in (True, False))
+    assert kept.accepted.tolist() == renewed.accepted.tolist() == [True, True]
+    assert kept.scores[0] == renewed.scores[0]
+    assert kept.scores[1] != pytest.approx(renewed.scores[1])
 
 
 def test_adaptive_learns_only_above_the_agglomeration_threshold():

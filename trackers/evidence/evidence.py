@@ -14,9 +14,9 @@ INPUTS = (
     *("learned", "learned_lead", "learned_names", "learned_surprise", "learned_to_believed", "learned_contrast"),
     *("recent", "known", "new_names", "known_lead", "peak"),
     *("vote", "nearest_believed", "nearest_other", "nearest_margin", "nearest", "furthest"),
-    *("ordinariness", "length", "stories_since_seeds", "stories_since_match", "days_since_seeds"),
+    *("ordinariness", "length", "stories_since_match"),
     *("days_since_match", "dated", "fast_rate", "slow_rate", "believed", "believed_seeds"),
-    *("few_seeds", "cohesion", "like_a_seed", "keyed_like_seeds", "seed_gap", "seed_key", "key_focus", "key_rate"),
+    *("few_seeds", "cohesion", "seed_gap", "seed_key", "key_focus", "key_rate"),
     *("subject", "subject_focus", "whole_subject"),
 )
 _LONGEST_WAIT = 1500  # stories; the streams that it was trained on say nothing about longer ones
@@ -46,7 +46,7 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
     """Write the `INPUTS`, in their order."""
     others, believed = memory.others + 2, memory.believed + 1
     learned_length, name_length = np.sqrt(memory.learned_squares), np.sqrt(story.name_share + 0.01)
-    several, key_rate = memory.seeds > 1, memory.others_key / others
+    key_rate = memory.others_key / others
     # Likeness to the seeds.
     seeds = (
         story.to_seeds,
@@ -91,9 +91,7 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
     )
     # How alive the topic is.
     life = (
-        _log(min(max(story.number - memory.seed_number, 1), _LONGEST_WAIT)),
         _log(min(max(story.number - memory.match_number, 1), _LONGEST_WAIT)),
-        _log(1 + max(story.day - memory.seed_day, 0)) if story.dated else 0.0,
         _log(1 + max(story.day - memory.match_day, 0)) if story.dated else 0.0,
         1.0 if story.dated else 0.0,
         np.sqrt(memory.fast_rate),
@@ -101,15 +99,10 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         _log(min(believed, 100)),
         memory.believed_seeds / believed,
     )
-    # How wide the topic is. If any story with the key is as like the seeds as they are like each other,
-    # then the key is the topic.
+    # How wide the topic is.
     width = (
         1 / memory.seeds,
         np.sqrt(memory.cohesion),
-        _log_ratio(overlap.seeds * memory.seed_length / memory.seeds, memory.cohesion, 0.01) if several else 0.0,
-        _log_ratio((memory.keyed_cohesion + memory.cohesion) / (memory.keyed + 1), memory.cohesion, 0.01)
-        if several
-        else 0.0,
         _log(1 + memory.seed_gap),
         memory.seed_key,
         memory.key_focus,

@@ -17,16 +17,12 @@ _FIELDS = {
     "key_focus": "the length of the key, which is 1 if it is a single term",
     "seed_subject": "the same for the subject",
     "seed_gap": "the mean days between them",
-    "seed_number": "the number of the last",
-    "seed_day": "its day",
     "others": "the weight of the latest stories that were not believed",
     "others_seeds": "the sum of their root cosines to the seeds",
     "others_seeds_squared": "and of its square",
     "others_learned": "the same for the learned centroid",
     "others_learned_squared": "and of its square",
     "others_key": "the sum of their shares of the key",
-    "keyed": "the weight of the latest stories whose leads hold the key",
-    "keyed_cohesion": "the sum of their mean cosines to the seeds",
     "believed": "the weight of the stories that were learned",
     "believed_seeds": "the sum of their root cosines to the seeds",
     "believed_learned": "and to the learned centroid",
@@ -43,7 +39,7 @@ _FIELDS = {
     "next_number": "the number of the story after them",
 }
 MEMORY = np.dtype([(name, "f8") for name in _FIELDS])
-_OTHERS_SPAN, _KEYED_SPAN = 300, 50  # stories
+_OTHERS_SPAN = 300  # stories
 
 
 def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray:
@@ -56,12 +52,12 @@ def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray
     memory["seed_key_lead"] = np.mean([each.key_lead for each in overlaps]) + 1e-6
     memory["key_focus"] = np.sqrt(squared_length(profile, KEY))
     memory["seed_subject"] = np.sqrt(squared_length(profile, SUBJECT))
-    memory["seed_number"] = memory["match_number"] = block.numbers.max()
+    memory["match_number"], memory["next_number"] = block.numbers.max(), block.numbers.max() + 1
     memory["recent_scale"] = 1
     if count > 1:
         memory["cohesion"] = max(0, squares - count) / (count * (count - 1))
     if block.days is not None:
-        memory["seed_day"] = memory["match_day"] = block.days.max()
+        memory["match_day"] = block.days.max()
         memory["seed_gap"] = np.ptp(block.days) / max(1, count - 1)
     return memory
 
@@ -77,8 +73,3 @@ def remember_story(memory: Any, shared: Overlap, to_seeds: float, to_learned: fl
     memory.others_learned = kept * memory.others_learned + other * to_learned
     memory.others_learned_squared = kept * memory.others_learned_squared + other * to_learned**2
     memory.others_key = kept * memory.others_key + other * shared.key
-
-    keyed = min(1.0, shared.key_lead / memory.seed_key_lead) ** 3
-    kept = 1 - keyed / _KEYED_SPAN
-    memory.keyed = kept * memory.keyed + keyed
-    memory.keyed_cohesion = kept * memory.keyed_cohesion + keyed * shared.seeds * memory.seed_length / memory.seeds

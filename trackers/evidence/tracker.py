@@ -64,7 +64,6 @@ class Evidence(LearnedMethod, Tracker):
         self._memory = remember_seeds(self._profile, seeds, on_topic)
         self._network = self.network("tracker", INPUTS)
         self._beliefs = np.zeros(_RING, np.float32)
-        self._memory["next_number"] = self._memory["seed_number"] + 1
         self._seed_numbers = on_topic.numbers[self.noted(on_topic, "arrived")]
         self._believe(self._seed_numbers, 1)
         if others:

@@ -40,15 +40,21 @@ class InqueryAdaptive(InqueryTracker):
 
     theta: float | None = Parameter(
         None,
-        "Scales the optimised threshold for decisions. none follows Table 1 as on-topic stories are saved.",
+        "Scales the optimised threshold for decisions. none follows Table 1.",
         at_least=0,
         tune=(None, *(theta for theta in THETAS if theta <= 0.6)),
     )
     agglomeration_theta: float = Parameter(
-        0.85, "Scales it for learning. Never below theta.", at_least=0, tune=(0.4, 0.55, 0.7, 0.85, 1.0)
+        1.2,
+        "Scales it for learning. Never below theta. The paper has 0.85.",
+        at_least=0,
+        tune=(0.4, 0.55, 0.7, 0.85, 1.2),
     )
     adapted_query_size: int = Parameter(
         10, "The number of terms in a query that is made again.", at_least=1, tune=(10, 20, 50)
+    )
+    keeps_sigma: bool = Parameter(
+        True, "Scale scores as the first query did, so that topics stay comparable as they learn. The paper does not."
     )
     backtest: Literal["decision", "optimized", "none"] = Parameter(
         "decision", "The threshold at which old and new queries are compared, or none to keep every new one."
@@ -77,7 +83,7 @@ class InqueryAdaptive(InqueryTracker):
         if len(rejected) or self._seeds != earlier._seeds:
             return False
         if earlier.reformulations:
-            self._query, self._fit, self._nt = earlier._query, earlier._fit, earlier._nt
+            self._query, self._fit = earlier._query, earlier._fit
         self._on_topic, self._topic, self._formulated_at = earlier._on_topic, earlier._topic, earlier._formulated_at
         self.reformulations = earlier.reformulations
         return True
@@ -115,7 +121,7 @@ class InqueryAdaptive(InqueryTracker):
         if self._costs_more(fit, saved):
             self.reversions += 1
         else:
-            self._query, self._fit, self._nt = query, fit, len(saved.on_topic)
+            self._query, self._fit = query, fit._replace(sigma=self._fit.sigma) if self.keeps_sigma else fit
             self.reformulations += 1
 
     def _costs_more(self, new: Fit, saved: Training) -> bool:
