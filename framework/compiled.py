@@ -39,8 +39,11 @@ def reordering_kernel(function: Callable[..., Any]) -> Any:
 
 
 def borrowing_kernel(function: Callable[..., Any]) -> Any:
-    """A kernel that makes and returns no array, and so need not count references, which is slow for tuples of them."""
-    return kernel(function, _nrt=False)
+    """A kernel that makes and returns no array, and so need not count references, which is slow for tuples of them.
+
+    It is inlined into its callers, since passing such tuples is slow too.
+    """
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 class _Cache(caching.NullCache):

@@ -23,7 +23,13 @@ def evaluate(network: Network, inputs: Floats, hidden: Floats) -> float:
     weights, biases, output_weights, output = network
     for unit in range(len(hidden)):
         hidden[unit] = biases[unit]
-    for k in range(len(inputs)):
+    in_fours = len(inputs) // 4 * 4  # which stores each sum a quarter as often
+    for k in range(0, in_fours, 4):
+        values, rows = inputs[k : k + 4], weights[k : k + 4]
+        a, b, c, d = values[0], values[1], values[2], values[3]
+        for unit in range(len(hidden)):
+            hidden[unit] += (a * rows[0, unit] + b * rows[1, unit]) + (c * rows[2, unit] + d * rows[3, unit])
+    for k in range(in_fours, len(inputs)):
         value = inputs[k]
         for unit in range(len(hidden)):
             hidden[unit] += value * weights[k, unit]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.arrays import grown
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.members import Members
 from tdtlab.detectors.storylines.evidence import INPUTS, STREAM, Candidate, Story, fill_evidence, remember_nearest
 from tdtlab.detectors.storylines.likeness import COUNT, REACH, Likeness, Remembered, likeness, measure
@@ -204,7 +205,7 @@ def _most_voted(pool: Pool, row: int, ages: Ints, cosines: Floats) -> tuple[Ints
     return events[:kept], votes, nearest
 
 
-@kernel
+@borrowing_kernel
 def _candidate(pool: Pool, event: int, today: float, vote: float, nearest: float, rival: float) -> Candidate:
     """The pool's `thresholds` hold the cosines with which stories joined, and its `times` their days."""
     cluster = pool.clusters[event]
@@ -227,7 +228,7 @@ def _highest_gain(like: Likeness, terms: int) -> float:
     return _GAIN_PER_COSINE * (cosine - _LEAST_COSINE)
 
 
-@kernel
+@borrowing_kernel
 def _overgrowth(pool: Pool, remembered: Remembered, event: int, today: float) -> float:
     """A penalty on an event that is both large and long, which is turning into its storyline.
 

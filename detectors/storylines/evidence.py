@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.storylines.likeness import Likeness
 from tdtlab.interfaces import Floats, kernel
 
@@ -42,7 +43,7 @@ class Story(NamedTuple):
     dated: bool
 
 
-@kernel
+@borrowing_kernel
 def fill_evidence(inputs: Floats, like: Likeness, event: Candidate, story: Story, stream: Any) -> None:
     """Write the `INPUTS`, in their order. Cosines are given as roots, which spreads out the low ones."""
     several, idle = event.size > 1, np.log1p(event.idle_days)

@@ -70,7 +70,8 @@ def measure(pool: Pool, remembered: Remembered, event: int) -> None:
     rows = _sum_up(pool, remembered, event)
     squares = lead_squares = 1e-9
     for row in rows:
-        for term in terms[indptr[row] : indptr[row + 1]]:
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            term = terms[entry]
             squares += sums[term, 0] ** 2
             lead_squares += sums[term, 1] ** 2
             sums[term, 0] = sums[term, 1] = 0
@@ -103,8 +104,8 @@ def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_s
             new_numbers += weight**2 * remembered.numerals[term]
     run, run_terms, run_place = _heaviest_run(remembered, row)
     for member in rows:
-        for term in terms[indptr[member] : indptr[member + 1]]:
-            sums[term, 0] = sums[term, 1] = 0
+        for entry in range(np.uint64(indptr[member]), np.uint64(indptr[member + 1])):
+            sums[terms[entry], 0] = sums[terms[entry], 1] = 0
 
     sizes = remembered.sizes[event]
     count, length = sizes[COUNT], np.sqrt(sizes[SQUARES])
