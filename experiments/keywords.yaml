@@ -3,6 +3,7 @@ task: {name: tracking, keywords: true}
 corpus: current-events
 systems:
   Literal: literal
+  Evidence: evidence
   Contrast: contrast
   Cosine: cosine
   LIMSI: limsi

@@ -15,6 +15,7 @@ systems:
     method: inquery-adaptive
     theta: {tune: [none, 0.1, 0.2, 0.3, 0.4]}
     agglomeration_theta: {tune: [0.55, 0.85]}
+    keeps_sigma: false
     threshold: tune
 baseline: Static
 measures: [min-cost, cost]

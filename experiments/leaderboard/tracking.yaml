@@ -28,6 +28,7 @@ systems:
     statistics: tune
     theta: {tune: [none, 0.1, 0.2, 0.3]}
     agglomeration_theta: {tune: [0.55, 0.85]}
+    keeps_sigma: false
     threshold: tune
   Clock only: {method: clock, threshold: tune}
   Cosine: {method: cosine, statistics: tune, threshold: tune}

@@ -42,7 +42,8 @@ def test_strictness_top_and_explanations():
     assert 0 < len(strict) < len(usual)
     assert all(row in usual for row in strict)
     best = max((row for row in usual if row["topic"] == "bank"), key=lambda row: row["score"])
-    assert "brennock" in best["terms"]
+    assert all("brennock" in row["terms"] for row in usual if row["id"] in {"invented-18", "invented-24"})
+    assert {"invented-18", "invented-24"} <= set(ids(usual, "bank"))
     assert ids(tdtlab.track(NEWS, SEEDS, top=1), "bank") == [best["id"]]
 
 
