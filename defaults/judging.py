@@ -33,7 +33,7 @@ class _Comparison(NamedTuple):
 def judge(out: str | os.PathLike[str] = "runs/defaults", *, families: Sequence[str] = (), jobs: int = 1) -> list[Table]:
     """Train the defaults without each family of data sets in turn, and compare them with other methods on it.
 
-    It takes about three quarters of an hour, and the `train` extra. Run again, it goes on where it stopped.
+    It takes about half an hour, and the `train` extra. Run again, it goes on where it stopped.
 
     Args:
         out: A folder for the weights, and for the tables as `tables.md`.

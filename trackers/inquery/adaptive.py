@@ -44,9 +44,9 @@ class InqueryAdaptive(InqueryTracker):
         at_least=0,
         tune=(None, *(theta for theta in THETAS if theta <= 0.6)),
     )
-    agglomeration_theta: float = Parameter(
-        1.2,
-        "Scales it for learning. Never below theta. The paper has 0.85.",
+    agglomeration_theta: float | None = Parameter(
+        None,
+        "Scales it for learning. Never below theta. none rises with Nt, from the paper's 0.85 at 1 to 1.2 at 4.",
         at_least=0,
         tune=(0.4, 0.55, 0.7, 0.85, 1.2),
     )
@@ -94,7 +94,7 @@ class InqueryAdaptive(InqueryTracker):
             ahead = stories[done : done + _LOOK_AT_ONCE]
             evidence = self._query.evidence(ahead, self.evidence)
             margins = evidence - self.thresholds(ahead, self.decision_theta)
-            confident = (evidence > self.thresholds(ahead, self.agglomeration_theta)) & (margins > 0)
+            confident = (evidence > self.thresholds(ahead, self._learning_theta)) & (margins > 0)
             seen = int(confident.argmax()) + 1 if confident.any() else len(ahead)
             scores[done : done + seen] = margins[:seen] / self._fit.sigma
             self._off_topic.append(ahead[np.flatnonzero(margins[:seen] <= 0)])
@@ -104,6 +104,12 @@ class InqueryAdaptive(InqueryTracker):
                 self._reformulate(ahead[seen - 1 : seen])
             done += seen
         return scores
+
+    @property
+    def _learning_theta(self) -> float:
+        """It rises with Nt for the reason that theta does: the optimised threshold falls as examples are added."""
+        usual = np.interp(self._nt, (1, 4), (0.85, 1.2))
+        return float(usual) if self.agglomeration_theta is None else self.agglomeration_theta
 
     def _saved_off_topic(self) -> Block:
         """Join the off-topic stories into one block, and keep only the latest."""
@@ -133,6 +139,6 @@ class InqueryAdaptive(InqueryTracker):
         return new.cost(self.decision_theta * new.optimized) > old.cost(self.decision_theta * self._fit.optimized)
 
     def check_parameters(self) -> None:
-        if self.theta is not None and self.agglomeration_theta < self.theta:
+        if self.theta is not None and self.agglomeration_theta is not None and self.agglomeration_theta < self.theta:
             problem = f"found {self.agglomeration_theta}, but it should not be below theta, {self.theta}"
             raise SettingError(("agglomeration_theta",), problem)
