@@ -1,6 +1,7 @@
 """The manual's examples run, and its links and figures hold."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -83,10 +84,32 @@ def test_the_readmes_figures_hold(real_data):
         ("detection", "Nearest event, defaults", "nearest-event", [{"measure": "cost"}, {"measure": "bcubed-f1"}]),
     ],
 )
-def test_the_leaderboards_figures_for_the_defaults_hold(real_data, task, system, method, variants):
+def test_the_hand_tuned_methods_figures_hold(real_data, task, system, method, variants):
     corpora = ["current-events", "tdt2-counts", "epimine"]
     columns = [{"corpus": corpus} | variant for corpus in corpora for variant in variants]
-    expect = expectations(ROOT / "docs" / "leaderboard.md", f"## {task.title()}", system, columns)
+    expect = expectations(ROOT / "docs" / "tuned-comparison.md", f"## {task.title()}", system, columns)
     experiment = {"task": task, "corpus": corpora, "systems": {system: method}, "expect": expect}
     results = tdtlab.run(experiment | ({"conditions": {"nt": [1, 4]}} if task == "tracking" else {}))
     assert not results.misses + results.failures
+
+
+ARTICLES = ROOT.parent / "shared" / "corpora" / "articles.jsonl.xz"
+
+
+@pytest.mark.skipif(not ARTICLES.exists(), reason="needs the articles in ../shared")
+def test_the_leaderboards_big_stories_are_found():
+    page, news = (ROOT / "docs" / "leaderboard.md").read_text(encoding="utf-8"), tdtlab.load_corpus(ARTICLES)
+    rows = re.findall(r"^\| ([\w ]+) \| (\w+ 20\d\d) \| (\d+) \| (\d+) \|", page, re.MULTILINE)
+    headlines = {}
+    for word, month, _, _ in rows:
+        start = datetime.strptime(month, "%B %Y").replace(tzinfo=UTC)
+        headlines[word] = [
+            each.id for each in news.stories if word.lower() in each.title.lower() and each.time >= start
+        ]
+    matched = {
+        (row["topic"], row["id"]) for row in tdtlab.track(news, {word: ids[:3] for word, ids in headlines.items()})
+    }
+    assert len(rows) == 15
+    for word, _, later, found in rows:
+        assert len(headlines[word][3:]) == int(later)
+        assert sum((word, each) in matched for each in headlines[word][3:]) == pytest.approx(int(found), abs=2)
