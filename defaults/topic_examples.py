@@ -1,5 +1,6 @@
 """Examples for the tracker's network: stories that it weighed while it followed topics as users would give them."""
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class TrackedStream:
         others = ~targets & ~np.isin(later, episode.unsure)
         if not others.any():
             return None
-        hardness = others * (scores / (scores + (1 - scores) / np.e) + 1e-9)
+        hardness = others * (scores / (scores + (1 - scores) / math.e) + 1e-9)
         chances = targets * _TARGETS / targets.sum() + others * _EASY / others.sum() + _HARD * hardness / hardness.sum()
         kept = (random.random(len(later)) < chances) & (scores > 0)
         # Each topic counts the same. Its odds are drawn toward the usual ones, so that one threshold suits all sizes.

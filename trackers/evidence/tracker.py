@@ -138,8 +138,11 @@ class Evidence(LearnedMethod, Tracker):
     def _stories(self, stories: Block) -> Stories:
         shared, rows = stories.shared(Emphasised(self.salience))
         days = read_only(np.zeros(0)) if stories.days is None else stories.days
-        notes = (self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding"))
-        return Stories(*shared, rows, stories.numbers, days, *notes, _HEADLINE_TERMS if stories.has_text else 0)
+        ordinariness, ages, cosines, embeddings = (
+            self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding")
+        )
+        headline_terms = _HEADLINE_TERMS if stories.has_text else 0
+        return Stories(*shared, rows, stories.numbers, days, ordinariness, ages, cosines, embeddings, headline_terms)
 
 
 class _Judge(NamedTuple):
