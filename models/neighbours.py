@@ -23,7 +23,8 @@ def find_neighbours(
 ) -> None:
     """Fill the zeroed `ages` and `cosines` for the story at `row`, nearest first. Of equals the later comes first."""
     values, count = accumulators.values, len(ages)
-    for earlier in match(index, terms, weights, oldest, row, accumulators):
+    # Latest first, or in a flood of copies each would push all the others down.
+    for earlier in match(index, terms, weights, oldest, row, accumulators)[::-1]:
         cosine, age, rank = np.float32(values[earlier]), row - earlier, count
         while rank and (cosine > cosines[rank - 1] or (cosine == cosines[rank - 1] and age < ages[rank - 1])):
             rank -= 1
