@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from tdtlab.corpus.model import SECONDS_PER_DAY, Corpus, Story
-from tdtlab.defaults.streams import undated, with_boilerplate
+from tdtlab.defaults.streams import between, undated, with_boilerplate
 
 _COMMON_WORDS, _COMMON_NAMES = 20_000, 3000
 
@@ -28,11 +28,11 @@ def invented(chance: random.Random) -> Corpus:
     """One stream, whose topics are either its events or its storylines."""
     by_event = chance.random() < 0.5
     writer = _Writer(chance, by_event)
-    span, size = _between(chance, 10, 3000), _between(chance, 30, 2000)
-    usual_events = _between(chance, 1, 6) if by_event else _between(chance, 1, 40)
-    usual_stories = _between(chance, 1.2, 15) if by_event else _between(chance, 1, 6)
-    life, pace = span * _between(chance, 0.01, 1), _between(chance, 0.2, 5)
-    kinds = [writer.kind() for _ in range(int(_between(chance, 1, 30)))]
+    span, size = between(chance, 10, 3000), between(chance, 30, 2000)
+    usual_events = between(chance, 1, 6) if by_event else between(chance, 1, 40)
+    usual_stories = between(chance, 1.2, 15) if by_event else between(chance, 1, 6)
+    life, pace = span * between(chance, 0.01, 1), between(chance, 0.2, 5)
+    kinds = [writer.kind() for _ in range(int(between(chance, 1, 30)))]
 
     stories: list[Story] = []
     for storyline in count():
@@ -53,15 +53,15 @@ def invented(chance: random.Random) -> Corpus:
 class _Writer:
     def __init__(self, chance: random.Random, by_event: bool) -> None:
         self._chance, self._numbers = chance, count()
-        own = [_between(chance, 0.12, 0.4), _between(chance, 0.03, 0.25)]
-        shares = [*(own if by_event else own[::-1]), _between(chance, 0.03, 0.5), _between(chance, 0.25, 1)]
-        self._style = _Style(_between(chance, 8, 200), shares, chance.choice([0, 0.15, 0.3, 0.5]))
+        own = [between(chance, 0.12, 0.4), between(chance, 0.03, 0.25)]
+        shares = [*(own if by_event else own[::-1]), between(chance, 0.03, 0.5), between(chance, 0.25, 1)]
+        self._style = _Style(between(chance, 8, 200), shares, chance.choice([0, 0.15, 0.3, 0.5]))
 
     def kind(self) -> list[str]:
-        return self._vocabulary(self._style.words * _between(self._chance, 2, 10), 0)
+        return self._vocabulary(self._style.words * between(self._chance, 2, 10), 0)
 
     def subject(self) -> list[str]:
-        return self._vocabulary(self._style.words**0.8 * _between(self._chance, 0.5, 4), self._style.name_share)
+        return self._vocabulary(self._style.words**0.8 * between(self._chance, 0.5, 4), self._style.name_share)
 
     def _vocabulary(self, size: float, name_share: float) -> list[str]:
         """Some words are new to the stream, and the others are used elsewhere too."""
@@ -78,19 +78,14 @@ class _Writer:
         length = 3 + int(self._style.words * chance.lognormvariate(0, 0.4))
         for source in chance.choices([*vocabularies, None], shares, k=length):
             if source:
-                words.append(source[int(_between(chance, 1, len(source) + 1)) - 1])
+                words.append(source[int(between(chance, 1, len(source) + 1)) - 1])
             else:
                 words.append(self._common(chance.random() < self._style.name_share / 3, 3))
         return " ".join(words)
 
     def _common(self, is_name: bool, lowest_rank: int) -> str:
-        rank = int(_between(self._chance, lowest_rank, _COMMON_NAMES if is_name else _COMMON_WORDS))
+        rank = int(between(self._chance, lowest_rank, _COMMON_NAMES if is_name else _COMMON_WORDS))
         return f"Name{rank}" if is_name else f"word{rank}"
-
-
-def _between(chance: random.Random, least: float, most: float) -> float:
-    """Evenly on a log scale. As a word's rank, this follows Zipf's law."""
-    return float(least * (most / least) ** chance.random())
 
 
 def _how_many(chance: random.Random, usual: float, most: float) -> int:

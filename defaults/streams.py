@@ -37,10 +37,15 @@ def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
 def excerpt(corpus: Corpus, chance: random.Random) -> Corpus:
     """The first few stories of a few topics, which is what a user may try first."""
     stream = _one_language(corpus, chance)
-    topics = chance.sample(sorted(stream.topic_rows), min(len(stream.topic_rows), int(3 * 10 ** chance.random())))
+    topics = chance.sample(sorted(stream.topic_rows), min(len(stream.topic_rows), int(between(chance, 3, 30))))
     return stream.take(
-        sorted({row for topic in topics for row in stream.topic_rows[topic][: int(20 ** chance.random())]})
+        sorted({row for topic in topics for row in stream.topic_rows[topic][: int(between(chance, 1, 20))]})
     )
+
+
+def between(chance: random.Random, least: float, most: float) -> float:
+    """Evenly on a log scale. As a word's rank, this follows Zipf's law."""
+    return float(least * (most / least) ** chance.random())
 
 
 def _label(story: Story) -> str:
@@ -110,8 +115,8 @@ def undated(corpus: Corpus, chance: random.Random) -> Corpus:
 
 def _retimed(corpus: Corpus, chance: random.Random, *, recurring: bool, events: bool) -> Corpus:
     """Give each topic a start and a pace, in a stream that lasts from a month to sixteen years."""
-    span = 30 * 200 ** chance.random()
-    usual_pace = min(span / 10, 0.3 * 100 ** chance.random())
+    span = between(chance, 30, 6000)
+    usual_pace = min(span / 10, between(chance, 0.3, 30))
     recurring = recurring and span > _LONG_SPAN_DAYS
     occasions = {}
     for topic, rows in corpus.topic_rows.items():

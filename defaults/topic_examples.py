@@ -11,7 +11,7 @@ from tdtlab.defaults.event_examples import labels_of
 from tdtlab.interfaces import Block, Bools, Floats, Ints, Training
 from tdtlab.plugins.driving import new_reader, trained
 from tdtlab.text.key_terms import key_terms
-from tdtlab.trackers.evidence.stories import Emphasised
+from tdtlab.trackers.evidence.stories import HEADLINE_TERMS, Emphasised
 from tdtlab.trackers.evidence.tracker import Evidence
 
 _SUBJECT_SHARE, _SUBJECT_WEIGHT = 0.35, 3
@@ -104,7 +104,7 @@ class TrackedStream:
         stories = self._stories
         (_, emphasis, _), _ = stories.shared(Emphasised(self._salience))
         ranks = np.arange(len(stories.terms)) - np.repeat(stories.indptr[:-1], np.diff(stories.indptr))
-        leading = (ranks < 10) & (emphasis.prominence > 0.75) & stories.has_text
+        leading = (ranks < HEADLINE_TERMS) & (emphasis.prominence > 0.75) & stories.has_text
         counts = np.bincount(stories.terms, leading)
         terms = np.flatnonzero((counts >= 12) & (counts > 0.15 * np.bincount(stories.terms)))
         terms = terms[[not word[0].isdigit() for word in stories.words(terms)]] if len(terms) else terms

@@ -8,6 +8,8 @@ import numpy as np
 from tdtlab.interfaces import Block, Floats, Ints, kernel
 from tdtlab.models.salience import LEAD_TERMS, Salience, Vectors
 
+HEADLINE_TERMS = 10
+"""How many of its first distinct terms stand for a story's headline."""
 _EARLY_TERMS = 8
 
 
@@ -36,7 +38,7 @@ class Stories(NamedTuple):
     neighbour_cosines: Floats
     embeddings: Floats
     headline_terms: int
-    """How many of a story's first terms stand for its headline."""
+    """`HEADLINE_TERMS`, or 0 for counts, which have no order."""
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,9 @@ from tdtlab.trackers.evidence.profile import (
     squared_length,
     with_learning_of,
 )
-from tdtlab.trackers.evidence.stories import Emphasised, Stories
+from tdtlab.trackers.evidence.stories import HEADLINE_TERMS, Emphasised, Stories
 
 _OFF_TOPIC_STORIES = 200
-_HEADLINE_TERMS = 10
 _LEARNS_FROM, _LEARNS_FULLY = 0.3, 0.9
 _RECENT_DECAY = 0.8
 _REJECTION_WEIGHT = 20.0
@@ -141,7 +140,7 @@ class Evidence(LearnedMethod, Tracker):
         ordinariness, ages, cosines, embeddings = (
             self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding")
         )
-        headline_terms = _HEADLINE_TERMS if stories.has_text else 0
+        headline_terms = HEADLINE_TERMS if stories.has_text else 0
         return Stories(*shared, rows, stories.numbers, days, ordinariness, ages, cosines, embeddings, headline_terms)
 
 
