@@ -40,6 +40,9 @@ def test_events_say_what_is_new_or_growing_and_count_copies_once():
         bank = next(event for event in found.events() if "brennock" in event.terms)
         assert (bank.stories, bank.copies) == (len(members), 3)
         assert (bank.first, bank.last) == (members[0]["time"][:10], members[-1]["time"][:10])
+    found = tdtlab.detect(NEWS[:24] + copies, method="nearest-event")
+    bank = next(event for event in found.events() if "brennock" in event.terms)
+    assert (bank.stories, bank.copies, bank.first, bank.last) == (4, 3, "2031-04-02", "2031-04-06")
     events = tdtlab.detect(NEWS[14:24] + copies, state="s.db").events()
     assert {(event.status, event.added) for event in events if "brennock" in event.terms} == {("growing", 2)}
     assert {event.status for event in events if "measles" in event.terms} == {"new"}

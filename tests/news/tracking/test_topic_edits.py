@@ -172,6 +172,9 @@ def test_retiring_a_seed_unlearns_what_it_brought_and_no_more(long_stream, metho
     assert mean(edited, "t0w") == pytest.approx(mean(never, "t0w"), rel=0.25, abs=0.05)
     assert mean(edited, "t1w") == pytest.approx(mean(never, "t1w"), abs=0.05)
     assert mean(edited, "t1w") < mean(plain, "t1w") / 2
+    if method == "contrast":
+        assert mean(edited, "t0w") == pytest.approx(mean(never, "t0w"), rel=0.25)
+        assert mean(edited, "t1w") < 0.11
 
 
 STRIKE = "Dockers began a strike over night pay, and their union called for talks"
