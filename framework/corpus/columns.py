@@ -1,135 +1,171 @@
-"""The names that columns go by in stories, judgements and systems' output, and which hold a story's fields."""
+"""Finding the columns that hold a story's fields."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from tdtlab.corpus.spec import Layout
-from tdtlab.errors import InputError, quoted, some, unknown
-
-_NAMES = {
-    "id": "id docno docid storyid articleid uid uuid guid",
-    "text": "text body content article fulltext bodytext articletext maintext summary description abstract keywords",
-    "title": "title headline",
-    "time": "datetime timestamp date published publishedat publisheddate publishdate datepublished publicationdate "
-    "pubdate createdat time",
-    "source": "source sourcename outlet publisher publication",
-    "topics": "topics topic labels label events event cluster",
-}
-FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
-"""The names that each field goes by, the preferred one first. Case, spaces and punctuation are ignored."""
-# In judgements, beside a more telling name, `id` numbers the rows.
-STORY_NAMES = (
-    "docno",
-    "docid",
-    "documentid",
-    "corpusid",
-    "storyid",
-    "articleid",
-    *FIELD_NAMES["id"],
-    "story",
-    "doc",
-    "pid",
+from tdtlab.corpus.column_names import (
+    BODY_NAMES,
+    CLOCK_NAMES,
+    DOUBTFUL_NAMES,
+    FIELD_NAMES,
+    HIDDEN_FROM_METHODS,
+    PARENT,
+    SUMMARY_NAMES,
+    folded,
+    unaccented,
 )
-QUERY_NAMES = ("topicid", "qid", "queryid")
-TOPIC_NAMES = ("topics", "topic", *QUERY_NAMES, "events", "event", "eventid", "cluster", "clusterid", "query")
-LABEL_NAMES = ("labels", "label")
-"""These name the topic where no other column does, and otherwise say whether the story is on it."""
-LEVEL_NAMES = ("level", "relevance", "rel", "relevant", "judgement", "judgment", "truth", "grade")
-OUTPUT_NAMES = {
-    **{f"story{nth}": [name + nth for name in ("story", "id", *STORY_NAMES)] for nth in ("", "1", "2")},
-    "topic": ["topic", *QUERY_NAMES],
-    "truth": ["truth", "target", "label", "linked"],
+from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.times import looks_like_date
+from tdtlab.errors import InputError, quoted, unknown
+
+Fields = dict[str, list[str]]
+"""The keys of each field that a record has. Where the first is blank, the next stands in."""
+
+_ABOUT_OTHER_THINGS = {
+    *("author", "user", "owner", "from", "source", "publisher", "category", "section", "place", "location"),
+    *("image", "media", "thumbnail", "video", "embed", "card", "error"),
+    *("reply", "quote", "quotedstatus", "retweetedstatus", PARENT),
 }
-_HIDDEN_FROM_METHODS = {
-    *TOPIC_NAMES,
-    *LABEL_NAMES,
-    "maintopic",
-    "topicname",
-    "truth",
-    "target",
-    "gold",
-    "relevance",
-    "relevant",
-}
+"""The text inside these objects is not the story's."""
+_FIELDS_WITH_STAND_INS = {"text", "time"}
 
 
-def folded(name: object) -> str:
-    """Reduce a column's name to lower-case letters and digits."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+class BorrowedLayout(Layout):
+    """The stream's layout, applied to another file. Its column names count only where that file has them."""
 
 
-def first_named(usual: Iterable[str], folded_header: Sequence[str]) -> int | None:
-    """Return the position of the column that has the most preferred of some names."""
-    return next((folded_header.index(name) for name in usual if name in folded_header), None)
+class SeedLayout(BorrowedLayout):
+    """The layout of a file of seeds, in which a record may be just an id, or keywords."""
 
 
-def other_keys(keys: Sequence[str], fields: dict[str, str]) -> list[str]:
-    """List the columns that a method may read besides a story's fields: all that are not named like labels."""
-    return [key for key in keys if key not in fields.values() and folded(key) not in _HIDDEN_FROM_METHODS]
-
-
-class _SeedLayout(Layout):
-    """The layout of a file of seeds, in which a record may be just an id."""
+def borrowed(layout: Layout, kind: type[BorrowedLayout] = BorrowedLayout) -> Layout:
+    """Adapt a stream's layout to its seeds or its background, whose times are ignored."""
+    return kind(columns=layout.columns | {"time": "none"}, encoding=layout.encoding)
 
 
 def seed_layout(layout: Layout) -> Layout:
-    """Adapt a stream's layout to its seeds: its column names apply where present, and times are ignored."""
-    return _SeedLayout(columns=layout.columns | {"time": "none"}, encoding=layout.encoding)
+    return borrowed(layout, SeedLayout)
 
 
-def _match_fields(keys: Sequence[str], layout: Layout) -> dict[str, str]:
-    """Find the key of each field: the one that the layout names, or else the first with a usual name."""
-    key_of = {folded(key): key for key in reversed(keys)}
-    fields: dict[str, str] = {
-        field: name if name in keys else key_of[folded(name)]
-        for field, name in layout.columns.items()
-        if folded(name) in key_of
-    }
+class _Key(NamedTuple):
+    path: str
+    holder: str
+    """The path of the object that holds it, with a final dot, or nothing at the top."""
+    name: str
+
+
+def match_fields(record: Mapping[str, Any], layout: Layout) -> Fields:
+    """Find the keys of each field of a flat record: the one that the layout names, or else those with usual names."""
+    fields = _named_fields(list(record), layout)
+    settled = {field for field, name in layout.columns.items() if field in fields or name == "none"}
+    if not isinstance(layout, BorrowedLayout):
+        settled = set(layout.columns)
+    taken = {key for keys in fields.values() for key in keys}
+    free = [key for path in record if path not in taken for key in _readings(path)]
+    if "text" not in settled:
+        fields["text"] = _text_keys(free, record, layout)
+    # Other fields are looked for only beside the text, so that a post is not given the date of one that it quotes.
+    text = next(iter(fields.get("text") or _by_name(free, FIELD_NAMES["title"], record, nested=True)), "")
+    near = [key for key in free if text.startswith(key.holder)]
     for field, names in FIELD_NAMES.items():
-        usual = [key_of[name] for name in names if name in key_of and key_of[name] not in fields.values()]
-        named = layout.columns.get(field)  # type: ignore[call-overload]
-        missing_from_seeds = isinstance(layout, _SeedLayout) and field not in fields and named != "none"
-        if usual and (named is None or missing_from_seeds):
-            fields[field] = usual[0]
-    if "time" in fields and key_of.get("time", fields["time"]) not in fields.values() and "time" not in layout.columns:
-        fields["clock"] = key_of["time"]  # beside a date
+        if field != "text" and field not in settled:
+            keys = _by_name(near, names, record) or _by_name(near, names, record, nested=True)
+            fields[field] = keys if field in _FIELDS_WITH_STAND_INS else keys[:1]
+    if "time" not in settled:
+        clock = _by_name(near, CLOCK_NAMES, record)[:1]
+        if dates := [key for key in fields["time"] if key not in clock]:
+            fields |= {"time": dates, "clock": clock}
+        fields["time"] += [key for key in [f"{PARENT}.date"] if key in record]
+    if "source" not in settled and not fields["source"]:
+        fields["source"] = [key for key in [f"{PARENT}.name"] if key in record]
+    return {field: keys for field, keys in fields.items() if keys}
+
+
+def _named_fields(keys: Sequence[str], layout: Layout) -> Fields:
+    """Find the columns that the layout names. A number that is no column's name is a position, from 1."""
+    key_of = {folded(key): key for key in reversed(keys)}
+    by_position = not (isinstance(layout, BorrowedLayout) and names_fields(keys))
+    fields: Fields = {}
+    for field, name in layout.columns.items():
+        if name in keys or folded(name) in key_of:
+            fields[field] = [name if name in keys else key_of[folded(name)]]
+        elif by_position and 0 < position(name) <= len(keys):
+            fields[field] = [keys[position(name) - 1]]
     return fields
 
 
-def names_text(keys: Sequence[str], layout: Layout) -> bool:
-    """Whether the keys are enough for a story, or for a seed."""
-    enough = ("text", "title", "id") if isinstance(layout, _SeedLayout) else ("text", "title")
-    return any(field in enough for field in _match_fields(keys, layout))
+def position(name: str) -> int:
+    """Return the position that a column's name may stand for, or 0."""
+    return int(name) if name.isascii() and name.isdigit() and len(name) < 4 else 0
 
 
-def header_test(layout: Layout) -> Callable[[Sequence[str]], int]:
-    def known_columns(cells: Sequence[str]) -> int:
-        fields = _match_fields(cells, layout)
-        # "Title, My export" above the header names one column, but its other cell is no column name.
-        only_a_label = fields.keys() == {"title"} and any(len(cell.split()) > 2 for cell in cells)
-        return 0 if only_a_label or not names_text(cells, layout) else len(fields)
+def _readings(path: str) -> Iterable[_Key]:
+    """A dot may be part of a name, as in R's Publication.Date, or else follow the name of any object."""
+    parts = path.split(".")
+    for depth in range(len(parts)):
+        yield _Key(path, "".join(f"{part}." for part in parts[:depth]), unaccented("".join(parts[depth:])))
+        if unaccented(parts[depth]) in _ABOUT_OTHER_THINGS and parts[depth] != "_source":  # Elasticsearch's story
+            return
 
-    return known_columns
+
+def _text_keys(keys: Sequence[_Key], record: Mapping[str, Any], layout: Layout) -> list[str]:
+    """List the keys of a body, the outermost first, and then those of a summary."""
+    bodies, summaries = BODY_NAMES, SUMMARY_NAMES
+    if isinstance(layout, SeedLayout):  # where `story` is an id
+        bodies, summaries = [name for name in bodies if name != "story"], [*summaries, "keywords"]
+    found = [
+        _by_name(keys, names, record) or _by_name(keys, names, record, nested=True) for names in (bodies, summaries)
+    ]
+    return found[0] + found[1]
+
+
+def _by_name(keys: Sequence[_Key], names: list[str], record: Mapping[str, Any], *, nested: bool = False) -> list[str]:
+    """Return the paths of the keys, at the top or else nested, that have one of some names, the preferred first."""
+    found = [key for key in keys if key.name in names and bool(key.holder) == nested and _suits(key, record[key.path])]
+    found.sort(key=lambda key: (key.holder.count("."), names.index(key.name)))
+    return list(dict.fromkeys(key.path for key in found))
+
+
+def _suits(key: _Key, value: Any) -> bool:
+    """Whether a column of a doubtful name holds what its field should, as far as one value can tell."""
+    if key.name not in DOUBTFUL_NAMES or value is None or (isinstance(value, str) and not value):
+        return True
+    if key.name in FIELD_NAMES["time"]:
+        return looks_like_date(value, or_unix_time=True)
+    return isinstance(value, str) and (" " in value.strip() or not value.isascii())
+
+
+def names_fields(keys: Iterable[str]) -> int:
+    """Count the keys that have the usual name of a field."""
+    return sum(any(unaccented(key) in names for names in FIELD_NAMES.values()) for key in keys)
+
+
+def has_text(fields: Collection[str], layout: Layout) -> bool:
+    """Whether some fields are enough for a story, or for a seed."""
+    return "text" in fields or "title" in fields or ("id" in fields and isinstance(layout, SeedLayout))
+
+
+def other_keys(keys: Iterable[str], fields: Fields) -> list[str]:
+    """List the columns that a method may read besides a story's fields: all that are not named like labels."""
+    used = {keys[0] for keys in fields.values()}
+    return [key for key in keys if key not in used and folded(key) not in HIDDEN_FROM_METHODS]
 
 
 def expected_columns(layout: Layout) -> str:
-    if isinstance(layout, _SeedLayout):
+    if isinstance(layout, SeedLayout):
         return "the columns topic and id, or topic and text, or topic and keywords"
     if "text" in layout.columns:
         return f"the column {quoted(layout.columns['text'])}"
-    return f"a column for the text ({', '.join(FIELD_NAMES['text'][:4])}, title...; or name it with --column text=NAME)"
-
-
-def field_keys(keys: Sequence[str], layout: Layout, where: str) -> dict[str, str]:
-    """Find the key of each field that a record has, and refuse a record with no text."""
-    if not names_text(keys, layout):
-        raise InputError(
-            f"{where}: expected {expected_columns(layout)}. Found {some(map(quoted, keys), 12) or 'no fields'}"
-        )
-    return _match_fields(keys, layout)
+    return (
+        f"a column for the text ({', '.join(BODY_NAMES[:4])}, title...; or name it with --column text=NAME, or give "
+        "its number)"
+    )
 
 
 def check_named_columns(seen: Sequence[str], layout: Layout, name: str) -> None:
+    if isinstance(layout, BorrowedLayout):
+        return
+    found = _named_fields(seen, layout)
     for field, column in layout.columns.items():
-        if column != "none" and folded(column) not in map(folded, seen):
+        if column != "none" and field not in found:
             raise InputError(f"{name}: for the {field}, {unknown('column', column, seen)}")

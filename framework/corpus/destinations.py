@@ -1,23 +1,25 @@
 """Refusing an output that would destroy an input."""
 
 import contextlib
-import io
 import os
 import stat
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from tdtlab.corpus.columns import seed_layout
-from tdtlab.corpus.files import suffix
+from tdtlab.corpus.files import SNIFF_LENGTH, suffix
 from tdtlab.corpus.formats import own_output
-from tdtlab.corpus.formats.choosing import STORY_FILES, collection_suffixes, piped_records
-from tdtlab.corpus.records import StoryMaker
+from tdtlab.corpus.formats.choosing import file_records
+from tdtlab.corpus.formats.folders import STORY_FILES, collection_suffixes
+from tdtlab.corpus.reading import Reading
 from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.stories import StoryMaker
 from tdtlab.corpus.tables import path_of
 from tdtlab.errors import InputError
 
-_START_BYTES = 1 << 20
+_RECORDS_TRIED = 1000
 
 
 def paths_among(*inputs: Any) -> list[Path]:
@@ -52,7 +54,7 @@ def refuse_redirection(stream: IO[Any], others: Iterable[Path | IO[Any]], what: 
 def _has_story(path: Path, layout: Layout) -> bool:
     make = StoryMaker(layout)
     with contextlib.suppress(InputError):
-        for located in piped_records(io.BytesIO(_start(path)), layout, lambda _: None):
+        for located in islice(file_records(path, layout, Reading(), lambda _: None), _RECORDS_TRIED):
             with contextlib.suppress(InputError):
                 make(located)
                 return True
@@ -67,9 +69,9 @@ def _same_file(one: Path, other: Path) -> bool:
 
 def _may_be_news(path: Path) -> bool:
     start = _start(path) if path.is_file() and suffix(path) in collection_suffixes() | STORY_FILES else b""
-    return bool(start) and not own_output.holds_rows(start)
+    return bool(start) and not own_output.is_own(start)
 
 
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(_START_BYTES)
+        return file.read(SNIFF_LENGTH)

@@ -2,7 +2,6 @@
 
 import bz2
 import contextlib
-import functools
 import gc
 import gzip
 import io
@@ -13,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from tdtlab.errors import InputError, Report, refuse, some
+from tdtlab.errors import InputError, some
 
 MAX_STORY_BYTES = 32 << 20
 MAX_TEXT_BYTES = 1 << 30
-"""For a format that is read whole. JSON Lines is read a line at a time, and has no such limit."""
+"""For a format that is read whole. JSON Lines and delimited text are read a line at a time, with no such limit."""
 MAX_EXPANSION = 500
 """How many times larger than its compressed form a file may be, once it is past `_FREE_BYTES`. News reaches 5."""
 _FREE_BYTES = 4 << 20
@@ -83,49 +82,28 @@ class _LimitedReader(io.RawIOBase):
         return size
 
 
-def lines_of(file: IO[bytes], name: object, report: Report = refuse) -> Iterator[bytes]:
-    """Yield a file's lines. One that is over the limit is reported, and becomes empty."""
-    for number, line in enumerate(iter(functools.partial(file.readline, MAX_STORY_BYTES + 1), b""), 1):
-        if len(line) > MAX_STORY_BYTES:
-            report(
-                InputError(f"{name}, line {number}: the line is longer than the limit of {MAX_STORY_BYTES >> 20} MiB")
-            )
-            while line and not line.endswith(b"\n"):
-                line = file.readline(1 << 20)
-            line = b"\n"
-        yield line
-
-
 def read_start(path: Path) -> bytes:
     with opened(path) as file:
         return file.read(SNIFF_LENGTH)
 
 
-def read_bytes(path: Path) -> bytes:
-    content = bytearray()
-    with opened(path) as file:
-        while piece := file.read(1 << 24):
-            content += piece
-            if len(content) > MAX_TEXT_BYTES:
-                raise InputError(
-                    f"{path} holds over {MAX_TEXT_BYTES >> 30} GiB, the limit for any format but JSON Lines"
-                )
-    return bytes(content)
+def read_whole(file: IO[bytes], name: object) -> bytes:
+    content = io.BytesIO()
+    while piece := file.read(1 << 24):
+        content.write(piece)
+        if content.tell() > MAX_TEXT_BYTES:
+            raise InputError(
+                f"{name} holds over {MAX_TEXT_BYTES >> 30} GiB, the limit for a file that is read whole. Split it into "
+                "a folder of smaller files"
+            )
+    return content.getvalue()
 
 
-def decoded(content: bytes, name: object, encoding: str | None = None) -> str:
-    """Turn bytes into text, detecting the encoding unless it is named."""
-    import chardet
-
-    try:
-        encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"cannot read {name} as text: {error}. Save it as UTF-8, or name its --encoding") from None
-
-
-def read_text(path: Path, encoding: str | None = None) -> str:
-    return decoded(read_bytes(path), path, encoding)
+def zip_archive(content: bytes, path: Path) -> zipfile.ZipFile:
+    """Open a document that is a zip archive, such as a workbook, unless it would unpack past the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    check_expansion(path, sum(member.file_size for member in archive.infolist()), len(content))
+    return archive
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tdtlab.corpus.columns import (
+from tdtlab.corpus.column_names import (
     FIELD_NAMES,
     LABEL_NAMES,
     LEVEL_NAMES,
@@ -17,11 +17,12 @@ from tdtlab.corpus.columns import (
     first_named,
     folded,
 )
-from tdtlab.corpus.files import SNIFF_LENGTH, read_text
+from tdtlab.corpus.decoding import read_text
+from tdtlab.corpus.files import SNIFF_LENGTH
 from tdtlab.corpus.formats import sgml
 from tdtlab.corpus.formats.delimited import TextTable
 from tdtlab.corpus.model import Corpus
-from tdtlab.corpus.records import TOPIC_SEPARATOR
+from tdtlab.corpus.stories import TOPIC_SEPARATOR
 from tdtlab.corpus.tables import path_of, read_table
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn

@@ -1,22 +1,25 @@
 """Finding a corpus by its name or its path, and reading it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.collecting import corpus_from_records
+from tdtlab.corpus.formats.folders import records_at
 from tdtlab.corpus.judgements import read_judgements, with_judgements
 from tdtlab.corpus.ldc.release import Release, is_table, relevance_tables
 from tdtlab.corpus.ldc.streams import read_release
-from tdtlab.corpus.model import Corpus
-from tdtlab.corpus.records import Located, corpus_from_records, given_records
+from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.reading import Reading
+from tdtlab.corpus.records import given_records
 from tdtlab.corpus.segmentation import join_segmentations
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
+from tdtlab.corpus.stories import StoryMaker
 from tdtlab.corpus.times import read_period
-from tdtlab.errors import InputError, some, unknown
+from tdtlab.errors import InputError, quoted, some, unknown
 from tdtlab.messages import say, warn
 from tdtlab.registry import DATASETS
 
@@ -66,7 +69,7 @@ def read_corpus(
     versions: Mapping[str, str] | None = None,
     *,
     name: str = "stories",
-    from_records: Callable[[str, Iterable[Located], Layout], Corpus] = corpus_from_records,
+    read_stories: Callable[[Any, str, Layout], Corpus] | None = None,
     may_be_empty: bool = False,
 ) -> Corpus:
     """Read, join, label and select the stories of a spec. Rows in memory are called `name`.
@@ -78,16 +81,16 @@ def read_corpus(
     if spec.index and not release:
         raise InputError(f"the index {spec.index} lists LDC's source files, but the corpus holds none")
     parts = [read_release(release, spec, condition or Condition(), period, versions or {})] if release else []
+    for part in parts:
+        Reading({"LDC release": None}).tell_of(part)
     for source in others:
         if isinstance(source, Corpus):
             parts.append(source)
-        elif not isinstance(source, str):
-            parts.append(from_records(name, given_records(source, name), spec))
-        elif source in DATASETS:
+        elif isinstance(source, str) and source in DATASETS:
             parts.append(DATASETS[source].load())
+            Reading({"data set": None}).tell_of(parts[-1])
         else:
-            path = located_file(source)
-            parts.append(from_records(path.absolute().name, records_at(path, spec), spec))
+            parts.append((read_stories or own_stories)(source, name, spec))
     corpus = parts[0] if len(parts) == 1 else _joined(parts)
     tables = [table for source in spec.judgements for table in _judgement_tables(source)]
     if release and not tables:
@@ -96,6 +99,31 @@ def read_corpus(
         judgements = (judgement for table in tables for judgement in read_judgements(table, spec.encoding))
         corpus = with_judgements(corpus, judgements, all_present=not corpus.nist_rules)
     return corpus if may_be_empty and not corpus else _selected(corpus, period, spec.sources)
+
+
+def own_stories(
+    source: Any,
+    name: str,
+    layout: Layout,
+    *,
+    keep_columns: bool = False,
+    set_aside: Callable[[Story], Story] | None = None,
+) -> Corpus:
+    """Read a file, a folder, or rows in memory that are called `name`, and say what was read."""
+    reading, maker = Reading(), StoryMaker(layout, keep_columns=keep_columns, allow_empty=True)
+    if isinstance(source, str):
+        path = located_file(source)
+        name, records = path.absolute().name, records_at(path, layout, reading)
+    else:
+        reading.formats["in memory"], records = None, given_records(source, name)
+    corpus = corpus_from_records(name, records, maker, reading, set_aside)
+    if isinstance(source, str) and reading.empty == len(corpus) > 0:
+        raise InputError(
+            f"{name} was read as {some(reading.formats)}, but none of its {len(corpus):,} stories has a text or a "
+            f"title. Its columns: {some(map(quoted, maker.columns_seen), 20)}. See --column text=NAME"
+        )
+    reading.tell_of(corpus, maker)
+    return corpus
 
 
 def _selected(corpus: Corpus, period: tuple[Any, Any], sources: Sequence[str]) -> Corpus:

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from tdtlab.corpus.files import read_text
-from tdtlab.corpus.formats.delimited import HeaderTest, TextTable, delimited
+from tdtlab.corpus.decoding import read_text
+from tdtlab.corpus.formats.delimited import TextTable, delimited
+from tdtlab.corpus.formats.headers import HeaderTest
 from tdtlab.corpus.formats.json import json_lines
 from tdtlab.corpus.records import given_records, is_blank
 from tdtlab.errors import InputError, quoted, some

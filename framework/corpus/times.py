@@ -1,45 +1,71 @@
 """Reading a column of times as people write them."""
 
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.written_times import AMBIGUOUS_ZONE, AmbiguousZone, full_year, parse_written
 from tdtlab.errors import InputError, quoted
 
-_DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]{3,9}\.?,? +)?(\d\d?)[/.\- ](\d\d?)[/.\- ](?:\d{4}|\d\d)(?![\d:])")
+_DAY_AND_MONTH = re.compile(
+    r"(?:[^\W\d]{2,12}\.?,? +)?(\d\d?)(?:[/.\- ]|\. )(\d\d?)(?:[/.\- ]|\. )(\d{4}|\d\d)(?![\d:])"
+)
 _NUMBER = re.compile(r"\d+(\.\d+)?")
-_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm])? ?(Z|[A-Z]{3,4}|[+-]\d\d:?\d\d)?")
-_ZONE_HOURS = {
-    "UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "JST": 9,
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,  # RFC 2822
-}  # fmt: skip
+_CLOCK = re.compile(r"\d\d?[:h]\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm]|Uhr)? ?(Z|[A-Z]{3,4}|[+-]\d\d:?\d\d)?")
+_WRITTEN_DAY = (
+    r"\b(?:\d\d?(?:er|st|nd|rd|th|\.)?[ -](?:de )?[^\W\d]{3,12}\.?,?[ -](?:de )?"
+    r"|[^\W\d]{3,12}\.? \d\d?(?:st|nd|rd|th)?,? )"
+    r"(?:1[89]|2\d)\d\d\b"
+)
+_NUMERIC_DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)\b"
+_DATE_LIKE = re.compile(rf"(?:[^\W\d]{{2,12}}\.?,? )?(?:{_WRITTEN_DAY}|{_NUMERIC_DAY}|\d{{8}}T\d)")
+_DATE_IN_A_LINE = re.compile(rf"{_WRITTEN_DAY}|\d{{4}}[ ]?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]|\d{{4}}-\d\d-\d\d")
+_CLOCK_IN_A_LINE = re.compile(
+    r"\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?(?: (?:UTC|[A-Z]{2,3}[TZK])\b(?: ?[+-]\d\d?:?\d*)?)?"
+)
 _EXAMPLE = "such as 2024-03-31 or 2024-03-31T14:05:00+01:00"
 
 
 def read_times(
-    values: Sequence[Any], where: Callable[[int], str], day_first: bool | None = None, *, alone: bool = False
-) -> list[datetime]:
+    values: Sequence[Any],
+    where: Callable[[int], str],
+    day_first: bool | None = None,
+    *,
+    alone: bool = False,
+    unreadable: int = 0,
+) -> list[Any]:
     """Read a column of times into UTC. One with no offset is taken as UTC. `where` locates a row, for messages.
 
-    With `alone`, more rows are to come, so even 13/02/2024 does not settle whether the day is first.
+    With `alone`, more rows are to come, so even 13/02/2024 does not settle whether the day is first. None stays None,
+    and up to `unreadable` different values that are no dates become None.
     """
-    times: dict[Any, datetime] = {}
+    times: dict[Any, datetime | None] = {None: None}
+    refused: list[int] = []
     for row, value in enumerate(values):
         try:
             if value not in times:
                 time = _parse_unambiguous(value)
                 if time is None:
                     day_first = _day_comes_first(values, where, alone) if day_first is None else day_first
-                    time = _parse_text(value.strip(), day_first)
+                    text = _year_first(value.strip(), day_first)
+                    time = _parse_unambiguous(text) or parse_written(text)
                 times[value] = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         except InputError:
             raise
-        except (ValueError, TypeError, OverflowError, Warning):
+        except AmbiguousZone as zone:
             raise InputError(
-                f"{where(row)}: {quoted(value)} is not a whole date, or has an unknown zone. Write it {_EXAMPLE}"
+                f"{where(row)}: in {quoted(value)}, {zone} is the name of several zones. Write the offset, as in +05:30"
             ) from None
+        except (ValueError, TypeError, OverflowError) as error:
+            refused.append(row)
+            if len(refused) > unreadable or isinstance(error, TypeError):
+                raise InputError(
+                    f"{where(refused[0])}: {quoted(values[refused[0]])} is not a whole date, or has an unknown zone. "
+                    f"Write it {_EXAMPLE}, or see --column time=NAME"
+                ) from None
+            times[value] = None
     return [times[value] for value in values]
 
 
@@ -95,28 +121,36 @@ def _day_comes_first(values: Sequence[Any], where: Callable[[int], str], alone: 
     return day_first is not None
 
 
-def _parse_text(text: str, day_first: bool) -> datetime:
-    from dateutil import parser
-
-    # dateutil fills a missing part from `default`, drops a zone that it does not know, and reads GMT+2 as -2.
-    text = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)", "", text)
-    day_first = day_first and bool(_DAY_AND_MONTH.match(text))
-    with warnings.catch_warnings(action="error"):
-        first, second = (
-            parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
-    if first != second:
-        raise ValueError
-    return first
+def _year_first(text: str, day_first: bool) -> str:
+    """Rewrite a time that starts with the day and month as numbers, and leave any other as it is."""
+    if not (match := _DAY_AND_MONTH.match(text)):
+        return text
+    day, month = (match[1], match[2]) if day_first else (match[2], match[1])
+    return f"{full_year(match[3])}-{month:0>2}-{day:0>2}{text[match.end() :]}"
 
 
-def _offset(zone: str | None, seconds: int | None) -> int | None:
-    if seconds is not None or zone is None:
-        return seconds
-    if zone not in _ZONE_HOURS:
-        raise ValueError
-    return 3600 * _ZONE_HOURS[zone]
+def day_first(layout: Layout) -> bool | None:
+    return None if layout.dates is None else layout.dates == "day-first"
+
+
+def looks_like_date(value: Any, *, or_unix_time: bool = False) -> bool:
+    """A quick test, which is not always right."""
+    if isinstance(value, date):
+        return True
+    text = str(value).strip()
+    if _NUMBER.fullmatch(text):
+        return or_unix_time and 8 <= len(text) <= 19
+    return len(text) < 60 and "://" not in text and bool(_DATE_LIKE.match(text))
+
+
+def date_within(text: str) -> str:
+    """Pick a written date, with any time of day, out of a line such as "Sport, lundi 3 mars 2031, p. 16"."""
+    line = " ".join(text[:300].split())
+    if not (day := _DATE_IN_A_LINE.search(line)):
+        return ""
+    clock = _CLOCK_IN_A_LINE.search(line, day.end())
+    # An export cannot be asked which IST it means, and its day is right in any case.
+    return f"{day[0]} {clock[0]}" if clock and not AMBIGUOUS_ZONE.search(clock[0]) else day[0]
 
 
 def read_period(start: Any, before: Any) -> tuple[datetime | None, datetime | None]:
@@ -126,13 +160,7 @@ def read_period(start: Any, before: Any) -> tuple[datetime | None, datetime | No
 
 
 def month_first_as_iso(text: str) -> str:
-    """Rewrite a time that starts with MM/DD/YY or MM/DD/YYYY, and leave any other as it is."""
-    if not (match := re.match(r"(\d\d?)/(\d\d?)/(\d\d\d\d|\d\d)\b(.*)", text)):
-        return text
-    month, day, year, clock = match.groups()
-    if len(year) == 2:
-        year = f"19{year}" if year > "50" else f"20{year}"
-    return f"{year}-{month:0>2}-{day:0>2}{clock}"
+    return _year_first(text, False)
 
 
 def with_clock(day: Any, clock: Any) -> Any:

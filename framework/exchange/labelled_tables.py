@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.corpus.records import Located, topics_of
+from tdtlab.corpus.records import Located
+from tdtlab.corpus.stories import topics_of
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, UNSCORED, Clustering
 from tdtlab.scoring.measures import Outcome

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, offsets
-from tdtlab.corpus.files import read_text
+from tdtlab.corpus.decoding import read_text
 from tdtlab.corpus.ldc.indexes import judged_topic
 from tdtlab.corpus.ldc.names import file_id, is_sgml, true_version, version_of
 from tdtlab.corpus.ldc.streams import stream_position, token_spans
@@ -51,7 +51,7 @@ class SystemOutput:
     @classmethod
     def read(cls, path: Path) -> Self | None:
         """Read a file, or return None if it does not start with NIST's header."""
-        text = read_text(path)
+        text = read_text(path, "utf-8", "replace")  # its fields are ASCII, and its comments do not count
         lines = (
             (number, fields)
             for number, line in enumerate(text.splitlines(), 1)

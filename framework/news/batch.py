@@ -3,12 +3,11 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import IO, Any
 
-from tdtlab.corpus.loading import read_corpus
+from tdtlab.corpus.columns import borrowed
+from tdtlab.corpus.loading import own_stories, read_corpus
 from tdtlab.corpus.model import Corpus, Story
-from tdtlab.corpus.records import corpus_from_records
 from tdtlab.corpus.spec import CorpusSpec, Layout
 from tdtlab.errors import InputError
 from tdtlab.messages import progress
@@ -21,9 +20,13 @@ _PIECE_TEXT = 12_000_000
 class _SpooledText(str):
     """Stands for a text that waits in the batch's temporary file. It is itself empty."""
 
-    __slots__ = ("size", "start")
+    __slots__ = ("hash", "size", "start")
     start: int
     size: int
+    hash: int
+
+    def __hash__(self) -> int:
+        return self.hash
 
 
 class Batch:
@@ -33,8 +36,11 @@ class Batch:
         self._memory_left = _TEXT_IN_MEMORY
         self._spool: IO[bytes] | None = None
         spec = CorpusSpec.checked(dict(layout) | {"path": [stories]})
-        from_records = partial(corpus_from_records, keep_columns=True, set_aside=self._spool_text)
-        self.corpus = read_corpus(spec, name=name, from_records=from_records, may_be_empty=True)
+
+        def read_stories(source: Any, name: str, _: Layout) -> Corpus:
+            return own_stories(source, name, layout, keep_columns=True, set_aside=self._spool_text)
+
+        self.corpus = read_corpus(spec, name=name, read_stories=read_stories, may_be_empty=True)
 
     def _spool_text(self, story: Story) -> Story:
         """Move a story's text to the temporary file, once the memory for text is used up."""
@@ -43,7 +49,7 @@ class Batch:
             return story
         self._spool = self._spool or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
         text = _SpooledText()
-        text.start = self._spool.tell()
+        text.start, text.hash = self._spool.tell(), hash(story.text)
         text.size = self._spool.write(story.text.encode("utf-8", "surrogatepass"))
         return story._replace(text=text)
 
@@ -74,13 +80,7 @@ def background_corpus(background: Any, layout: Layout) -> Corpus | None:
     """Read the background, without its times or labels. The stream's column names apply to it if it has them."""
     if background is None or (isinstance(background, str) and background in {"default", "none"}):
         return None
-    untimed = layout.model_copy(update={"columns": layout.columns | {"time": "none"}})
-    try:
-        batch = Batch(background, untimed, "background")
-    except InputError:
-        if not layout.columns:
-            raise
-        batch = Batch(background, Layout(columns={"time": "none"}, encoding=layout.encoding), "background")
+    batch = Batch(background, borrowed(layout), "background")
     if not batch.corpus:
         raise InputError(f"the background {batch.corpus.name} holds no stories")
     with_text = map(batch.story, range(len(batch.corpus)))

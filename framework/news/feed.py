@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
-from tdtlab.corpus.columns import check_named_columns
-from tdtlab.corpus.formats.choosing import piped_records
+from tdtlab.corpus.formats.pipes import STANDARD_INPUT, piped_records
 from tdtlab.corpus.model import Corpus, Story
-from tdtlab.corpus.records import Located, StoryMaker, content_digest, day_first, derived_id, given_records
+from tdtlab.corpus.reading import Reading, unused_columns
+from tdtlab.corpus.records import Located, given_records
 from tdtlab.corpus.spec import Layout
-from tdtlab.corpus.times import read_times
+from tdtlab.corpus.stories import StoryMaker, content_digest, derived_id
+from tdtlab.corpus.times import day_first, read_times
 from tdtlab.errors import InputError
-from tdtlab.messages import warn
-from tdtlab.news.output import counted
+from tdtlab.messages import counted, warn
 from tdtlab.news.session import Session
 
 _MOST_DAMAGED_AT_START = 20
@@ -26,6 +27,8 @@ class Feed:
         self._stories, self._layout = stories, layout
         self._first_problem: InputError | None = None
         self._problems = self._answered = 0
+        self._reading, self._make = Reading(), StoryMaker(layout, keep_columns=True)
+        self._span: tuple[datetime, datetime] | None = None
 
     def answers(self, session: Session) -> Iterator[tuple[Story, Any]]:
         """Yield each story with the session's answer."""
@@ -33,6 +36,9 @@ class Feed:
         for located, story in self._read():
             answer = session.process(Corpus("stream", [story]))
             self._answered += 1
+            if story.time:
+                first, last = self._span or (story.time, story.time)
+                self._span = min(first, story.time), max(last, story.time)
             unchecked.append((located, story.time is not None))
             if session.dating_is_settled:
                 self._check_times(unchecked, session)
@@ -44,15 +50,17 @@ class Feed:
         """Make a story of each record, with no wait for the next. A date must therefore be readable by itself."""
         layout = self._layout
         if hasattr(self._stories, "readline"):
-            records = piped_records(self._stories, layout, self._skip)
+            records = piped_records(self._stories, layout, self._reading, self._skip)
         else:
-            records = given_records(self._stories, "stories", self._skip)
-        make, columns_checked = StoryMaker(layout, keep_columns=True), False
+            self._reading.formats["in memory"], records = None, given_records(self._stories, "stories", self._skip)
+        columns_checked = False
         for located in records:
             try:
-                story = make(located)
+                story = self._make(located)
                 if not columns_checked:
-                    check_named_columns(make.columns_seen, layout, str(located))
+                    self._make.check_columns(str(located))
+                    for notice in unused_columns(self._make):  # now, since a pipe may never end
+                        warn(f"{located}: {notice}.")
                     columns_checked = True
                 time = None
                 if story.time is not None:
@@ -77,7 +85,10 @@ class Feed:
             raise self._first_problem
 
     def finish(self) -> None:
-        """Raise if anything was damaged. Call it after the session, so that the state is saved."""
+        """Say what was read, and raise if anything was damaged. Call it once the session has saved the state."""
+        if self._answered:
+            name = STANDARD_INPUT if hasattr(self._stories, "readline") else "stories"
+            self._reading.tell(name, self._answered, self._span, self._make)
         if self._first_problem:
             raise InputError(
                 f"{counted(self._problems, 'line or item was', 'lines or items were')} damaged, and "

@@ -108,7 +108,3 @@ def headline(story: Story) -> str:
 
 def iso_date(day: float | None) -> str:
     return "" if day is None else f"{datetime.fromtimestamp(0, UTC) + timedelta(days=day):%Y-%m-%d}"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.corpus.columns import FIELD_NAMES, OUTPUT_NAMES, first_named, folded
+from tdtlab.corpus.column_names import FIELD_NAMES, OUTPUT_NAMES, first_named, folded
 from tdtlab.corpus.files import collector_paused
 from tdtlab.corpus.formats.delimited import TextTable
 from tdtlab.corpus.formats.own_output import TRACK_COLUMNS

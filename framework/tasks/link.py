@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from tdtlab.arrays import Ints
-from tdtlab.corpus.files import read_text
+from tdtlab.corpus.decoding import read_text
 from tdtlab.corpus.model import Corpus, Split, sha256
 from tdtlab.errors import InputError, Unsupported, quoted, some
 from tdtlab.interfaces import Tracker

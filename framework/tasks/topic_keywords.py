@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from tdtlab.corpus.columns import folded
+from tdtlab.corpus.column_names import folded
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.corpus.tables import read_table
 from tdtlab.errors import InputError, Unsupported, quoted, some

@@ -71,12 +71,17 @@ def stems_of(words: list[str], stemmer: str | None) -> list[str]:
 @functools.cache
 def stop_words(language: str = "english") -> frozenset[str]:
     if language == "english":
-        lines = files("tdtlab.text").joinpath("stop_words.txt").read_text(encoding="utf-8").splitlines()
-        return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+        return frozenset(word for line in _lines("stop_words.txt") for word in line.split())
     from stop_words import safe_get_stop_words
 
     # Character pairs are not words, so no list fits them.
     listed = safe_get_stop_words(language) if stemmer_name(language) else []
     if not listed:
         say(f"No stop words are dropped for {language}. Idf still gives common words little weight.")
-    return frozenset(words_and_breaks(" ".join(listed)))
+    kept = (line.removeprefix(f"{language}:") for line in _lines("kept_words.txt") if line.startswith(f"{language}:"))
+    return frozenset(words_and_breaks(" ".join(listed))) - frozenset(words_and_breaks(" ".join(kept)))
+
+
+def _lines(name: str) -> list[str]:
+    lines = files("tdtlab.text").joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]

@@ -20,7 +20,6 @@ DAMAGE = {
     "cut": b'{"id": "x", "text": "The fer',
     "cut at the start": b'rry", "time": "2030-01-01"}',
     "deletion": b'{"delete": 1}',
-    "half an emoji": b'{"text": "a \\ud83d", "time": "2030-01-01"}',
     "half a character": b'{"text": "caf\xc3", "time": "2030-01-01"}',
     "a log line": b"[warn] reconnecting",
     "no date": b'{"text": "a", "time": "soon"}',
@@ -60,7 +59,7 @@ def test_a_pipe_may_end_its_lines_with_carriage_returns():
 
 
 def test_a_pipe_read_with_wrong_options_is_not_used_up():
-    feed = iter([{"story": "A ferry ran aground."}] * 100)
+    feed = iter([{"words": "A ferry ran aground."}] * 100)
     with pytest.raises(tdtlab.InputError, match="none of the first 20"):
         list(tdtlab.detect_live(feed))
     assert len(list(feed)) == 80

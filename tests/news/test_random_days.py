@@ -17,7 +17,7 @@ from helpers import later, piped, random_news
 
 SEEDS = [{"topic": "a", "id": "n0"}, {"topic": "b", "keywords": "t1w1 t1w2"}, {"topic": "c", "id": "n6"}]
 OPTIONS = {"detect": {"set": {"window_days": 4}}, "track": {"seeds": SEEDS, "all": True}}
-DAMAGE = [b'{"id": "x", "text": "cut', b'{"delete": 1}', b'{"text": "\\ud83d"}', b"\xff\xfe", b"[1, 2]"]
+DAMAGE = [b'{"id": "x", "text": "cut', b'{"delete": 1}', b'{"id": "beat"}', b"\xff\xfe", b"[1, 2]"]
 
 
 class Day:

@@ -18,6 +18,7 @@ from tdtlab.text.reader import StreamReader
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPORA = ROOT.parent / "shared" / "corpora"
+INPUTS = ROOT / "tests" / "cases" / "inputs"
 DEMO_NEWS = ROOT / "experiments" / "demo" / "invented-news.jsonl"
 TDTLAB = [sys.executable, "-m", "tdtlab"]
 START = datetime(2030, 1, 1, tzinfo=UTC)

@@ -105,3 +105,10 @@ def test_growing_and_renewing_the_scanner_changes_nothing(monkeypatch):
     monkeypatch.setattr("tdtlab.text.analyser._BATCH_BYTES", 9_000)
     monkeypatch.setattr("tdtlab.text.analyser._SCANNER_BYTES", 30_000)
     assert counted(Analyser(), texts) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "kept", "dropped"), [("spanish", "estados trabajo", "los"), ("french", "état", "le")]
+)
+def test_nouns_are_not_stop_words(language, kept, dropped):
+    assert stop_words(language) & {*kept.split(), dropped} == {dropped}

@@ -13,10 +13,12 @@ import numpy as np
 import orjson
 
 from tdtlab import storage
+from tdtlab.corpus.collecting import corpus_from_records
 from tdtlab.corpus.datasets.sources import Files, LocalCopy, Source
 from tdtlab.corpus.model import Corpus, LabelledPair, Split, Story
-from tdtlab.corpus.records import corpus_from_records, given_records
+from tdtlab.corpus.records import given_records
 from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.stories import StoryMaker
 from tdtlab.errors import InputError
 from tdtlab.registry import DATASETS
 
@@ -79,7 +81,7 @@ class Dataset:
         stories = self.convert(self.copy.files() if self.copy else {})
         if isinstance(stories, Corpus):
             return stories
-        return corpus_from_records(self.name, given_records(stories, self.name), Layout())
+        return corpus_from_records(self.name, given_records(stories, self.name), StoryMaker(Layout()))
 
 
 def _cached(name: str, inputs: Any, convert: Callable[[], Corpus]) -> Corpus:

@@ -1,39 +1,34 @@
 """The interface of input formats."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar
 
 from tdtlab.corpus import files
+from tdtlab.corpus.decoding import OpenFile
 from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
+from tdtlab.errors import Report, refuse
 from tdtlab.registry import FORMATS
 
 
-@dataclass
-class InputFile:
-    """A file to be read. Compression and the text encoding are dealt with here."""
+class InputFile(OpenFile):
+    """A file to be read, as `text`, as `lines()` or as `content` in bytes. `start` is enough to recognise it by.
 
-    path: Path
-    layout: Layout
-    """The user's `columns`, `dates` and `encoding`."""
+    Compression and the text encoding are dealt with here.
+    """
+
+    def __init__(self, path: Path, binary: IO[bytes], layout: Layout, report: Report = refuse) -> None:
+        super().__init__(path, binary, layout.encoding)
+        self.layout = layout
+        """The user's `columns`, `dates` and `encoding`."""
+        self.report = report
 
     @property
     def suffix(self) -> str:
         """The file's extension, in lower case and ignoring that of any compression."""
         return files.suffix(self.path)
-
-    @cached_property
-    def text(self) -> str:
-        return files.read_text(self.path, self.layout.encoding)
-
-    @property
-    def start(self) -> str:
-        """The beginning of the text, without white space before it."""
-        return self.text[: files.SNIFF_LENGTH].lstrip()
 
 
 class Format(ABC):
@@ -55,6 +50,8 @@ class Format(ABC):
     """The endings of its files, by which they are also picked from a folder."""
     order: ClassVar[int] = 0
     """Formats are asked in rising order whether a file is theirs. The built-ins come after 0."""
+    description: str = ""
+    """What users are told that the file was read as, if not the format's name."""
 
     def recognises(self, file: InputFile) -> bool:
         return file.suffix in self.suffixes
@@ -62,6 +59,10 @@ class Format(ABC):
     @abstractmethod
     def records(self, file: InputFile) -> Iterable[Mapping[str, Any] | Located]:
         """A dict for each story, or a data frame. Raise `InputError` for a damaged file."""
+
+    def identity(self, record: Mapping[str, Any]) -> Hashable:
+        """What a story is known by, if later downloads may have it again with edits. It is then read only once."""
+        return None
 
 
 def formats() -> list[type[Format]]:

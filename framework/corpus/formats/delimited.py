@@ -2,24 +2,25 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from tdtlab.corpus.columns import expected_columns, header_test
+from tdtlab.corpus.columns import expected_columns
 from tdtlab.corpus.files import MAX_STORY_BYTES
 from tdtlab.corpus.formats.base import Format, InputFile
+from tdtlab.corpus.formats.headers import HEADER_WITHIN_LINES, HeaderTest, header_test, highest_position, story_header
+from tdtlab.corpus.formats.unrecognised import apparent_kind
 from tdtlab.corpus.records import Located, with_positions
+from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report, quoted, refuse
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"
 """For a table of one column, in whose lines nothing may be taken for a separator."""
-HEADER_WITHIN_LINES = 50
-
-HeaderTest = Callable[[Sequence[str]], int]
-"""How many known columns a row names, or 0 if it cannot be the header."""
+_QUOTING = "A field that starts with a double quote must end with one, and those inside it must be doubled"
 
 
 @dataclass(frozen=True)
@@ -46,54 +47,95 @@ class TextTable:
 
 
 class Delimited(Format):
-    """Reads CSV and the like, and is tried on any file that no other format recognises."""
+    """Reads CSV and the like. It is tried on any plain text that no other format recognises."""
 
     suffixes = (".csv", ".tsv")
     order = 100
+    description = "delimited text"
 
     def recognises(self, file: InputFile) -> bool:
-        return True
+        return not apparent_kind(file)
 
     def records(self, file: InputFile) -> Iterable[Located]:
-        test, expected = header_test(file.layout), expected_columns(file.layout)
-        return delimited(file.text, file.path, test, expected).records() if file.start else ()
+        lines = file.lines()
+        start = list(islice(lines, HEADER_WITHIN_LINES))
+        table = story_table(start, lines, file.path, file.layout, file.report)
+        # In prose, a line may be just "Summary" or "Text".
+        is_prose = table and len(table.header) == 1 and file.suffix not in self.suffixes
+        if not table or (is_prose and not file.start.lstrip('"').startswith(table.header[0])):
+            if "".join(start).strip() or any(map(str.strip, lines)):
+                raise no_header(file.path, start, expected_columns(file.layout))
+            return ()
+        return table.records()
 
 
-def delimited(
-    text: str | Iterator[str],
-    name: object,
-    test: HeaderTest,
-    expected: str,
-    *,
-    spaces: bool = False,
-    report: Report = refuse,
-) -> TextTable:
-    """Read a table. The first line that names known columns is the header, and settles the separator."""
-    csv.field_size_limit(MAX_STORY_BYTES)
-    lines = io.StringIO(text, newline="") if isinstance(text, str) else text
-    first_line = ""
-    for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
-        first_line = first_line or line.strip()
-        if dialect := header_in(line, test, spaces=spaces):
+def story_table(
+    start: list[str], rest: Iterator[str], name: object, layout: Layout, report: Report
+) -> TextTable | None:
+    """Read a table of stories, if its first lines hold the header or, with columns named by number, a whole row."""
+    if table := _below_header(start, rest, name, header_test(layout), report):
+        return table
+    if not highest_position(layout):
+        return None
+    rows = {mark: list(_reader(start, mark, strict=False)) for mark in _SEPARATORS + _NO_SEPARATOR}
+    separator = max(_SEPARATORS, key=lambda mark: _regularity(rows[mark], highest_position(layout)))
+    if highest_position(layout) == 1 and _regularity(rows[separator], 2)[0] < 0.9 * sum(map(any, rows[separator])):
+        separator = _NO_SEPARATOR  # a line for each story, in some of which there are commas
+    if not (found := story_header(rows[separator], layout)):
+        return None
+    header, skipped = found
+    lines = chain(start[skipped:], rest)
+    return TextTable(str(name), "line", header, _rows(name, lines, skipped + 1, separator, header, report))
+
+
+def _regularity(rows: list[list[str]], fewest_cells: int) -> tuple[int, int]:
+    """Return how many rows have the commonest number of cells, among those with enough, and that number."""
+    widths = Counter(len(row) for row in rows if len(row) >= max(2, fewest_cells))
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def delimited(text: str, name: object, test: HeaderTest, expected: str, *, spaces: bool = False) -> TextTable:
+    """Read a table that has a header. With `spaces`, those may separate its columns."""
+    lines = io.StringIO(text, newline="")
+    start = list(islice(lines, HEADER_WITHIN_LINES))
+    if table := _below_header(start, lines, name, test, refuse, spaces=spaces):
+        return table
+    raise no_header(name, start, expected)
+
+
+def no_header(name: object, start: list[str], expected: str) -> InputError:
+    first_line = next(filter(None, map(str.strip, start)), "")
+    return InputError(f"{name}: found no header with {expected}. The file starts {quoted(first_line, 200)}")
+
+
+def _below_header(
+    start: list[str], rest: Iterator[str], name: object, test: HeaderTest, report: Report, *, spaces: bool = False
+) -> TextTable | None:
+    """The first line that names known columns is the header, and settles the separator."""
+    for number, line in enumerate(start, 1):
+        if dialect := _header_in(line, test, spaces):
             header, separator = dialect
+            lines = chain(start[number:], rest)
             return TextTable(str(name), "line", header, _rows(name, lines, number + 1, separator, header, report))
-    raise InputError(f"{name}: found no header with {expected}. The file starts {quoted(first_line, 200)}")
+    return None
 
 
-def header_in(line: str, test: HeaderTest, *, spaces: bool = False) -> tuple[list[str], str] | None:
+def _header_in(line: str, test: HeaderTest, spaces: bool) -> tuple[list[str], str] | None:
     """Return the column names and the separator, if the line is a header."""
-    start = line[:10_000].strip("\r\n").replace("\r", " ")
-    cells = {
-        mark: [cell.strip() for cell in next(_reader([start], mark, strict=False), [])]
-        for mark in (f"{_SEPARATORS} " if spaces else _SEPARATORS)
-    }
+    cells = {mark: _cells(line, mark) for mark in (f"{_SEPARATORS} " if spaces else _SEPARATORS)}
     separator = max(cells, key=lambda mark: (test(cells[mark]), mark != " ", len(cells[mark])))
     if not test(cells[separator]):
         return None
     return (cells[separator], separator) if len(cells[separator]) > 1 else (cells[","], _NO_SEPARATOR)
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    start = line[:10_000].strip("\r\n").replace("\r", " ")
+    return [cell.strip() for cell in next(_reader([start], separator, strict=False), [])]
+
+
 def _reader(lines: Iterable[str], separator: str, *, strict: bool = True) -> Iterator[list[str]]:
+    csv.field_size_limit(MAX_STORY_BYTES)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -111,31 +153,39 @@ def _rows(
 
     reader = _reader(recorded_lines(), separator)
     while True:
-        problem = None
+        problem = ""
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            # Tab-separated files are often written with no quoting at all, so a field may just start with a quote.
-            cells = row_lines[0].rstrip("\r\n").split(separator)
-            if separator not in {"\t", _NO_SEPARATOR} or len(row_lines) > 1 or len(cells) != len(header):
-                problem = (
-                    f"{error}. A field that starts with a double quote must end with one, and those inside it must "
-                    "be doubled"
-                )
+            cells = []
+            problem = f"{error}. {_QUOTING}"
         if cells is None:
             return
+        is_unquoted = (problem or len(row_lines) > 1) and _are_unquoted_rows(row_lines, separator, len(header))
+        if is_unquoted:
+            problem, cells = "", row_lines[0].rstrip("\r\n").split(separator)
         if not problem and len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
             problem = (
                 f"found {len(cells)} fields, but the header has {len(header)}. "
                 f"Put double quotes around a field that holds {separator!r}"
             )
-        if problem:
-            report(InputError(f"{name}, line {number}: {problem}"))
-            # A line that was cut inside quotes has run on into sound ones, so those are read again.
+        if problem or is_unquoted:
+            # A quote that was not closed has run on into sound lines, so those are read again.
             while len(row_lines) > 1:
                 pushed_back.append(row_lines.pop())
             reader = _reader(recorded_lines(), separator)
+        if problem:
+            report(InputError(f"{name}, line {number}: {problem}"))
         elif any(map(str.strip, cells)) and cells != header:
             yield number, cells + [""] * (len(header) - len(cells))
         number += len(row_lines)
         row_lines.clear()
+
+
+def _are_unquoted_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether each line is a row by itself. Tabs often come with no quoting, so a field may start with a quote."""
+    if separator == _NO_SEPARATOR:
+        return len(lines) == 1
+    return separator == "\t" and all(
+        line.count("\t") == width - 1 and line[0] != "\t" for line in lines if line.strip()
+    )

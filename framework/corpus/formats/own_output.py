@@ -24,9 +24,9 @@ _STARTS = [
 _ROWS = re.compile(f"(?:\xef\xbb\xbf)?(?:{'|'.join(_STARTS)})".encode("latin-1"))
 
 
-def holds_rows(start: bytes) -> bool:
-    """Whether a file that starts so holds the rows of `detect` or `track`."""
-    return bool(_ROWS.match(start))
+def is_own(start: bytes) -> bool:
+    """Whether a file that starts so holds the rows of `detect` or `track`, or is one of tdtlab's pages."""
+    return bool(_ROWS.match(start)) or (start.startswith(b"<!doctype html>") and " · tdtlab</title>".encode() in start)
 
 
 def listed_in_ledgers(paths: Iterable[Path]) -> set[Path]:

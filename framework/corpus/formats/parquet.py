@@ -11,6 +11,7 @@ from tdtlab.errors import InputError
 class Parquet(Format):
     suffixes = (".parquet",)
     order = 1
+    description = "Parquet"
 
     def records(self, file: InputFile) -> Iterator[Located]:
         path = file.path

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
+from tdtlab.corpus.files import SNIFF_LENGTH
 from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.corpus.formats.delimited import Delimited
 from tdtlab.corpus.records import Located, with_positions
@@ -12,7 +13,7 @@ from tdtlab.corpus.times import month_first_as_iso
 _TAG = re.compile(
     r"""<(/?)([A-Za-z][\w.-]{0,30})(?:\s+[\w.-]{1,40}=(?:"[^"<>]{0,300}"|[^\s"<>]{1,300})){0,20}\s{0,9}/?>|<!--[^<>]{0,300}-->"""
 )
-DOC_TAG = re.compile(rb"^\s*<DOC[\s>]", re.IGNORECASE | re.MULTILINE)
+_DOC_TAG = re.compile(r"^\s*<DOC[\s>]", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 _LONGEST_TAG = 5000
 _ENTITY = re.compile(r"&#?\w{1,30};")
@@ -32,10 +33,11 @@ _LOWER_CASE_TAGS = {"DOC", "P", "TURN", "ANNOTATION", *_FIELDS, *_ENDS_A_FIELD}
 
 class Sgml(Format):
     suffixes = (".sgm", ".sgml", ".trec")
-    order = 3
+    order = 20
+    description = "SGML"
 
     def recognises(self, file: InputFile) -> bool:
-        return file.suffix not in Delimited.suffixes and bool(DOC_TAG.search(file.start.encode()))
+        return file.suffix not in Delimited.suffixes and bool(_DOC_TAG.search(file.start[:SNIFF_LENGTH]))
 
     def records(self, file: InputFile) -> Iterator[Located]:
         return with_positions(file.path, "line", documents(file.text))

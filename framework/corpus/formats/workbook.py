@@ -3,14 +3,15 @@
 import io
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from tdtlab.corpus.columns import expected_columns, header_test
-from tdtlab.corpus.files import check_expansion, read_bytes
+from tdtlab.corpus.columns import expected_columns
+from tdtlab.corpus.files import zip_archive
 from tdtlab.corpus.formats.base import Format, InputFile
-from tdtlab.corpus.formats.delimited import HEADER_WITHIN_LINES, HeaderTest, TextTable
+from tdtlab.corpus.formats.delimited import TextTable
+from tdtlab.corpus.formats.headers import HEADER_WITHIN_LINES, story_header
 from tdtlab.corpus.records import Located
+from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
 
@@ -18,18 +19,18 @@ from tdtlab.messages import warn
 class Workbook(Format):
     suffixes = (".xlsx", ".xlsm", ".xls", ".ods")
     order = 1
+    description = "workbook"
 
     def records(self, file: InputFile) -> Iterator[Located]:
         """Read the first sheet that has a header, and all others with the same columns.
 
         A row that an earlier sheet has too is left out, as one sheet may be a selection from another.
         """
-        path, test = file.path, header_test(file.layout)
-        sheets = _sheets(path)
+        path, sheets = file.path, _sheets(file)
         tables = {
             name: table
             for name, rows in sheets.items()
-            if (table := _below_header(f"{path}, sheet {name}", rows, test))
+            if (table := _below_header(f"{path}, sheet {name}", rows, file.layout))
         }
         if not tables:
             start = next((row for rows in sheets.values() for row in rows if any(row)), [])
@@ -50,15 +51,13 @@ class Workbook(Format):
             earlier.update(contents)
 
 
-def _sheets(path: Path) -> dict[str, list[list[Any]]]:
+def _sheets(file: InputFile) -> dict[str, list[list[Any]]]:
     import python_calamine
 
-    content = read_bytes(path)
+    path, content = file.path, file.content
     try:
         if zipfile.is_zipfile(io.BytesIO(content)):
-            check_expansion(
-                path, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content)
-            )
+            zip_archive(content, path)
         book = python_calamine.load_workbook(io.BytesIO(content))
         return {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
@@ -68,13 +67,19 @@ def _sheets(path: Path) -> dict[str, list[list[Any]]]:
         raise InputError(f"cannot read {path} as a workbook: {error}") from None
 
 
-def _below_header(name: str, rows: list[list[Any]], test: HeaderTest) -> TextTable | None:
-    for header_row, header in enumerate(rows[:HEADER_WITHIN_LINES], 1):
-        if test([str(cell) for cell in header]):
-            filled = (
-                (number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row])
-                for number, row in enumerate(rows[header_row:], header_row + 1)
-                if any(str(cell).strip() for cell in row)
-            )
-            return TextTable(name, "row", [str(cell).strip() for cell in header], filled)
-    return None
+def _below_header(name: str, rows: list[list[Any]], layout: Layout) -> TextTable | None:
+    start = [[str(cell).strip() for cell in row] for row in rows[:HEADER_WITHIN_LINES]]
+    if not (found := story_header(start, layout)):
+        return None
+    header, skipped = found
+    filled = (
+        (number, list(map(_whole_if_exact, row)))
+        for number, row in enumerate(rows[skipped:], skipped + 1)
+        if any(str(cell).strip() for cell in row)
+    )
+    return TextTable(name, "row", header, filled)
+
+
+def _whole_if_exact(cell: Any) -> Any:
+    """A sheet holds every number as a float. Past 2^53 that has lost digits, and must not pass for an id."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from tdtlab.corpus.files import read_text
+from tdtlab.corpus.decoding import read_text
 from tdtlab.corpus.ldc.names import file_id, version_of
 from tdtlab.corpus.model import ListedTopic, Listing
 from tdtlab.errors import InputError, quoted

@@ -10,16 +10,18 @@ from pathlib import Path
 import numpy as np
 
 from tdtlab.arrays import Floats
-from tdtlab.corpus.files import read_bytes
+from tdtlab.corpus.collecting import corpus_from_records
+from tdtlab.corpus.decoding import read_text
 from tdtlab.corpus.formats import sgml
-from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.formats.choosing import file_records
 from tdtlab.corpus.ldc import names
 from tdtlab.corpus.ldc.indexes import read_index
 from tdtlab.corpus.ldc.release import Release
 from tdtlab.corpus.model import Corpus, SourceSpan, Story
-from tdtlab.corpus.records import corpus_from_records
+from tdtlab.corpus.reading import Reading
 from tdtlab.corpus.segmentation import Segmentation
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
+from tdtlab.corpus.stories import StoryMaker
 from tdtlab.errors import InputError, Unsupported, quoted, some
 
 _BROADCASTERS = {"ABC", "CNN", "PRI", "VOA", "NBC", "MNB", "MSN", "CBS", "CNR", "CTS", "CTV", "NTV"}
@@ -76,7 +78,8 @@ def read_release(
 
 
 def _pilot(path: Path) -> list[Story]:
-    stories = corpus_from_records(path.name, records_at(path, Layout(encoding="latin-1")), Layout()).stories
+    records = file_records(path, Layout(encoding="latin-1"), Reading())
+    stories = corpus_from_records(path.name, records, StoryMaker(Layout())).stories
     return [story._replace(medium="broadcast" if "CNN" in story.source.upper() else "newswire") for story in stories]
 
 
@@ -157,7 +160,7 @@ class _SourceFileReader:
             encoding, advice = "utf-8", ""
         else:
             encoding, advice = self._spec.encoding or names.usual_encoding(id), "; `encoding` names another"
-        text = _ldc_text(path, encoding)
+        text = read_text(path, encoding, "replace")  # line noise on the newswires left invalid bytes
         if "\ufffd" in text:
             self._problems[f"have bytes that are not {encoding}, which are read as U+FFFD{advice}"].append(id)
         return text
@@ -192,14 +195,6 @@ def _documents(text: str, name: str, template: Story) -> list[Story]:
     ]
 
 
-def _ldc_text(path: Path, encoding: str = "utf-8") -> str:
-    """Read a file of a release. Invalid bytes, left by line noise on the newswires, become U+FFFD."""
-    try:
-        return read_bytes(path).decode(encoding, "replace")
-    except LookupError:
-        raise InputError(f"cannot read {path}: {quoted(encoding)} is no text encoding. Try gb18030 or utf-8") from None
-
-
 def _read_tokens(path: Path, text: str) -> list[str]:
     """Return the tokens in the text of a token stream."""
     numbered = _TOKEN.findall(text)
@@ -212,7 +207,7 @@ def _read_tokens(path: Path, text: str) -> list[str]:
 def _cut_into_stories(path: Path, tokens: list[str], table: Path, source_file: str, template: Story) -> list[Story]:
     """Cut the tokens of the stream at `path` by a boundary table. Other fields are copied from `template`."""
     stories = []
-    for line, tag in sgml.tagged_lines(_ldc_text(table), "BOUNDARY"):
+    for line, tag in sgml.tagged_lines(read_text(table, "utf-8", "replace"), "BOUNDARY"):
         try:
             id = tag["docno"]
             first, last = (int(tag.get(key) or 0) for key in ("brecid", "erecid"))

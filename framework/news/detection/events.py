@@ -12,9 +12,10 @@ from tdtlab.arrays import Bools, Ints, evenly
 from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.interfaces import UNCLUSTERED
+from tdtlab.messages import counted
 from tdtlab.news.batch import Batch
 from tdtlab.news.detection.summaries import Event, Storyline, storyline_table
-from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, detect_row, headline, iso_date
+from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, detect_row, headline, iso_date
 from tdtlab.news.request import PathLike
 from tdtlab.news.session import Session
 from tdtlab.news.state.store import Totals

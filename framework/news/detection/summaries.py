@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from tdtlab.news.output import counted
+from tdtlab.messages import counted
 from tdtlab.report.table import Cell, Table
 
 _TERMS_BEFORE_A_HEADLINE = 3

@@ -11,8 +11,9 @@ from tdtlab.arrays import Bools, evenly
 from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Tracker
+from tdtlab.messages import counted
 from tdtlab.news.batch import Batch
-from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, counted, headline, track_row
+from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, headline, track_row
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.engine import TopicAnswers
 from tdtlab.news.tracking.topics import Topic

@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from tdtlab.corpus.columns import QUERY_NAMES, folded, names_text, seed_layout
-from tdtlab.corpus.formats.choosing import records_at
+from tdtlab.corpus.column_names import QUERY_NAMES, folded
+from tdtlab.corpus.columns import match_fields, seed_layout
+from tdtlab.corpus.formats.folders import records_at
 from tdtlab.corpus.judgements import judgement_columns, level_of
 from tdtlab.corpus.model import Story
-from tdtlab.corpus.records import Located, StoryMaker, content_digest, given_records
+from tdtlab.corpus.reading import Reading
+from tdtlab.corpus.records import Located, given_records
 from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.stories import StoryMaker, content_digest
 from tdtlab.errors import InputError
+from tdtlab.messages import say
 from tdtlab.news.state.store import columns_as_json, columns_from_json
 from tdtlab.storage import plain_json
 
@@ -66,23 +70,26 @@ def _read(source: Any, layout: Layout) -> list[Seed]:
     """Read a file, a frame or a list of dicts."""
     if source is None:
         return []
+    reading = Reading()
     if isinstance(source, str | os.PathLike):
         if not os.path.exists(source):  # noqa: PTH110
             raise InputError(f"there is no seeds file {source}. To track keywords, use --keywords 'TOPIC=some words'")
-        records = records_at(Path(source), seed_layout(layout))
+        records = records_at(Path(source), seed_layout(layout), reading)
     else:
         records = given_records(source, "seeds")
     make = StoryMaker(seed_layout(layout))
     seeds = [seed for located in records for seed in _seeds_of(located, make, layout)]
     if not seeds:
         raise InputError(f"{source if isinstance(source, str | os.PathLike) else 'seeds'} holds no seeds")
+    for notice in filter(None, reading.encodings):
+        say(f"Read {source} in the {notice}.")
     return list(dict.fromkeys(seeds))
 
 
 def _seeds_of(located: Located, make: StoryMaker, layout: Layout) -> Iterator[Seed]:
     """Yield a row's seeds for each of its topics. A row may have both a story and keywords."""
     record = located.record
-    columns = {} if names_text(list(record), layout) else judgement_columns(list(record))
+    columns = {} if _has_own_text(record, layout) else judgement_columns(list(record))
     if "level" in columns or any(folded(key) in QUERY_NAMES for key in record if columns):
         cells = list(record.values())  # a judgement, which may say that the story is not on the topic
         if "level" in columns and level_of(str(cells[columns["level"]])) == "NO":
@@ -104,6 +111,10 @@ def _seeds_of(located: Located, make: StoryMaker, layout: Layout) -> Iterator[Se
             yield seed._replace(columns=plain_json(columns_as_json(story.extra)).decode()) if seed.has_text else seed
         if words:
             yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True)
+
+
+def _has_own_text(record: Mapping[str, Any], layout: Layout) -> bool:
+    return bool({"text", "title"} & match_fields(record, seed_layout(layout)).keys())
 
 
 def _derived_id(story: Story) -> str:

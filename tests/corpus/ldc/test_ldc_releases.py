@@ -46,7 +46,7 @@ def test_files_named_like_tables_are_not_read_as_tables(capsys):
         f"<ONTOPIC topicid={FIRST.topic} level=NO docno={FIRST.id}>",
     )
     assert labels(tdtlab.load_corpus(root)) == LABELS
-    assert not capsys.readouterr().err
+    assert capsys.readouterr().err == "Read 144 stories from ldc (LDC release); 1998-03-02 to 1998-03-09.\n"
     write(root / "doc/topic_relevance.txt", "Each line is like this:\n<ONTOPIC topicid=N level=LEVEL docno=ID>\n")
     assert labels(tdtlab.load_corpus(root)) == labels(tdtlab.load_corpus(packed(root, "disc/a.tgz"))) == LABELS
     assert "topic_relevance.txt" in capsys.readouterr().err

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tdtlab
-from tdtlab.corpus.formats.own_output import holds_rows
+from tdtlab.corpus.formats.own_output import is_own
 
 from helpers import command, demo_records, write, write_jsonl
 from two_levels import Nested
@@ -77,13 +77,13 @@ def test_files_and_the_page_have_storylines():
     found = tdtlab.detect(NEWS, method=Nested)
     for name in ("rows.csv", "rows.jsonl"):
         found.write(name)
-        assert holds_rows(Path(name).read_bytes())
+        assert is_own(Path(name).read_bytes())
         assert (
             tdtlab.score(name).to_dict()
             == tdtlab.score(tdtlab.detect(NEWS, method="periods", set={"size": 2})).to_dict()
         )
     found.write_events("events.csv")
-    assert holds_rows(Path("events.csv").read_bytes())
+    assert is_own(Path("events.csv").read_bytes())
     events = csv.DictReader(Path("events.csv").read_text(encoding="utf-8-sig").splitlines())
     assert {(int(event["cluster"]), int(event["storyline"])) for event in events} == {(n, n % 2) for n in range(10)}
     page = found.page_data()

@@ -1,0 +1,147 @@
+"""Finding the stories in JSON, wherever an API or an export has put their list."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tdtlab.corpus.column_names import BODY_NAMES, PARENT, folded
+from tdtlab.corpus.columns import match_fields
+from tdtlab.corpus.nesting import DEEPEST_FIELD, flattened
+from tdtlab.corpus.records import Located
+from tdtlab.corpus.spec import Layout
+from tdtlab.errors import InputError, Report, quoted, refuse, some
+
+_LIST_NAMES = frozenset(
+    [
+        "articles",
+        "stories",
+        "messages",
+        "posts",
+        "tweets",
+        "statuses",
+        "documents",
+        "docs",
+        "results",
+        "items",
+        "entries",
+        "hits",
+        "feed",
+        "news",
+        "data",
+    ]
+)
+"""A list of this name holds the stories, even if its object has a title or a summary of its own."""
+_PARENT_KEYS = ("id", "date", "name", "title")
+_ITEMS_TRIED = 20
+
+
+class _StoryList(NamedTuple):
+    path: str
+    parent: Mapping[str, Any]
+    items: list[Any]
+
+
+class _Finder:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._texts: dict[tuple[str, ...], list[str]] = {}
+
+    def stories(self, located: Located, *, among_others: bool, levels: int = DEEPEST_FIELD) -> Iterator[Located]:
+        """Yield an object if it is a story, or else the stories that it lists."""
+        listed = self._story_list(located, levels)
+        if listed is None:
+            yield located
+            return
+        parent = {key: listed.parent[key] for key in _PARENT_KEYS if isinstance(listed.parent.get(key), str | int)}
+        where = f"{located}, {listed.path}, item" if among_others else f"{located}, item"
+        for item in _objects(listed.items, where):
+            record = dict(item.record)
+            if among_others and "id" in parent and "id" in record:
+                # Each group may number its stories from 1, or give them all its own id.
+                record["id"] = "" if record["id"] in {parent["id"], None} else f"{parent['id']}/{record['id']}"
+            record |= {PARENT: parent} if parent and PARENT not in record else {}
+            yield from self.stories(item._replace(record=record), among_others=True, levels=levels - 1)
+
+    def is_plain_story(self, record: Mapping[str, Any]) -> bool:
+        """Whether any object with these keys is a story, whatever their values."""
+        keys = self._text_keys(record)
+        return any(key in record for key in keys) and (
+            self._has_body(record) or _LIST_NAMES.isdisjoint(map(folded, record))
+        )
+
+    def _text_keys(self, record: Mapping[str, Any]) -> list[str]:
+        flat = flattened(record)
+        if (keys := tuple(flat)) not in self._texts:
+            fields = match_fields(flat, self._layout)
+            self._texts[keys] = fields.get("text", [])[:1] + fields.get("title", [])
+        return self._texts[keys]
+
+    def _has_body(self, record: Mapping[str, Any]) -> bool:
+        names = {*BODY_NAMES, folded(self._layout.columns.get("text", "text"))} - {"message"}  # as in "message": "OK"
+        return any(folded(key) in names for key in self._text_keys(record))
+
+    def _story_list(self, located: Located, levels: int) -> _StoryList | None:
+        record = located.record
+        if self._has_body(record):
+            return None
+        lists = list(_lists_below(record, "", levels))
+        named = [each for each in lists if folded(each.path.rpartition(".")[2]) in _LIST_NAMES]
+        found = self._with_stories(named, levels)
+        found = found or [each for each in named if not each.items and each.path in {"articles", "stories", "items"}]
+        if not found and not self._text_keys(record):
+            # A list with no known columns is still taken if it is alone, so that the refusal names its columns.
+            filled = [each for each in lists if each.items]
+            found = self._with_stories(filled, levels) or named[:1] or (filled if len(filled) == 1 else [])
+        nearest = min((each.path.count(".") for each in found), default=0)
+        found = [each for each in found if each.path.count(".") == nearest]
+        if len(found) > 1:
+            names = some(each.path for each in found)
+            raise InputError(f"{located} holds several lists of stories ({names}). Save the right list alone")
+        return found[0] if found else None
+
+    def _with_stories(self, lists: list[_StoryList], levels: int) -> list[_StoryList]:
+        def holds_text(item: Any) -> bool:
+            if not isinstance(item, dict):
+                return False
+            return bool(
+                self._text_keys(item) or self._with_stories(list(_lists_below(item, "", levels - 1)), levels - 1)
+            )
+
+        return [each for each in lists if any(map(holds_text, each.items[:_ITEMS_TRIED]))]
+
+
+def _lists_below(record: Mapping[str, Any], path: str, levels: int) -> Iterator[_StoryList]:
+    """Yield an object's lists that are empty or hold objects, and those of the objects inside it."""
+    for key, value in record.items() if levels > 0 else ():
+        if isinstance(value, list) and (not value or isinstance(value[0], dict)):
+            yield _StoryList(f"{path}{key}", record, value)
+        elif isinstance(value, dict):
+            yield from _lists_below(value, f"{path}{key}.", levels - 1)
+
+
+def _objects(items: list[Any], where: str) -> Iterator[Located]:
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict):
+            raise InputError(f"{where} {number}: found {quoted(item)}, but each item should be a JSON object")
+        yield Located(where, number, item)
+
+
+def stories_in_document(document: Any, name: object, layout: Layout) -> Iterator[Located]:
+    if isinstance(document, list):
+        return stories_in_lines(_objects(document, f"{name}, item"), layout)
+    return _Finder(layout).stories(Located(str(name), 0, document), among_others=False)
+
+
+def stories_in_lines(objects: Iterable[Located], layout: Layout, report: Report = refuse) -> Iterator[Located]:
+    """Yield the stories of a series of objects, each of which is a story or lists some."""
+    finder = _Finder(layout)
+    is_plain: dict[tuple[str, ...], bool] = {}
+    for located in objects:
+        if (keys := tuple(located.record)) not in is_plain:
+            is_plain[keys] = finder.is_plain_story(located.record)
+        if is_plain[keys]:
+            yield located
+            continue
+        try:
+            yield from finder.stories(located, among_others=True)
+        except InputError as error:
+            report(error)
