@@ -58,10 +58,10 @@ def corpus_from_records(
     copies: Counter[str] = Counter()
     for row, (story, time) in enumerate(zip(stories, times, strict=True)):
         id = story.id
-        while not id or first_row.setdefault(id, row) != row:
+        while not id or (not story.id and id in first_row):
             id = derived_id(digests_without_id[row], written[row], copies)
         if time is not None or not story.id:
-            stories[row] = Story(id, story.text, story.title, time, *story[4:])
+            stories[row] = Story._make((id, story.text, story.title, time, *story[4:]))
     if stories and times[0] is not None:
         stories.sort(key=attrgetter("time"))
     return Corpus(name, stories)

@@ -60,7 +60,7 @@ DOUBTFUL_NAMES = {"story", "tweet", "message", "lead", "data", "created", "day",
 CLOCK_NAMES = _names("time heure uhrzeit zeit hora ora tijd godzina tid время")
 """Beside a date, such a column holds the time of day."""
 PARENT = "parent"
-"""The key under which a story has the fields of the object that listed it, such as an event or a channel."""
+"""A story has fields of the object that listed it, such as an event or a channel, as parent.id and so on."""
 
 # In judgements, beside a more telling name, `id` numbers the rows.
 STORY_NAMES = (
@@ -86,7 +86,6 @@ OUTPUT_NAMES = {
     "truth": ["truth", "target", "label", "linked"],
 }
 HIDDEN_FROM_METHODS = {
-    PARENT,
     *TOPIC_NAMES,
     *LABEL_NAMES,
     "maintopic",

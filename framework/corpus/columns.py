@@ -1,5 +1,6 @@
 """Finding the columns that hold a story's fields."""
 
+import functools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from tdtlab.corpus.column_names import (
     folded,
     unaccented,
 )
+from tdtlab.corpus.nesting import flattened
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import looks_like_date
 from tdtlab.errors import InputError, quoted, unknown
@@ -79,6 +81,38 @@ def match_fields(record: Mapping[str, Any], layout: Layout) -> Fields:
     if "source" not in settled and not fields["source"]:
         fields["source"] = [key for key in [f"{PARENT}.name"] if key in record]
     return {field: keys for field, keys in fields.items() if keys}
+
+
+class FieldSearch:
+    """Decides where a record's fields are looked for: at its top if the body is there, or else in all its objects."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._body_at_top: dict[tuple[str, ...], str] = {}
+        self._names = {name for names in FIELD_NAMES.values() for name in names}
+        self._may_hold_field = functools.lru_cache(10_000)(self._has_known_name)
+
+    def __call__(self, record: Mapping[str, Any]) -> tuple[Mapping[str, Any], tuple[str, ...]]:
+        """Return a flat record, and those of its keys on which `match_fields` depends."""
+        keys = tuple(record)
+        if (body := self._body_at_top.get(keys)) is None:
+            body = self._body_at_top[keys] = self._find_body(record)
+        if body and type(record[body]) is not dict:
+            return record, keys
+        flat = flattened(record)
+        return flat, keys if flat is record else (*keys, "", *filter(self._may_hold_field, flat))
+
+    def _find_body(self, record: Mapping[str, Any]) -> str:
+        """Return the key of a body that is not nested, unless a field that the user has named is."""
+        fields = match_fields(record, self._layout)
+        key = fields.get("text", [""])[0]
+        is_body = "text" in self._layout.columns or unaccented(key) in BODY_NAMES
+        all_found = all(field in fields or name == "none" for field, name in self._layout.columns.items())
+        return key if is_body and all_found else ""
+
+    def _has_known_name(self, path: str) -> bool:
+        is_named = folded(path) in map(folded, self._layout.columns.values())
+        return is_named or any(key.name in self._names for key in _readings(path))
 
 
 def _named_fields(keys: Sequence[str], layout: Layout) -> Fields:
@@ -148,7 +182,8 @@ def has_text(fields: Collection[str], layout: Layout) -> bool:
 def other_keys(keys: Iterable[str], fields: Fields) -> list[str]:
     """List the columns that a method may read besides a story's fields: all that are not named like labels."""
     used = {keys[0] for keys in fields.values()}
-    return [key for key in keys if key not in used and folded(key) not in HIDDEN_FROM_METHODS]
+    shown = (key for key in keys if folded(key) not in HIDDEN_FROM_METHODS and not key.startswith(f"{PARENT}."))
+    return [key for key in shown if key not in used]
 
 
 def expected_columns(layout: Layout) -> str:

@@ -38,14 +38,14 @@ def stream_times(
         )
     allowed = min(_few(len(values) - blank), _MOST_UNREADABLE, len(values) - blank - 1)
     written = read_times(values, where, day_first(layout), unreadable=allowed)
+    if None not in written and min(written) > _AFTER_PLACEHOLDERS and max(written) - min(written) < _FAR_AFTER:
+        return written, written
     times = _without_placeholders(written)
     if undated := [row for row, time in enumerate(times) if time is None]:
         _notice(undated, values, named, "no usable date", "the time of the story before it in the file")
     first, last = _believable_span(sorted(filter(None, times)))
     if absurd := [row for row, time in enumerate(times) if time and not first <= time <= last]:
         _notice(absurd, values, named, "a date many years from all the rest", "the nearest of their times")
-    if not (undated or absurd):
-        return written, times
     placed, latest = [], next(time for time in times if time and first <= time <= last)
     for time in times:
         latest = time if time and first <= time <= last else latest

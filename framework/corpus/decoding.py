@@ -27,7 +27,7 @@ class OpenFile:
     def __init__(self, path: Path, binary: IO[bytes], encoding: str | None = None, errors: str = "strict") -> None:
         self.path, self._named_encoding, self._errors = path, encoding, errors
         self.head = binary.read(HEAD_BYTES)
-        self._binary = io.BufferedReader(_Rewound(self.head, binary), 1 << 20)
+        self._binary = binary
         self.is_text = False
         """Whether it has been read as text, and so has an encoding worth telling."""
 
@@ -35,7 +35,7 @@ class OpenFile:
     def guess(self) -> Any:
         import chardet
 
-        return chardet.detect(self.head, max_bytes=HEAD_BYTES, exclude_encodings=_NOT_GUESSED, compat_names=False)
+        return chardet.detect(self.head, max_bytes=HEAD_BYTES, exclude_encodings=_NOT_GUESSED)
 
     @functools.cached_property
     def encoding(self) -> str:
@@ -60,7 +60,7 @@ class OpenFile:
     @functools.cached_property
     def content(self) -> bytes:
         """All the bytes, for a format that is not text."""
-        return files.read_whole(self._binary, self.path)
+        return self.head if len(self.head) < HEAD_BYTES else files.read_whole(self._rewound(), self.path)
 
     @functools.cached_property
     def text(self) -> str:
@@ -85,7 +85,10 @@ class OpenFile:
 
     def _stream(self) -> IO[bytes]:
         # A format that was asked earlier may have read it all.
-        return io.BytesIO(self.content) if "content" in vars(self) else self._binary
+        return io.BytesIO(self.content) if "content" in vars(self) else self._rewound()
+
+    def _rewound(self) -> IO[bytes]:
+        return io.BufferedReader(_Rewound(self.head, self._binary), 1 << 20)
 
 
 class _Rewound(io.RawIOBase):

@@ -95,7 +95,7 @@ def html_as_text(html: str, name: object) -> str:
 
 def is_html(text: str) -> bool:
     """Whether a body is marked up. A stray < in plain text is not enough."""
-    return "<" in text and bool(_HTML.search(text))
+    return bool(_HTML.search(text))
 
 
 def with_class(element: Any, *names: str) -> list[Any]:

@@ -4,15 +4,13 @@ import html
 from collections.abc import Mapping
 from typing import Any
 
-from tdtlab.corpus.column_names import FIELD_NAMES, unaccented
-
 DEEPEST_FIELD = 6
 _VALUE_KEYS = ("rendered", "main", "$date", "$oid", "#text")
 """An object with one of these keys only wraps a value, as in the exports of WordPress, the NYT and MongoDB."""
 
 
 def flattened(record: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Replace each object in a record with its fields, under their paths."""
+    """Replace each object in a record with its fields, under their paths. One that wraps a value stays too."""
     if dict not in map(type, record.values()):
         return record
     flat: dict[str, Any] = {}
@@ -22,14 +20,19 @@ def flattened(record: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _flatten(record: Mapping[str, Any], path: str, flat: dict[str, Any], levels: int) -> None:
     for key, value in record.items():
-        if type(value) is not dict:
+        if type(value) is not dict or not value.keys().isdisjoint(_VALUE_KEYS):
             flat[f"{path}{key}"] = value
-        elif levels > 1:
-            wrappers = ("name", "title") if unaccented(str(key)) in FIELD_NAMES["source"] else _VALUE_KEYS
-            if inner := next((name for name in wrappers if name in value), None):
-                is_escaped = inner == "rendered" and key == "title"
-                flat[f"{path}{key}"] = html.unescape(str(value[inner])) if is_escaped else value[inner]
+        if type(value) is dict and levels > 1:
             _flatten(value, f"{path}{key}.", flat, levels - 1)
+
+
+def unwrapped(value: Any, field: str) -> Any:
+    """Return what an object wraps, or anything else as it is. A source may be an object with a name."""
+    if type(value) is dict:
+        for key in ("name", "title") if field == "source" else _VALUE_KEYS:
+            if key in value:
+                return html.unescape(str(value[key])) if (field, key) == ("title", "rendered") else value[key]
+    return value
 
 
 def without(record: Mapping[str, Any], path: str) -> dict[str, Any]:

@@ -28,8 +28,8 @@ class Reading:
 
     def tell_of(self, corpus: Corpus, maker: StoryMaker | None = None) -> None:
         if corpus:
-            times = [story.time for story in corpus.stories if story.time]
-            self.tell(corpus.name, len(corpus), (min(times), max(times)) if times else None, maker)
+            first, last = corpus.stories[0].time, corpus.stories[-1].time
+            self.tell(corpus.name, len(corpus), (first, last) if first and last else None, maker)
 
     def tell(self, name: str, count: int, span: tuple[datetime, datetime] | None, maker: StoryMaker | None) -> None:
         parts = [f"Read {counted(count, 'story', 'stories')} from {name} ({some(self.formats)})"]
@@ -71,12 +71,12 @@ def unused_columns(maker: StoryMaker) -> list[str]:
 def _look_alikes(shape: Shape) -> Iterator[tuple[str, str]]:
     """Yield each field with the key of a column that could hold it."""
     used = {keys[0] for keys in shape.fields.values()}
-    lengths = {key: median(_prose_length(record[key]) for record in shape.sample) for key in shape.sample[0]}
+    lengths = {key: median(_prose_length(record.get(key)) for record in shape.sample) for key in shape.sample[0]}
     longest = max((lengths[key] for key in shape.fields.get("text", ())[:1]), default=0)
     for key in shape.sample[0]:
         if key in used or key.startswith((f"{PARENT}.", *(f"{outer}." for outer in used))):
             continue
-        values = [record[key] for record in shape.sample if isinstance(record[key], str | int | float | datetime)]
+        values = [record[key] for record in shape.sample if isinstance(record.get(key), str | int | float | datetime)]
         named_so = any(word in folded(key) for word in FIELD_NAMES["time"])
         if 2 * sum(looks_like_date(value, or_unix_time=named_so) for value in values) > len(shape.sample):
             yield "time", key

@@ -9,10 +9,18 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from tdtlab.corpus import markup
-from tdtlab.corpus.columns import Fields, check_named_columns, expected_columns, has_text, match_fields, other_keys
+from tdtlab.corpus.columns import (
+    Fields,
+    FieldSearch,
+    check_named_columns,
+    expected_columns,
+    has_text,
+    match_fields,
+    other_keys,
+)
 from tdtlab.corpus.files import MAX_STORY_BYTES
 from tdtlab.corpus.model import Story, sha256
-from tdtlab.corpus.nesting import flattened, without
+from tdtlab.corpus.nesting import unwrapped, without
 from tdtlab.corpus.records import Located, is_blank
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.times import with_clock
@@ -23,6 +31,8 @@ _PYTHON_LIST = re.compile(r"""\[(\s*('[^']*'|"[^"]*"|\d+)\s*,)*\s*('[^']*'|"[^"]
 _CUT_SHORT = re.compile(r"\s?\[\+\d+ chars\]$")
 """How NewsAPI ends a body of which it gives only the start."""
 _SAMPLE_RECORDS = 20
+_UNLABELLED = Story("")[6:-2]
+"""The fields between `topics` and `extra`. Giving all fields by position halves the time that a story takes."""
 
 
 class Shape(NamedTuple):
@@ -45,52 +55,55 @@ class StoryMaker:
 
     def __init__(self, layout: Layout, *, keep_columns: bool = False, allow_empty: bool = False) -> None:
         self.layout, self._keep_columns, self._allow_empty = layout, keep_columns, allow_empty
+        self._search = FieldSearch(layout)
         self.shapes: dict[tuple[str, ...], Shape] = {}
         """Records may differ in their keys, as when two exports are joined."""
 
     @property
     def columns_seen(self) -> list[str]:
-        return list(dict.fromkeys(key for keys in self.shapes for key in keys))
+        return list(dict.fromkeys(key for shape in self.shapes.values() for key in shape.sample[0]))
 
     def __call__(self, located: Located) -> Story:
         record = located.record
-        flat = flattened(record)
-        fields, first_keys, others, sample = self.shapes.get(tuple(flat)) or self._new_shape(flat, located)
+        flat, keys = self._search(record)
+        fields, first_keys, others, sample = self.shapes.get(keys) or self._new_shape(keys, flat, located)
         if len(sample) < _SAMPLE_RECORDS:
             sample.append(flat)
         id_key, text_key, title_key, source_key, time_key, topics_key = first_keys
         value = flat.get
         id, text, title, source = value(id_key, ""), value(text_key, ""), value(title_key, ""), value(source_key, "")
         if not type(id) is type(text) is type(title) is type(source) is str:
-            named = {"id": id, "text": text, "title": title, "source": source}
-            id, text, title, source = (_as_text(cell, field, located) for field, cell in named.items())
+            id, text = _as_text(id, "id", located), _as_text(text, "text", located)
+            title, source = _as_text(title, "title", located), _as_text(source, "source", located)
         if text_key and (not text or text.endswith("chars]")):
             text = _best_text(flat, fields["text"], located)
         if len(text) > MAX_STORY_BYTES:
             raise InputError(
                 f"{located}: the story is longer than the limit of {MAX_STORY_BYTES >> 20} million characters"
             )
-        if markup.is_html(text):
+        if "<" in text and markup.is_html(text):
             text = markup.html_as_text(text, located)
-        time = _time(flat, fields) if time_key else None
+        time = value(time_key)
+        if time_key and ("clock" in fields or type(time) is not str or not time.strip()):
+            time = _time(flat, fields)
         topics = topics_of(flat[topics_key], located) if topics_key else ()
         if text_key and flat is not record:
             record = without(record, text_key)
-        extra = {key: record.get(key) for key in others} if others else None
+        extra = {key: record[key] for key in others} if others else None
         as_given = None
         if self._keep_columns:
             as_given = dict(record)
             as_given.pop(id_key, None)
             as_given.pop(text_key, None)
-        return Story(id.strip(), text, title, time, source, topics, extra=extra, as_given=as_given)
+        return Story._make((id.strip(), text, title, time, source, topics, *_UNLABELLED, extra, as_given))
 
-    def _new_shape(self, flat: Mapping[str, Any], located: Located) -> Shape:
+    def _new_shape(self, keys: tuple[str, ...], flat: Mapping[str, Any], located: Located) -> Shape:
         fields = match_fields(flat, self.layout)
         if not has_text(fields, self.layout) and not (self._allow_empty and {"id", "time"} & fields.keys()):
             raise self._no_text(str(located), list(flat))
         first_keys = (fields.get(field, [None])[0] for field in ("id", "text", "title", "source", "time", "topics"))
         shape = Shape(fields, tuple(first_keys), other_keys(located.record, fields), [])
-        return self.shapes.setdefault(tuple(flat), shape)
+        return self.shapes.setdefault(keys, shape)
 
     def check_columns(self, where: str) -> None:
         """Refuse the records so far if none had a column of text, or one that the layout names."""
@@ -118,7 +131,7 @@ def _best_text(record: Mapping[str, Any], keys: list[str], located: Located) -> 
 def _time(record: Mapping[str, Any], fields: Fields) -> Any:
     clock = record[fields["clock"][0]] if "clock" in fields else None
     for key in fields["time"]:
-        if not is_blank(time := record[key]):
+        if not is_blank(time := unwrapped(record[key], "time")):
             return time if clock is None or is_blank(clock) else with_clock(time, clock)
     return None if is_blank(clock) else clock
 
@@ -136,6 +149,7 @@ def derived_id(content: str, time: datetime | None, copies: Counter[str]) -> str
 
 
 def _as_text(value: Any, field: str, located: Located) -> str:
+    value = unwrapped(value, field)
     if isinstance(value, str):
         return str(value)
     if is_blank(value):

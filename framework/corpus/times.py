@@ -1,5 +1,6 @@
 """Reading a column of times as people write them."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -41,6 +42,9 @@ def read_times(
     With `alone`, more rows are to come, so even 13/02/2024 does not settle whether the day is first. None stays None,
     and up to `unreadable` different values that are no dates become None.
     """
+    with contextlib.suppress(TypeError, ValueError, OverflowError, KeyError):
+        if all(value[4:5] == "-" for value in values):  # the usual case, which needs no care for each value
+            return [_in_utc(time) for time in map(datetime.fromisoformat, values)]
     times: dict[Any, datetime | None] = {None: None}
     refused: list[int] = []
     for row, value in enumerate(values):
@@ -51,7 +55,7 @@ def read_times(
                     day_first = _day_comes_first(values, where, alone) if day_first is None else day_first
                     text = _year_first(value.strip(), day_first)
                     time = _parse_unambiguous(text) or parse_written(text)
-                times[value] = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+                times[value] = _in_utc(time)
         except InputError:
             raise
         except AmbiguousZone as zone:
@@ -67,6 +71,10 @@ def read_times(
                 ) from None
             times[value] = None
     return [times[value] for value in values]
+
+
+def _in_utc(time: datetime) -> datetime:
+    return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
 
 
 def _parse_unambiguous(value: Any) -> datetime | None:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
@@ -25,7 +26,7 @@ class InputFile(OpenFile):
         """The user's `columns`, `dates` and `encoding`."""
         self.report = report
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """The file's extension, in lower case and ignoring that of any compression."""
         return files.suffix(self.path)

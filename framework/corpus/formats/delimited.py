@@ -13,7 +13,7 @@ from tdtlab.corpus.files import MAX_STORY_BYTES
 from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.corpus.formats.headers import HEADER_WITHIN_LINES, HeaderTest, header_test, highest_position, story_header
 from tdtlab.corpus.formats.unrecognised import apparent_kind
-from tdtlab.corpus.records import Located, with_positions
+from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report, quoted, refuse
 
@@ -42,8 +42,8 @@ class TextTable:
             name if name and name not in self.header[:column] else f"{name or 'column'} {column + 1}"
             for column, name in enumerate(self.header)
         ]
-        records = ((number, dict(zip(names, cells, strict=False))) for number, cells in self.rows)
-        return with_positions(self.name, self.unit, records)
+        where = f"{self.name}, {self.unit}"
+        return (Located(where, number, dict(zip(names, cells, strict=False))) for number, cells in self.rows)
 
 
 class Delimited(Format):
@@ -73,10 +73,8 @@ def story_table(
     start: list[str], rest: Iterator[str], name: object, layout: Layout, report: Report
 ) -> TextTable | None:
     """Read a table of stories, if its first lines hold the header or, with columns named by number, a whole row."""
-    if table := _below_header(start, rest, name, header_test(layout), report):
-        return table
     if not highest_position(layout):
-        return None
+        return _below_header(start, rest, name, header_test(layout), report)
     rows = {mark: list(_reader(start, mark, strict=False)) for mark in _SEPARATORS + _NO_SEPARATOR}
     separator = max(_SEPARATORS, key=lambda mark: _regularity(rows[mark], highest_position(layout)))
     if highest_position(layout) == 1 and _regularity(rows[separator], 2)[0] < 0.9 * sum(map(any, rows[separator])):

@@ -12,20 +12,12 @@ HeaderTest = Callable[[Sequence[str]], int]
 
 
 def header_test(layout: Layout) -> HeaderTest:
-    named = {field: name for field, name in layout.columns.items() if not position(name)}
-    by_name = layout.model_copy(update={"columns": named})
-
     def known_columns(cells: Sequence[str]) -> int:
-        if len(named) < len(layout.columns):  # then a row of stories is no header, even if its source is "Tweet"
-            is_numbered = len(cells) > 1 and "".join(cells) in {
-                "".join(map(str, range(len(cells) - n))) for n in (0, 1)
-            }
-            is_prose = any(len(cell.split()) > 4 for cell in cells)
-            return 0 if is_prose or len(cells) < highest_position(layout) else names_fields(cells) or is_numbered
-        fields = match_fields(dict.fromkeys(cells), by_name)
-        # "Title, My export" above the header names one column, but its other cell is no column name.
-        only_a_label = fields.keys() == {"title"} and any(len(cell.split()) > 2 for cell in cells)
-        is_a_story = any(len(cell.split()) > 8 for cell in cells) and len(fields) == 1 and not named
+        fields = match_fields(dict.fromkeys(cells), layout)
+        longest = max((len(cell.split()) for cell in cells), default=0)
+        # "Title, My export" above the header names one column, and so does a story whose source is "Tweet".
+        only_a_label = fields.keys() == {"title"} and longest > 2
+        is_a_story = len(fields) == 1 and longest > 8 and any(cell[:4].isdigit() for cell in cells)
         return 0 if only_a_label or is_a_story or not has_text(fields, layout) else len(fields)
 
     return known_columns
@@ -41,18 +33,25 @@ def story_header(rows: Sequence[Sequence[str]], layout: Layout) -> tuple[list[st
 
     Where columns are named by number, the table may have no header, and then its names are empty.
     """
-    test = header_test(layout)
-    for number, row in enumerate(rows, 1):
-        if test(row):
-            return list(row), number
-    if not (needed := highest_position(layout)):
-        return None
-    time = position(layout.columns.get("time", ""))
+    test, needed = header_test(layout), highest_position(layout)
     for number, row in enumerate(rows):
-        # A title above the table fills one cell, and a header in another language has no digit in the time's column.
-        is_title = len(row) > 1 and sum(map(bool, row)) < 2
-        if len(row) >= needed and any(row) and not is_title:
-            if time and row[time - 1] and not any(map(str.isdigit, row[time - 1])):
-                return list(row), number + 1
-            return [""] * len(row), number
+        cells = [cell.strip() for cell in row]
+        if not needed and test(cells):
+            return cells, number + 1
+        # A title above the table fills one cell.
+        is_whole = len(cells) >= needed or names_fields(cells) > 1
+        if needed and is_whole and sum(map(bool, cells)) >= min(2, len(cells)):
+            return (cells, number + 1) if _is_header(cells, layout) else ([""] * len(cells), number)
     return None
+
+
+def _is_header(cells: list[str], layout: Layout) -> bool:
+    """Judge the first whole row of a table whose columns are named by number. In doubt, it is a story."""
+    filled = list(filter(None, cells))
+    if len(filled) > 1 and filled == [str(number) for number in range(len(filled))]:  # as pandas numbers columns
+        return True
+    if any(len(cell.split()) > 4 or cell[:1].isdigit() for cell in cells):
+        return False
+    has_time = 0 < position(layout.columns.get("time", "")) <= len(cells)
+    is_named = any(name in cells for name in layout.columns.values())
+    return bool(names_fields(cells)) or is_named or (has_time and not any(map(str.isdigit, "".join(cells))))

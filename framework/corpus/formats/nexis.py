@@ -59,7 +59,8 @@ class Nexis(Format):
             self.description, self._text = "Nexis HTML", ""
             return bool(_IN_HTML.search(file.text))
         self.description, self._text = "Nexis text", ""
-        return file.suffix not in {".csv", ".tsv"} and _is_export(_tidied(file.start))
+        may_be = file.suffix not in {".csv", ".tsv"} and "ument" in file.start.lower()  # as all counters and ends have
+        return may_be and _is_export(_tidied(file.start))
 
     def records(self, file: InputFile) -> Iterator[dict[str, str]]:
         is_html = self.description == "Nexis HTML"

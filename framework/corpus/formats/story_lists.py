@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tdtlab.corpus.column_names import BODY_NAMES, PARENT, folded
-from tdtlab.corpus.columns import match_fields
-from tdtlab.corpus.nesting import DEEPEST_FIELD, flattened
+from tdtlab.corpus.columns import FieldSearch, match_fields
+from tdtlab.corpus.nesting import DEEPEST_FIELD
 from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report, quoted, refuse, some
@@ -43,11 +43,13 @@ class _StoryList(NamedTuple):
 class _Finder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._search = FieldSearch(layout)
+        self._is_plain: dict[tuple[str, ...], bool] = {}
         self._texts: dict[tuple[str, ...], list[str]] = {}
 
     def stories(self, located: Located, *, among_others: bool, levels: int = DEEPEST_FIELD) -> Iterator[Located]:
         """Yield an object if it is a story, or else the stories that it lists."""
-        listed = self._story_list(located, levels)
+        listed = None if self.is_plain_story(located.record) else self._story_list(located, levels)
         if listed is None:
             yield located
             return
@@ -58,19 +60,19 @@ class _Finder:
             if among_others and "id" in parent and "id" in record:
                 # Each group may number its stories from 1, or give them all its own id.
                 record["id"] = "" if record["id"] in {parent["id"], None} else f"{parent['id']}/{record['id']}"
-            record |= {PARENT: parent} if parent and PARENT not in record else {}
+            record |= {f"{PARENT}.{key}": value for key, value in parent.items()}
             yield from self.stories(item._replace(record=record), among_others=True, levels=levels - 1)
 
     def is_plain_story(self, record: Mapping[str, Any]) -> bool:
         """Whether any object with these keys is a story, whatever their values."""
-        keys = self._text_keys(record)
-        return any(key in record for key in keys) and (
-            self._has_body(record) or _LIST_NAMES.isdisjoint(map(folded, record))
-        )
+        if (is_plain := self._is_plain.get(keys := tuple(record))) is None:
+            may_list = not self._has_body(record) and not _LIST_NAMES.isdisjoint(map(folded, keys))
+            is_plain = self._is_plain[keys] = not may_list and any(key in record for key in self._text_keys(record))
+        return is_plain
 
     def _text_keys(self, record: Mapping[str, Any]) -> list[str]:
-        flat = flattened(record)
-        if (keys := tuple(flat)) not in self._texts:
+        flat, keys = self._search(record)
+        if keys not in self._texts:
             fields = match_fields(flat, self._layout)
             self._texts[keys] = fields.get("text", [])[:1] + fields.get("title", [])
         return self._texts[keys]
@@ -134,11 +136,8 @@ def stories_in_document(document: Any, name: object, layout: Layout) -> Iterator
 def stories_in_lines(objects: Iterable[Located], layout: Layout, report: Report = refuse) -> Iterator[Located]:
     """Yield the stories of a series of objects, each of which is a story or lists some."""
     finder = _Finder(layout)
-    is_plain: dict[tuple[str, ...], bool] = {}
     for located in objects:
-        if (keys := tuple(located.record)) not in is_plain:
-            is_plain[keys] = finder.is_plain_story(located.record)
-        if is_plain[keys]:
+        if finder.is_plain_story(located.record):
             yield located
             continue
         try:

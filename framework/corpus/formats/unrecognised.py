@@ -10,7 +10,6 @@ _ELEMENT = re.compile(r"<([A-Za-z][\w:.-]{0,40})")
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|body|div|p|table)\b", re.IGNORECASE)
 _WORD = "a Word document, but no export from Nexis"
 _BY_MEDIA_TYPE = {
-    "application/pdf": "a PDF. Download the stories again as Word or HTML",
     "application/zip": "a zip archive. Unpack it, and name the folder",
     "application/gzip": "compressed with gzip. Let its name end in .gz",
     "application/x-tar": "a tar archive. Unpack it, and name the folder",
@@ -28,9 +27,13 @@ def apparent_kind(file: InputFile) -> str:
         return "a Word document of the old kind. If it is from Nexis, save it from Word as .docx"
     if kind := markup_kind(file.start):
         return kind
-    media_type = "" if file.layout.encoding else file.guess["mime_type"] or ""
+    if file.start.startswith("%PDF-"):
+        return "a PDF. Download the stories again as Word or HTML"
+    if "\0" not in file.start:
+        return ""
+    media_type = file.guess["mime_type"] or ""
     if media_type == "application/octet-stream":
-        return "binary data" if "\0" in file.start and "\ufffd" in file.start else ""
+        return "binary data" if "\ufffd" in file.start else ""
     if media_type and not media_type.startswith("text/"):
         return _BY_MEDIA_TYPE.get(media_type, f"of the type {media_type}")
     return ""
