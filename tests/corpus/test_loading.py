@@ -84,6 +84,7 @@ SAVED = {
     "unicode.txt": table(separator="\t").encode("utf-16"),
     "piped.csv": table(separator="|", lineterminator="\n").encode(),
     "titled.csv": ("Title,Export of all our news\n,,,,\n\n" + table() + ",,,,\n\n").encode(),
+    "pasted.csv": f"```csv\n{table()}```\n".encode(),
     "hinted.csv": ("sep=;\n" + table(separator=";")).encode(),
     "renamed.csv": table(header=[" Article ID", "Published", "HEADLINE", "Body ", "Label"]).encode(),
 }

@@ -54,7 +54,8 @@ class Delimited(Format):
     description = "delimited text"
 
     def recognises(self, file: InputFile) -> bool:
-        return not apparent_kind(file)
+        # With no header, the first cell may be a body in HTML.
+        return not apparent_kind(file) or (file.suffix in self.suffixes and highest_position(file.layout) > 0)
 
     def records(self, file: InputFile) -> Iterable[Located]:
         lines = file.lines()
@@ -75,6 +76,7 @@ def story_table(
     """Read a table of stories, if its first lines hold the header or, with columns named by number, a whole row."""
     if not highest_position(layout):
         return _below_header(start, rest, name, header_test(layout), report)
+    start = ["\n" if line.startswith("```") else line for line in start]
     rows = {mark: list(_reader(start, mark, strict=False)) for mark in _SEPARATORS + _NO_SEPARATOR}
     separator = max(_SEPARATORS, key=lambda mark: _regularity(rows[mark], highest_position(layout)))
     if highest_position(layout) == 1 and _regularity(rows[separator], 2)[0] < 0.9 * sum(map(any, rows[separator])):
@@ -174,10 +176,14 @@ def _rows(
             reader = _reader(recorded_lines(), separator)
         if problem:
             report(InputError(f"{name}, line {number}: {problem}"))
-        elif any(map(str.strip, cells)) and cells != header:
+        elif any(map(str.strip, cells)) and cells != header and not _is_code_fence(cells):
             yield number, cells + [""] * (len(header) - len(cells))
         number += len(row_lines)
         row_lines.clear()
+
+
+def _is_code_fence(cells: list[str]) -> bool:
+    return len(cells) == 1 and cells[0].strip() == "```"
 
 
 def _are_unquoted_rows(lines: list[str], separator: str, width: int) -> bool:

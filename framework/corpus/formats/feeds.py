@@ -10,7 +10,7 @@ from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.errors import InputError
 from tdtlab.messages import warn
 
-_ROOT = re.compile(r"<(rss|(?:\w+:)?feed|rdf:RDF)[\s>]", re.IGNORECASE)
+_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.IGNORECASE)
 _IN_UTF8 = {"content-type": "application/xml; charset=utf-8"}
 
 
@@ -32,7 +32,7 @@ class Feed(Format):
         )
         self.description = "Atom" if parsed.get("version", "").startswith("atom") else "RSS"
         if problem := parsed.get("bozo_exception"):
-            if not re.search(rb"</(rss|(\w+:)?feed|rdf:RDF)\s*>", content, re.IGNORECASE):
+            if not re.search(rb"</(\w+:)?(rss|feed|RDF)\s*>", content, re.IGNORECASE):
                 raise InputError(f"{file.path} is a feed that is cut short. Download it again")
             warn(f"{file.path} is not well-formed XML ({problem}), and is read as far as it can be.")
         outlet = _plain(parsed.feed.get("title_detail"), file)
