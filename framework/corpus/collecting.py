@@ -40,7 +40,8 @@ def corpus_from_records(
         elif (row := first_row.setdefault(story.id, len(stories))) != len(stories):
             if not _is_repeat(story, stories[row]):
                 raise InputError(
-                    f"{located}: the id {quoted(story.id)} is also at {where(row)}. Each story needs its own"
+                    f"{located}: the id {quoted(story.id)} is also at {where(row)}. Each story needs its own, "
+                    "or else give --column id=none"
                 )
             reading.repeats += 1
             continue

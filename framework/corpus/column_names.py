@@ -24,7 +24,7 @@ BODY_NAMES = _names("""
     text body content article fulltext bodytext articletext maintext articlebody articlecontent storytext contenttext
     contenthtml plaintext texte contenu corps texteintégral inhalt volltext artikeltext texto contenido cuerpo conteúdo
     corpo testo contenuto tekst inhoud treść innehåll indhold innhold teksti szöveg obsah conținut текст содержание
-    κείμενο story tweet message
+    κείμενο story tweet message news
 """)
 SUMMARY_NAMES = _names("""
     summary description abstract openingtext leadparagraph lead shortdescription snippet excerpt teaser trailtext
@@ -32,15 +32,15 @@ SUMMARY_NAMES = _names("""
     sommario descrizione samenvatting opis описание
 """)
 _TITLES = """
-    title headline webtitle articletitle headlinetext titre titel überschrift schlagzeile título titular manchete titolo
-    kop tytuł rubrik overskrift tittel otsikko cím titulek nadpis titlu заголовок название τίτλος
+    title headline headlines webtitle articletitle headlinetext titre titel überschrift schlagzeile título titular
+    manchete titolo kop tytuł rubrik overskrift tittel otsikko cím titulek nadpis titlu заголовок название τίτλος
 """
 _TIMES = """
-    datetime timestamp date published publishedat publisheddate publishdate datepublished publicationdate pubdate
-    createdat datepublish webpublicationdate pubtime publishtime publishedtime publicationtime publishedon articledate
-    createdutc seendate datedepublication dateparution datum veröffentlicht erscheinungsdatum veröffentlichungsdatum
-    fecha fechadepublicación fechapublicación datapubblicazione datadepublicação datapublikacji publicatiedatum dato
-    päivämäärä дата датапубликации ημερομηνία data created day time
+    datetime timestamp dateunixtime date published publishedat publisheddate publishdate datepublished publicationdate
+    pubdate createdat datepublish webpublicationdate pubtime publishtime publishedtime publicationtime publishedon
+    articledate createdutc seendate datedepublication dateparution datum veröffentlicht erscheinungsdatum
+    veröffentlichungsdatum fecha fechadepublicación fechapublicación datapubblicazione datadepublicação datapublikacji
+    publicatiedatum dato päivämäärä дата датапубликации ημερομηνία data created day time
 """
 _SOURCES = """
     source sourcename outlet publisher publication medianame newspaper sourcedomain domain quelle zeitung journal fuente
@@ -55,7 +55,7 @@ FIELD_NAMES = {
     "topics": _names("topics topic labels label events event cluster"),
 }
 """The names that each field goes by, the preferred one first. Case, accents, spaces and punctuation are ignored."""
-DOUBTFUL_NAMES = {"story", "tweet", "message", "lead", "data", "created", "day", "veroffentlicht"}
+DOUBTFUL_NAMES = {"story", "news", "tweet", "message", "lead", "data", "created", "day", "veroffentlicht"}
 """These often mean something else, so their values must look right too."""
 CLOCK_NAMES = _names("time heure uhrzeit zeit hora ora tijd godzina tid время")
 """Beside a date, such a column holds the time of day."""

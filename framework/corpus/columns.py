@@ -162,6 +162,8 @@ def _by_name(keys: Sequence[_Key], names: list[str], record: Mapping[str, Any], 
 
 def _suits(key: _Key, value: Any) -> bool:
     """Whether a column of a doubtful name holds what its field should, as far as one value can tell."""
+    if key.name == "article" and str(value).isdigit():
+        return False
     if key.name not in DOUBTFUL_NAMES or value is None or (isinstance(value, str) and not value):
         return True
     if key.name in FIELD_NAMES["time"]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from tdtlab.errors import InputError
 
-_HTML = re.compile(r"</(?:p|div|a|b|i|em|strong|span|li|h[1-6]|td|body|blockquote)>|<(?:p|br ?/?)>|<img src=", re.I)
+_HTML = re.compile(r"</(?:p|div|a|b|i|em|strong|span|li|h[1-6]|td|body|blockquote)>|<(?:p|li|br ?/?)>|<img src=", re.I)
 _ENTITY_DECLARATION = re.compile(rb"<!ENTITY\s")
 _BLOCKS = frozenset(
     [

@@ -175,5 +175,6 @@ def topics_of(value: Any, located: Located) -> tuple[str, ...]:
             value = ast.literal_eval(value.strip())
     elif isinstance(value, str):
         value = TOPIC_SEPARATOR.split(value)
-    topics = value if isinstance(value, list | tuple) else [value]
+    listed = value if isinstance(value, list | tuple) else [value]
+    topics = [topic.get("name", topic.get("val", topic)) if isinstance(topic, dict) else topic for topic in listed]
     return tuple(dict.fromkeys(filter(None, (_as_text(topic, "topics", located).strip() for topic in topics))))

@@ -24,7 +24,8 @@ _NUMERIC_DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d
 _DATE_LIKE = re.compile(rf"(?:[^\W\d]{{2,12}}\.?,? )?(?:{_WRITTEN_DAY}|{_NUMERIC_DAY}|\d{{8}}T\d)")
 _DATE_IN_A_LINE = re.compile(rf"{_WRITTEN_DAY}|\d{{4}}[ ]?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]|\d{{4}}-\d\d-\d\d")
 _CLOCK_IN_A_LINE = re.compile(
-    r"\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?(?: (?:UTC|[A-Z]{2,3}[TZK])\b(?: ?[+-]\d\d?:?\d*)?)?"
+    r"\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?"
+    r"(?: (?:UTC|[A-Z]{2,3}[TZK]|[ECMP]T|(?:Eastern|Pacific|Central European) (?:\w+ )?Time)\b(?: ?[+-]\d\d?:?\d*)?)?"
 )
 _EXAMPLE = "such as 2024-03-31 or 2024-03-31T14:05:00+01:00"
 
@@ -93,7 +94,7 @@ def _parse_unambiguous(value: Any) -> datetime | None:
 
 def _parse_number(text: str) -> datetime:
     """Read a date in digits, a spreadsheet's day number or a Unix time. From 1973 to 2100 their sizes differ."""
-    number = float(text)
+    number, text = float(text), text.removesuffix(".0")
     for digits, form in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
         if len(text) == digits and text.isdigit() and "1800" <= text[:4] <= "2100":
             return datetime.strptime(text, form)

@@ -17,8 +17,15 @@ _OFFSET = re.compile(r"(?:(?<![A-Z])(?:GMT|UTC))? ?([+-])(\d\d?):?(\d\d)?(?: ?\(
 """It may be followed by the zone's name, as in JavaScript's dates, or by the year, as in Twitter's."""
 _ISO_DAY = re.compile(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)(?!\d)\.?")
 _NUMBER = re.compile(r"\d+")
-_PLACE = re.compile(r"[ \[(]+([A-Z][a-z]+(?:/[A-Z][\w-]+){1,2}|[ECMP]T)[\])]?$")
-_US_ZONES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
+_PLACE = re.compile(r"[ \[(]+([A-Z][a-z]+(?:/[A-Z][\w-]+){1,2}|[ECMP]T|(?:[A-Z][a-z]+ ){1,3}Time)[\])]?$")
+_PLACES = {
+    **dict.fromkeys(("ET", "Eastern Time"), "America/New_York"),
+    **dict.fromkeys(("CT", "Central Time"), "America/Chicago"),
+    **dict.fromkeys(("MT", "Mountain Time"), "America/Denver"),
+    **dict.fromkeys(("PT", "Pacific Time"), "America/Los_Angeles"),
+    "Central European Time": "Europe/Paris",
+}
+"""These name no offset, but a place with its summer time."""
 AMBIGUOUS_ZONE = re.compile(r"\b(?:IST|AST|ADT|GST|SST|AMT|WST|ECT|ACT)\b")
 """Each is used in several parts of the world. IST is India's, Israel's and Ireland's."""
 
@@ -61,7 +68,9 @@ def _without_zone(text: str) -> tuple[str, tzinfo | None]:
         return text[: offset.start()] + text[offset.end() :], zone
     if place := _PLACE.search(text):
         try:
-            return text[: place.start()], ZoneInfo(_US_ZONES.get(place[1], place[1]))
+            return text[: place.start()], ZoneInfo(
+                _PLACES.get(re.sub("Standard |Daylight |Summer ", "", place[1]), place[1])
+            )
         except (KeyError, OSError):
             raise ValueError from None
     if ambiguous := AMBIGUOUS_ZONE.search(text):

@@ -9,7 +9,8 @@ from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.corpus.times import date_within
 
 _MARK = re.compile(r"""<\w+[^<>]{0,200}class=["']?[^"'<>]{0,80}DocPublicationName""", re.IGNORECASE)
-_DOCUMENT_NUMBER = re.compile(r"\b[a-z]{2,12}·\d{8}·\S+")
+_DOCUMENT_NUMBER = re.compile(r"\b([a-z]{2,12}·(\d{8})·\S+)")
+_ISSUE = re.compile(r"\n|, no\. ")
 
 
 class Europresse(Format):
@@ -37,14 +38,20 @@ def _record(article: Any) -> dict[str, str]:
     title = next(iter(texts("titreArticleVisu") or texts("titreArticle")), "")
     sections = map(markup.text_of, article.iter("section"))
     body = "\n\n".join(texts("docOcurrContainer") or texts("DocText") or sections)
+    body = "" if texts("link-not-hosted") == [body] else body  # which only points to the publisher's site
     if not body and article.tag != "article":
         body = whole.partition(title)[2].partition("©")[0].strip() if title else whole
-    dates = map(date_within, [" ".join(texts("DocHeader")), *whole[:1000].splitlines()])
-    numbers = _DOCUMENT_NUMBER.findall(whole)
+    number, numbered_day = [("", ""), *_DOCUMENT_NUMBER.findall(whole)][-1]
+    # A monthly's header has no day. The date in the number is that of filing, which may be a day late.
+    dates = [
+        date_within(" ".join(texts("DocHeader"))),
+        numbered_day,
+        date_within(whole.partition(title or body or " ")[0]),
+    ]
     return {
-        "id": numbers[-1] if numbers else "",
+        "id": number,
         "date": next(filter(None, dates), ""),
         "title": " ".join(title.split()),
-        "source": "".join(texts("DocPublicationName")[:1]).partition("\n")[0],
-        "text": body,
+        "source": _ISSUE.split("".join(texts("DocPublicationName")[:1]))[0],
+        "text": "\n\n".join([*texts("rdp__subtitle"), body]).strip(),
     }

@@ -11,7 +11,7 @@ from tdtlab.corpus.times import date_within
 _XML = re.compile(r"<(?:\w+:)?(?:PPSResponse|ppsarticle\w*|accessionNo)[\s>]")
 _HTML = re.compile(r"""<div[^<>]{0,200}class=["'][^"'<>]{0,40}\barticle \w{2,4}Article\b""", re.IGNORECASE)
 _ARTICLE_CLASS = re.compile(r"\barticle \w{2,4}Article\b")
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d\b.{0,12}")
+_TIME_OF_DAY = re.compile(r"(\D{1,4} )?\d\d?:\d\d\b.{0,12}")
 _ACCESSION = re.compile(r"\b(?=\w*\d{8})[A-Za-z0-9]{20,25}$")
 
 
@@ -45,7 +45,10 @@ def _from_xml(article: Any) -> dict[str, str]:
     names = {"AN": "accessionNo", "HD": "headline", "SN": "sourceName", "BY": "byline", "SE": "sectionName"}
     names |= {"LA": "baseLanguage", "LP": "leadParagraph", "TD": "tailParagraphs"}
     fields = {code: text(name) for code, name in names.items()}
-    return _from_fields(fields) | {"id": fields["AN"], "date": text("publicationDate")}
+    return _from_fields(fields) | {
+        "id": fields["AN"],
+        "date": f"{text('publicationDate')} {text('publicationTime')}".strip(),
+    }
 
 
 def _indexed_fields(article: Any) -> dict[str, str]:
@@ -67,7 +70,7 @@ def _displayed_fields(article: Any) -> dict[str, str]:
         "HD": markup.text_of(divisions[headline]) if headline >= 0 else "",
         "BY": "".join(map(markup.text_of, markup.with_class(article, "author")[:1])),
         "PD": day,
-        "ET": time,
+        "ET": time if time[:1].isdigit() else "",
         "SN": later[0],
         "TD": "\n\n".join(map(markup.text_of, markup.with_class(article, "articleParagraph"))),
         "AN": markup.text_of(article)[-40:],

@@ -25,6 +25,8 @@ class Feed(Format):
         import feedparser
 
         content = file.text.strip().encode()
+        if b"<rss" in content[:20_000]:  # or feedparser would take a photo's caption for a body
+            content = content.replace(b"media:description", b"media:caption")
         markup.refuse_entities(content, file.path)
         # Given a stream, feedparser opens no file or address.
         parsed = feedparser.parse(
@@ -50,6 +52,8 @@ class Feed(Format):
             }
 
     def identity(self, record: Mapping[str, Any]) -> Hashable:
+        if "#" in record["id"] and record["url"]:  # the BBC adds a story's place in the feed to its guid
+            return record["id"].partition("#")[0], record["url"]
         if record["id"]:
             return record["id"], *record["url"].split("/")[2:3]  # with the site
         return record["url"], record["title"] or record["text"], record["date"]

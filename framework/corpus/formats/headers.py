@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tdtlab.corpus.columns import has_text, match_fields, names_fields, position
 from tdtlab.corpus.spec import Layout
+from tdtlab.corpus.times import looks_like_date
 
 HEADER_WITHIN_LINES = 50
 
@@ -17,7 +18,7 @@ def header_test(layout: Layout) -> HeaderTest:
         longest = max((len(cell.split()) for cell in cells), default=0)
         # "Title, My export" above the header names one column, and so does a story whose source is "Tweet".
         only_a_label = fields.keys() == {"title"} and longest > 2
-        is_a_story = len(fields) == 1 and longest > 8 and any(cell[:4].isdigit() for cell in cells)
+        is_a_story = len(fields) == 1 and "text" not in layout.columns and any(map(looks_like_date, cells))
         return 0 if only_a_label or is_a_story or not has_text(fields, layout) else len(fields)
 
     return known_columns

@@ -25,25 +25,28 @@ _LENGTH_LINE = re.compile(r"^(?:LENGTH|LONGUEUR|LÄNGE|LENGTE)\s?:\s*\d", re.IGN
 _PARAGRAPH_BREAK = re.compile(r"\n(?:[ \t]*\n)+")
 _LABEL = re.compile(r"([^\W\d][\w -]{1,24}?) ?:\s*")
 _COPYRIGHT = re.compile(r"Copyright\b|©|\(c\) ", re.IGNORECASE)
+_COPYRIGHT_ABOVE = re.compile(r"\A\s*Copyright\b.*\n(?:[ \t]*All Rights Reserved.*\n)?", re.IGNORECASE)
 
 _LABELS = {
-    "author": "byline auteur autor",
+    "author": "byline auteur autor signature",
     "section": "section rubrique rubrik",
+    "headline": "headline titre überschrift kop",
+    "lead": "highlight encart insert chapeau",
+    "body": "body text tekst article",
+    "other": "length longueur länge lengte dateline source edition series name bio guests anchors reporters",
     "language": "language langue sprache taal",
-    "headline": "headline titre überschrift",
-    "lead": "highlight encart insert",
-    "loaded": "load-date date-chargement date-de-chargement ladedatum",
-    "other": """
-        length longueur länge lengte dateline source edition series name guests anchors reporters distribution type
-        publication-type type-publication publikationstyp document-type journal-code code-revue zeitungs-code url
-        graphic graphique grafik subject sujet thema geographic localisation-geo country state city company société
-        person personne organization organisation ticker symbole-boursier industry secteur-activité correction
-        correction-date notes update origine-dépêche
+    "loaded": "load-date date-chargement date-de-chargement ladedatum update",
+    "indexing": """
+        distribution type publication-type type-publication publikationstyp pub-type document-type journal-code
+        code-revue zeitungs-code url graphic graphique grafik subject pub-subject sujet thema geographic
+        localisation-geo country state city company société person personne organization organisation ticker
+        symbole-boursier industry secteur-activité correction correction-date notes origine-dépêche
     """,
 }
+_AFTER_THE_BODY = {"language", "loaded", "indexing"}
 _FIELD_OF = {unaccented(label): field for field, labels in _LABELS.items() for label in labels.split()}
 _BODY_HEADINGS = {"Body", "Corps", "Texte", "Text", "Textkörper", "Hauptteil"}
-_TRAILER_HEADINGS = {"Classification", "Klassifizierung", "Klassifikation", "Graphic", "Graphique", "Grafik"}
+_TRAILER_HEADINGS = {"Classification", "Klassifizierung", "Klassifikation", "Graphic", "Graphique", "Grafik", "Notes"}
 _HEADER_PARAGRAPHS = 8
 
 
@@ -66,7 +69,7 @@ class Nexis(Format):
         is_html = self.description == "Nexis HTML"
         text = self._text or _tidied(markup.html_as_text(file.text, file.path) if is_html else file.text)
         if _COUNTER_LINE.search(text):
-            documents = [_classic(_paragraphs(document)) for document in _COUNTER_LINE.split(text)[1:]]
+            documents = [_classic(document) for document in _COUNTER_LINE.split(text)[1:]]
         else:
             lines = ([line.strip() for line in part.split("\n") if line.strip()] for part in _END_LINE.split(text))
             documents = [_uni(paragraphs) for paragraphs in lines if paragraphs]
@@ -107,29 +110,41 @@ def _is_date_line(paragraph: str) -> bool:
     return bool(day) and paragraph.find(day) <= 12 and not _COPYRIGHT.match(paragraph) and not _LABEL.match(paragraph)
 
 
-def _classic(paragraphs: list[str]) -> dict[str, str]:
+def _is_month_line(paragraph: str) -> bool:
+    """Whether it is the date of a monthly or a quarterly, which has no day."""
+    return bool(re.fullmatch(r"[^\d:]{3,25}(?:19|20)\d\d", paragraph)) and not _COPYRIGHT.match(paragraph)
+
+
+def _classic(document: str) -> dict[str, str]:
+    """The source comes first. The headline usually follows the date, but may stand before it or in a field."""
+    paragraphs = _paragraphs(_COPYRIGHT_ABOVE.sub("", document))
     start = paragraphs[:_HEADER_PARAGRAPHS]
-    labelled = next((row for row, each in enumerate(start) if _field(each, in_capitals=True)), None)
-    # A monthly has no day in its date, which is then still the second paragraph.
-    date = next((row for row, each in enumerate(start[:labelled]) if _is_date_line(each)), 1)
-    sources = [each for each in start[:date] if not _COPYRIGHT.match(each) and "://" not in each]
-    end_of_title = date + 2 if labelled is None else max(labelled, date + 1)
-    title = " ".join(each for each in paragraphs[date + 1 : end_of_title] if not _COPYRIGHT.match(each))
-    day = "".join(start[date : date + 1])
-    return _record(title, "".join(sources[-1:]), day, paragraphs[end_of_title:], in_capitals=True)
+    fields = (_field(each, in_capitals=True) for each in start)
+    labelled = next((row for row, field in enumerate(fields) if field and field[0] not in _AFTER_THE_BODY), None)
+    dates = [
+        row for row, each in enumerate(start[:labelled][:4]) if row and (_is_date_line(each) or _is_month_line(each))
+    ]
+    day = dates[0] if dates else 0
+    title = [each for each in start[1:day] if "://" not in each]
+    end = day + 1 + (day + 1 in dates and date_within(start[day + 1]) == start[day + 1])  # the date may be given twice
+    if not title:
+        # If the first label is far off, the body comes before it.
+        size = labelled - end if labelled is not None and labelled - end <= 2 else 1
+        title, end = start[end : end + size], end + size
+    return _record(" ".join(title), "".join(start[:1]), start[day] if day else "", paragraphs[end:], in_capitals=True)
 
 
 def _uni(paragraphs: list[str]) -> dict[str, str]:
     """The first document may follow a cover page, so the header is found by going back from its end."""
     ends = (row for row, each in enumerate(paragraphs) if each in _BODY_HEADINGS or _LENGTH_LINE.match(each))
     end = next(ends, min(len(paragraphs), _HEADER_PARAGRAPHS))
-    dates = (
-        row for row in reversed(range(max(0, end - 2 * _HEADER_PARAGRAPHS), end)) if _is_date_line(paragraphs[row])
-    )
+    header = range(end - 1, max(0, end - _HEADER_PARAGRAPHS - 1), -1)
+    dates = (row for is_date in (_is_date_line, _is_month_line) for row in header if is_date(paragraphs[row]))
     date = next(dates, 2)
-    title, source, day = [*[""] * 3, *paragraphs[: date + 1]][-3:]
+    first = 0 if date <= 4 else date - 2  # with no cover page before it, the headline may have several lines
+    title, (source, day) = paragraphs[first : max(0, date - 1)], ["", "", *paragraphs[: date + 1]][-2:]
     fields = [each for each in paragraphs[date + 1 : end] if _field(each, in_capitals=False)]
-    return _record(title, source, day, fields + paragraphs[max(end, date + 1) :], in_capitals=False)
+    return _record(" ".join(title), source, day, fields + paragraphs[max(end, date + 1) :], in_capitals=False)
 
 
 def _record(title: str, source: str, day: str, paragraphs: list[str], *, in_capitals: bool) -> dict[str, str]:
@@ -140,12 +155,13 @@ def _record(title: str, source: str, day: str, paragraphs: list[str], *, in_capi
     start = start if in_capitals else next(headings, start - 1) + 1
     end = max(start, _end_of_body(paragraphs, fields))
     values = dict(filter(None, fields[end:] + fields[:start]))
+    body = [field[1] if field and field[0] == "body" else each for each, field in zip(paragraphs, fields, strict=True)]
     return {
         "date": date_within(day) or date_within(values.get("loaded", "")),
-        "title": title or values.get("headline", ""),
+        "title": values.get("headline") or title,
         "source": source,
         **{name: values.get(name, "") for name in ("author", "section", "language")},
-        "text": "\n\n".join(filter(None, [values.get("lead"), *paragraphs[start:end]])),
+        "text": "\n\n".join(filter(None, [values.get("lead"), values.get("body"), *body[start:end]])),
     }
 
 

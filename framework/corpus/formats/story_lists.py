@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tdtlab.corpus.column_names import BODY_NAMES, PARENT, folded
-from tdtlab.corpus.columns import FieldSearch, match_fields
-from tdtlab.corpus.nesting import DEEPEST_FIELD
+from tdtlab.corpus.columns import FieldSearch, has_text, match_fields
+from tdtlab.corpus.nesting import DEEPEST_FIELD, flattened
 from tdtlab.corpus.records import Located
 from tdtlab.corpus.spec import Layout
 from tdtlab.errors import InputError, Report, quoted, refuse, some
@@ -127,9 +127,34 @@ def _objects(items: list[Any], where: str) -> Iterator[Located]:
         yield Located(where, number, item)
 
 
+def _as_rows(document: dict[str, Any], layout: Layout) -> list[Any] | None:
+    """Return the stories of an object that holds a table by its columns, as pandas writes it, or by its ids."""
+    parts = list(document.values())
+    if len(parts) < 2:
+        return None if parts else []
+    if has_text(match_fields(dict.fromkeys(document), layout), layout):
+        columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in parts]
+        if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+            return [{name: column[row] for name, column in zip(document, columns, strict=True)} for row in columns[0]]
+    elif all(isinstance(part, dict) and has_text(match_fields(part, layout), layout) for part in parts):
+        return [{"id": id} | part for id, part in document.items()]
+    return None
+
+
+def _api_refusal(document: dict[str, Any], layout: Layout) -> str:
+    """Return the `message` of a document that has nothing else of a story."""
+    flat = flattened(document)
+    fields = match_fields(flat, layout)
+    is_alone = list(fields) == ["text"] and not any(isinstance(value, list) for value in flat.values())
+    return str(flat[fields["text"][0]]) if is_alone and fields["text"][0].endswith("message") else ""
+
+
 def stories_in_document(document: Any, name: object, layout: Layout) -> Iterator[Located]:
-    if isinstance(document, list):
-        return stories_in_lines(_objects(document, f"{name}, item"), layout)
+    rows = document if isinstance(document, list) else _as_rows(document, layout)
+    if rows is not None:
+        return stories_in_lines(_objects(rows, f"{name}, item"), layout)
+    if refusal := _api_refusal(document, layout):
+        raise InputError(f"{name} holds no stories, but an API's message: {quoted(refusal, 200)}")
     return _Finder(layout).stories(Located(str(name), 0, document), among_others=False)
 
 
