@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdtlab.errors import InputError
 from tdtlab.interfaces import Floats
 from tdtlab.models.network import Network
 
@@ -23,11 +22,8 @@ def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, members: int, p
 
     Each member draws its own rows by the roots of their weights, which leaves weights that differ less.
     """
-    try:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.neural_network import MLPClassifier, MLPRegressor
-    except ImportError:
-        raise InputError('training needs scikit-learn. In a clone of tdtlab, run: pip install ".[train]"') from None
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     mean, deviation = inputs.mean(axis=0, dtype=float), inputs.std(axis=0, dtype=float) + 1e-6
     deviation[np.ptp(inputs, axis=0) == 0] = np.inf  # or else its untrained weights would be scaled up a millionfold

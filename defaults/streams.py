@@ -54,7 +54,7 @@ def _label(story: Story) -> str:
 
 def _one_language(corpus: Corpus, chance: random.Random) -> Corpus:
     """Shared terms cannot link the languages of a set, so usually only one is kept."""
-    languages = [(story.extra or {}).get("language") for story in corpus.stories]
+    languages = [story.language for story in corpus.stories]
     kept = chance.choice(languages)
     if chance.random() < 0.1:
         return corpus

@@ -39,7 +39,7 @@ __all__ = [
     "kernel",
 ]
 
-Need = Literal["times", "text", "word order", "background"]
+Need = Literal["times", "text", "word order", "background", "columns"]
 
 UNCLUSTERED = -1
 """The cluster of a story that a detector declares off-topic for everything."""
@@ -93,6 +93,10 @@ class Method(Configurable, ABC):
     def needs(self) -> dict[Need, str]:
         """What the data must have for these parameters, each with the setting that calls for it."""
         return {need: why for part in parts_of(self, Method) for need, why in part.needs().items()}
+
+    def models(self) -> dict[str, str]:
+        """The pretrained models that it uses, each with its revision, for the run folder."""
+        return {name: revision for part in parts_of(self, Method) for name, revision in part.models().items()}
 
     def trained_on(self) -> frozenset[str]:
         """The `sample_fingerprints` of each corpus that its weights were learned from. Results on those are marked."""
@@ -177,6 +181,14 @@ class Tracker(Method):
     def explain(self, story: Block) -> tuple[Ints, Floats] | None:
         """The terms of a block of one story, not yet scored, and what each would add to its score."""
         return None
+
+    def learn(self, story: Block, on_topic: bool) -> bool:
+        """Learn the true label of a block of one story that it has scored, and return True.
+
+        Supervised tracking calls it for each accepted story, and `feedback` for each confirmed or rejected one. A
+        tracker that returns False is trained again with the story, and may then `take_over`.
+        """
+        return False
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
         """After feedback or a new seed, keep what the topic's `earlier` tracker learned from the stream, if it can.
@@ -263,10 +275,20 @@ class Encoder(Configurable, ABC):
     """Turns texts into dense vectors, for a method's `encoder` parameter. Load a model on first use."""
 
     _registry: ClassVar = ENCODERS
+    reads_columns: ClassVar[bool] = False
+    """Whether `embed_stories` needs the stories' other columns."""
 
     @abstractmethod
     def embed(self, texts: Sequence[str]) -> Floats:
         """A row for each text, which must not depend on the other texts."""
+
+    def embed_stories(self, stories: Block) -> Floats:
+        """A row for each story, by default from its title and text."""
+        return self.embed(stories.texts)
+
+    def models(self) -> dict[str, str]:
+        """The pretrained models that it uses, each with its revision."""
+        return {}
 
     @property
     def digest(self) -> str:

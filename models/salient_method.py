@@ -1,42 +1,30 @@
 """What tdtlab's own methods share: their story vectors, the notes on the stream, and the encoder."""
 
-import os
 from abc import abstractmethod
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import BeforeValidator
 
 from tdtlab.interfaces import Block, Encoder, Method, Need, Parameter
-from tdtlab.models.onnx_encoder import DEFAULT_ENCODER, OnnxEncoder
+from tdtlab.models.encoders import chosen_encoder, encoder_named
+from tdtlab.models.onnx_encoder import DEFAULT_ENCODER
 from tdtlab.models.salience import Salience
 from tdtlab.models.surroundings import Surroundings
-from tdtlab.registry import ENCODERS
-from tdtlab.settings.configurable import instance_of
 from tdtlab.text.context import Context
 
 _STORIES_IN_A_DAY = 20
-
-
-def _chosen_encoder(value: Any) -> Any:
-    """Read the `encoder` parameter as a plugin's instance, or else the name or folder of an ONNX model."""
-    word = str(value).casefold()
-    if word in {"true", "yes", "on", "false", "no", "off", "none"}:
-        return DEFAULT_ENCODER if word in {"true", "yes", "on"} else None
-    if not isinstance(value, str) or value in ENCODERS:
-        return instance_of(Encoder, value)
-    return os.path.abspath(value) if os.path.isdir(value) else value  # noqa: PTH100, PTH112
 
 
 class SalientMethod(Method):
     """A method that works on `Salience` vectors and the notes of `Surroundings`."""
 
     noted_neighbours: ClassVar[int] = 0
-    encoder: Annotated[str | Encoder | None, BeforeValidator(_chosen_encoder)] = Parameter(
+    encoder: Annotated[str | Encoder | None, BeforeValidator(chosen_encoder)] = Parameter(
         None,
-        "A sentence encoder to use beside the terms: a plugin, an ONNX model's hub name or folder, or true for "
-        f"{DEFAULT_ENCODER}.",
+        "A sentence encoder to use beside the terms: a model's hub name or folder, column:NAME, a plugin, an object "
+        f"with `encode`, or true for {DEFAULT_ENCODER}.",
     )
     statistics = "incremental"
 
@@ -46,8 +34,14 @@ class SalientMethod(Method):
         """How it weights terms."""
 
     def context(self) -> Context:
-        encoder = OnnxEncoder(model=self.encoder) if isinstance(self.encoder, str) else self.encoder
-        return Surroundings(self._label, self.salience, encoder, neighbours=self.noted_neighbours)
+        return Surroundings(self._label, self.salience, self._encoder, neighbours=self.noted_neighbours)
+
+    def models(self) -> dict[str, str]:
+        return self._encoder.models() if self._encoder else {}
+
+    @property
+    def _encoder(self) -> Encoder | None:
+        return encoder_named(self.encoder) if isinstance(self.encoder, str) else self.encoder
 
     def noted(self, stories: Block, name: str) -> np.ndarray:
         """One of the notes that `Surroundings` made for this method."""
@@ -60,6 +54,8 @@ class SalientMethod(Method):
 
     def needs(self) -> dict[Need, str]:
         encoded: dict[Need, str] = {"text": "an encoder"} if self.encoder else {}
+        if isinstance(self.encoder, Encoder) and self.encoder.reads_columns:
+            encoded["columns"] = "an encoder"
         return super().needs() | encoded
 
 

@@ -65,7 +65,7 @@ class Surroundings(Context):
         """Embeddings less the mean of the stream so far, which takes out what all news has in common."""
         if self._encoder is None:
             return np.zeros((len(stories), 0), np.float32)
-        embeddings = np.array(self._encoder.embed(stories.texts), float)
+        embeddings = np.array(self._encoder.embed_stories(stories), float)
         self._embedding_sum = grown(self._embedding_sum, embeddings.shape[1])
         for embedding, length in zip(embeddings, stories.lengths, strict=True):
             if arriving and length:

@@ -12,7 +12,11 @@ Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Worker processes
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
 Columns = Annotated[
     list[str] | None,
-    Option("--column", metavar="FIELD=NAME", help="The column that holds id, text, title, time, source or topics."),
+    Option(
+        "--column",
+        metavar="FIELD=NAME",
+        help="The column that holds id, text, title, time, source, language or topics.",
+    ),
 ]
 Dates = Annotated[str | None, Option(metavar="day-first|month-first", help="How to read a date such as 01/02/2024.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The text encoding, if it is guessed wrongly.")]

@@ -53,6 +53,7 @@ FIELD_NAMES = {
     "time": _names(_TIMES),
     "source": _names(_SOURCES),
     "topics": _names("topics topic labels label events event cluster"),
+    "language": _names("language lang languagecode langue sprache idioma lingua taal język язык"),
 }
 """The names that each field goes by, the preferred one first. Case, accents, spaces and punctuation are ignored."""
 DOUBTFUL_NAMES = {"story", "news", "tweet", "message", "lead", "data", "created", "day", "veroffentlicht"}

@@ -183,7 +183,7 @@ def has_text(fields: Collection[str], layout: Layout) -> bool:
 
 def other_keys(keys: Iterable[str], fields: Fields) -> list[str]:
     """List the columns that a method may read besides a story's fields: all that are not named like labels."""
-    used = {keys[0] for keys in fields.values()}
+    used = {keys[0] for field, keys in fields.items() if field != "language"}
     shown = (key for key in keys if folded(key) not in HIDDEN_FROM_METHODS and not key.startswith(f"{PARENT}."))
     return [key for key in shown if key not in used]
 

@@ -85,6 +85,8 @@ class Story(NamedTuple):
     medium: str = ""
     """One of MEDIA, where it is known."""
     span: SourceSpan | None = None
+    language: str = ""
+    """As its column gives it, such as "fr" or "French"."""
     extra: Mapping[str, Any] | None = None
     """The user's other columns, which a method may read. None of them holds labels."""
     as_given: Mapping[str, Any] | None = None
@@ -172,6 +174,10 @@ class Corpus:
         ]
         segments = self.segments.digest if self.segments else None
         return digest(stories, segments, *(part.astype("<i8") for part in counts))
+
+    @cached_property
+    def languages_digest(self) -> str:
+        return digest([story.language for story in self.stories])
 
     @cached_property
     def columns_digest(self) -> str:

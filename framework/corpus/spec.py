@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from tdtlab.settings.parameters import OneOrMore, Options, Parameter
 
-FieldName = Literal["id", "text", "title", "time", "source", "topics"]
+FieldName = Literal["id", "text", "title", "time", "source", "topics", "language"]
 IN_MEMORY = "(in memory)"
 
 
@@ -61,6 +61,7 @@ class Condition(Options):
         "reference", "Broadcasts cut into stories rightly, or by a program."
     )
     medium: Literal["all", "newswire", "broadcast"] = Parameter("all", "Count errors on these stories only.")
+    story_language: str = Parameter("all", "Count errors only on the stories in this language.")
 
 
 class Simulation(Options):

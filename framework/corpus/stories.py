@@ -31,8 +31,8 @@ _PYTHON_LIST = re.compile(r"""\[(\s*('[^']*'|"[^"]*"|\d+)\s*,)*\s*('[^']*'|"[^"]
 _CUT_SHORT = re.compile(r"\s?\[\+\d+ chars\]$")
 """How NewsAPI ends a body of which it gives only the start."""
 _SAMPLE_RECORDS = 20
-_UNLABELLED = Story("")[6:-2]
-"""The fields between `topics` and `extra`. Giving all fields by position halves the time that a story takes."""
+_UNLABELLED = Story("")[6:-3]
+"""The fields between `topics` and `language`. Giving all fields by position halves the time that a story takes."""
 
 
 class Shape(NamedTuple):
@@ -40,7 +40,7 @@ class Shape(NamedTuple):
 
     fields: Fields
     first_keys: tuple[Any, ...]
-    """The preferred key of the id, text, title, source, time and topics, or None."""
+    """The preferred key of the id, text, title, source, time, topics and language, or None."""
     others: list[str]
     """The keys that a method may read besides."""
     sample: list[Mapping[str, Any]]
@@ -69,7 +69,7 @@ class StoryMaker:
         fields, first_keys, others, sample = self.shapes.get(keys) or self._new_shape(keys, flat, located)
         if len(sample) < _SAMPLE_RECORDS:
             sample.append(flat)
-        id_key, text_key, title_key, source_key, time_key, topics_key = first_keys
+        id_key, text_key, title_key, source_key, time_key, topics_key, language_key = first_keys
         value = flat.get
         id, text, title, source = value(id_key, ""), value(text_key, ""), value(title_key, ""), value(source_key, "")
         if not type(id) is type(text) is type(title) is type(source) is str:
@@ -87,6 +87,7 @@ class StoryMaker:
         if time_key and ("clock" in fields or type(time) is not str or not time.strip()):
             time = _time(flat, fields)
         topics = topics_of(flat[topics_key], located) if topics_key else ()
+        language = tag if language_key and type(tag := flat[language_key]) is str else ""
         if text_key and flat is not record:
             record = without(record, text_key)
         extra = {key: record[key] for key in others} if others else None
@@ -95,13 +96,15 @@ class StoryMaker:
             as_given = dict(record)
             as_given.pop(id_key, None)
             as_given.pop(text_key, None)
-        return Story._make((id.strip(), text, title, time, source, topics, *_UNLABELLED, extra, as_given))
+        return Story._make((id.strip(), text, title, time, source, topics, *_UNLABELLED, language, extra, as_given))
 
     def _new_shape(self, keys: tuple[str, ...], flat: Mapping[str, Any], located: Located) -> Shape:
         fields = match_fields(flat, self.layout)
         if not has_text(fields, self.layout) and not (self._allow_empty and {"id", "time"} & fields.keys()):
             raise self._no_text(str(located), list(flat))
-        first_keys = (fields.get(field, [None])[0] for field in ("id", "text", "title", "source", "time", "topics"))
+        first_keys = (
+            fields.get(field, [None])[0] for field in ("id", "text", "title", "source", "time", "topics", "language")
+        )
         shape = Shape(fields, tuple(first_keys), other_keys(located.record, fields), [])
         return self.shapes.setdefault(keys, shape)
 

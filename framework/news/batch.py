@@ -84,5 +84,7 @@ def background_corpus(background: Any, layout: Layout) -> Corpus | None:
     if not batch.corpus:
         raise InputError(f"the background {batch.corpus.name} holds no stories")
     with_text = map(batch.story, range(len(batch.corpus)))
-    stories = [Story(story.id, story.text, story.title, extra=story.extra) for story in with_text]
+    stories = [
+        Story(story.id, story.text, story.title, language=story.language, extra=story.extra) for story in with_text
+    ]
     return Corpus(batch.corpus.name, stories, batch.corpus.counts)

@@ -91,7 +91,8 @@ def _story_columns(story: Story, taken: Container[str]) -> Row:
     """Return a story's columns but its text. One whose name is taken gets `story_` in front."""
     columns = story.as_given
     if columns is None:
-        fields = {"time": story.time, "title": story.title, "source": story.source, "topics": list(story.topics)}
+        fields: Row = {"time": story.time, "title": story.title, "source": story.source, "topics": list(story.topics)}
+        fields["language"] = story.language
         columns = {key: value for key, value in fields.items() if value} | dict(story.extra or {})
     return {_free_name(key, columns) if key.lower() in taken else key: value for key, value in columns.items()}
 

@@ -15,9 +15,9 @@ from tdtlab.news.state.store import Store, stored_story
 from tdtlab.news.time.clock import SETTLING_STORIES
 from tdtlab.news.time.notices import REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline
-from tdtlab.plugins.driving import check_needs
+from tdtlab.plugins.driving import check_needs, reads_columns
 from tdtlab.plugins.files import loaded_plugins
-from tdtlab.plugins.versions import classes_of, code_version, has_foreign_code
+from tdtlab.plugins.versions import classes_of, code_version
 from tdtlab.stopping import on_stop
 
 _SNAPSHOT_EVERY = 20_000
@@ -56,7 +56,7 @@ class Session:
         self._modules = {kind.__module__ for kind in classes_of(method)}
         self._saved_at, self._is_new = 0, not stored
         if store:
-            store.keeps_columns = has_foreign_code(method)
+            store.keeps_columns = reads_columns(method)
         if store and stored:
             self._resume(store, engine_class, method)
         else:

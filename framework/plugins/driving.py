@@ -97,7 +97,7 @@ def check_needs(method: Method, stream: Corpus, background: Corpus | None, ignor
         "background": "" if background else "has no background",
     }
     for need, setting in method.needs().items():
-        if lacks[need] and need not in ignored:
+        if lacks.get(need) and need not in ignored:
             raise Unsupported(f"{stream.name} {lacks[need]}, which rules out {setting}")
     if not has_text and not (method.stopping and method.stemming):
         raise Unsupported(f"{stream.name} has only term counts, so stopping and stemming cannot be changed")
@@ -123,6 +123,11 @@ def statistics_of(method: Method, background: Corpus | None) -> StatisticsKind:
     return usual if method.statistics == "auto" else method.statistics
 
 
+def reads_columns(method: Method) -> bool:
+    """Few built-ins read a story's other columns, so for the rest they are not carried."""
+    return has_foreign_code(method) or "columns" in method.needs()
+
+
 def new_reader(
     method: Method,
     background: Corpus | None,
@@ -131,13 +136,13 @@ def new_reader(
     *,
     with_columns: bool = False,
 ) -> StreamReader:
-    """A reader of the method's stream. No built-in reads the other columns, so for those they are not carried."""
+    """A reader of the method's stream."""
     return StreamReader(
         analyser or Analyser(**analyser_settings(method)),
         statistics or statistics_of(method, background),
         background,
         method.context(),
-        with_columns=with_columns or has_foreign_code(method),
+        with_columns=with_columns or reads_columns(method),
     )
 
 

@@ -38,8 +38,17 @@ def code_version(plugins: Sequence[Configurable], files: Sequence[PluginFile], *
     foreign = any(map(dependencies.is_foreign, modules))
     # A class that was made inside a function may depend on more than its file says.
     importable = all(getattr(sys.modules.get(each.__module__), each.__qualname__, None) is each for each in classes)
-    known = all(digests) and importable and (not foreign or all(map(has_plain_parameters, plugins)))
+    known = (
+        all(digests)
+        and importable
+        and all(map(has_plain_parameters, plugins if foreign else filter(_has_helpers, plugins)))
+    )
     return CodeVersion(storage.digest(digests, list(map(repr, classes))) if known else None, foreign)
+
+
+def _has_helpers(plugin: Configurable) -> bool:
+    """A built-in's helper may hold a user's object, as an encoder does."""
+    return bool(plugin.helpers())
 
 
 def _module_digest(module: str, files: Sequence[PluginFile]) -> str | None:

@@ -10,7 +10,7 @@ import copy
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -28,7 +28,15 @@ from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import Parameter, SettingError
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
 from tdtlab.tasks.topic_keywords import KeywordSource, keyword_story, keyword_tracker, queries_for
-from tdtlab.tasks.topic_splits import TARGETS_NEEDED, TopicSplit, judged_name, split_after_candidates, split_as_listed
+from tdtlab.tasks.topic_splits import (
+    TARGETS_NEEDED,
+    Seeding,
+    TopicSplit,
+    judged_name,
+    split_after_candidates,
+    split_as_listed,
+    splits_by_language,
+)
 
 TEST_START = "test-start"
 """Under NIST's rules, the fact that holds the position at which each topic's test starts."""
@@ -54,6 +62,12 @@ class Tracking(Task):
         None,
         "Testing starts after this many of a topic's stories: by default 4, or 16 if any nt is over 4.",
         at_least=1,
+    )
+    draw: int | None = Parameter(
+        None, "Seeds a random choice of the training stories among the candidates. `repeats` sets it.", at_least=0
+    )
+    languages: Literal["any", "same", "other"] = Parameter(
+        "any", "same and other train a topic in each language in turn, and score it on that one or on the rest."
     )
 
     def check_parameters(self) -> None:
@@ -88,22 +102,30 @@ class Tracking(Task):
         candidates = self.candidates or usual_candidates(nt)
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
+        if self.draw is not None and (nt == candidates or stream.listed_topics):
+            raise InputError(
+                f"with Nt {nt} there is no choice among {nt if stream.listed_topics else candidates} candidates to "
+                "draw from. Set the condition `candidates` higher, and use no index"
+            )
+        if self.languages != "any" and not any(story.language for story in stream.stories):
+            raise Unsupported(f"{stream.name} has no `language` column, which `languages: {self.languages}` needs")
         names = [
             name
             for name in stream.listed_topics or stream.topic_rows
             if split.tracked_topics is None or judged_name(stream, name) in split.tracked_topics
         ]
         if stream.listed_topics:
-            made = [split_as_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names]
+            listed = (split_as_listed(stream, name, stream.listed_topics[name], nt, off_topic) for name in names)
+            made = [[topic] if topic else [] for topic in listed]
             needed = f"{nt} listed training stories"
         else:
-            made = [split_after_candidates(stream, name, nt, off_topic, candidates) for name in names]
+            made = [self._splits_of(stream, name, Seeding(nt, off_topic, candidates, self.draw)) for name in names]
             needed = (
                 f"{candidates} English stories and a later file"
                 if stream.nist_rules
                 else f"{candidates + TARGETS_NEEDED} stories"
             )
-        small = [name for name, topic in zip(names, made, strict=True) if topic is None]
+        small = [name for name, own in zip(names, made, strict=True) if not own]
         if len(small) == len(names):
             found = (
                 f"{len(small):,} smaller ones. See the condition `candidates`"
@@ -114,8 +136,13 @@ class Tracking(Task):
         notes = [f"not tracked, having under {needed}: {some(small)}"] if small else []
         if any(listed.variable_nt for listed in stream.listed_topics.values()):
             notes.append("Nt is V, so each topic trains on all the stories that its index lists, whatever `nt` is")
-        topics = [topic for topic in made if topic]
+        topics = [topic for own in made for topic in own]
         return topics if self.nt else [topic._replace(on_topic=topic.on_topic[:0]) for topic in topics], notes
+
+    def _splits_of(self, stream: Corpus, name: str, rule: Seeding) -> list[TopicSplit]:
+        if self.languages != "any":
+            return splits_by_language(stream, name, rule, across=self.languages == "other")
+        return list(filter(None, [split_after_candidates(stream, name, rule)]))
 
     def parts(self, count: int) -> list[Self]:
         parts, size = [], math.ceil(len(self.splits) / count)

@@ -1,14 +1,16 @@
 """From text to integer terms: words, stopping, stemming and counting."""
 
 from collections.abc import Iterable, Iterator
-from itertools import compress
+from itertools import chain, compress, groupby
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Ints, grown
+from tdtlab.arrays import Bools, Ints, grown, offsets
 from tdtlab.compiled import kernel
-from tdtlab.corpus.model import Corpus
+from tdtlab.corpus.model import Corpus, Story
 from tdtlab.text.bags import STOPPED, Bags, join_bags
+from tdtlab.text.languages import language_named
+from tdtlab.text.names import linking_terms
 from tdtlab.text.scanner import Scanner
 from tdtlab.text.words import capitalised, caseless, stemmer_name, stems_of, stop_words, written_words_and_breaks
 
@@ -30,20 +32,21 @@ class Analyser:
     ) -> None:
         self.vocabulary: list[str] = []
         self.stemmer = stemmer_name(language) if stemming else None
-        self._word_order = word_order
-        self._stop_words = stop_words(language) if stopping else frozenset()
+        self._language, self._stopping, self._stemming, self._word_order = language, stopping, stemming, word_order
         self._stems = Scanner()
         self._tally = np.zeros(1, np.int64)
-        self._forget_chunks()
+        self._lexicons: dict[str, _Lexicon] = {}
 
-    def analyse(self, texts: Iterable[str]) -> Bags:
-        return join_bags([self._analyse_batch(batch) for batch in _batches(texts)])
+    def analyse(self, texts: Iterable[str], language: str = "") -> Bags:
+        """`language` is the one that the texts name for themselves, if they do."""
+        return join_bags([self._analyse_batch(batch, language) for batch in _batches(texts)])
 
     def bags(self, corpus: Corpus) -> Bags:
         """Analyse a corpus. One that comes as counts keeps its columns as terms."""
         counts = corpus.counts
         if counts is None:
-            return self.analyse(story.full_text for story in corpus.stories)
+            runs = groupby(corpus.stories, self.own_language) if self.languages(corpus) else [("", corpus.stories)]
+            return join_bags([self.analyse((story.full_text for story in run), language) for language, run in runs])
         self.vocabulary.extend(f"#{column}" for column in range(len(self.vocabulary), counts.shape[1]))
         return Bags(
             counts.indptr.astype(np.int64),
@@ -52,44 +55,85 @@ class Analyser:
             names=np.zeros(counts.nnz, bool),
         )
 
-    def _forget_chunks(self) -> None:
-        self._scanner = Scanner()
-        self._chunk_count = 0
-        self._chunk_indptr = np.zeros(1, np.uint32)
-        self._chunk_terms = np.zeros(1, np.int32)
+    def own_language(self, story: Story) -> str:
+        """The language that a story names, or nothing if that makes no difference to its terms."""
+        language = language_named(story.language)
+        return "" if language == self._language == "english" else language
 
-    def _analyse_batch(self, texts: list[bytes]) -> Bags:
-        if self._scanner.size > _SCANNER_BYTES:
-            self._forget_chunks()
-        chunks, starts, new_chunks = self._scanner.scan(texts)
+    def languages(self, corpus: Corpus) -> list[str] | None:
+        """Each story's `own_language`, unless none has one."""
+        languages = [self.own_language(story) if story.language else "" for story in corpus.stories]
+        return languages if any(languages) else None
+
+    def _analyse_batch(self, texts: list[bytes], language: str) -> Bags:
+        if language not in self._lexicons or self._lexicons[language].scanner.size > _SCANNER_BYTES:
+            self._lexicons[language] = _Lexicon()
+        lexicon = self._lexicons[language]
+        chunks, starts, new_chunks = lexicon.scanner.scan(texts)
         if new_chunks:
-            self._learn(new_chunks)
-        sequence_indptr, sequence = _expand_chunks(chunks, starts, self._chunk_indptr, self._chunk_terms)
-        bags = Bags(*_count(sequence_indptr, sequence, self._tally))
-        return bags._replace(sequence_indptr=sequence_indptr, sequence=sequence >> 1) if self._word_order else bags
+            self._learn(lexicon, new_chunks, language)
+        counted = written = _expand_chunks(chunks, starts, lexicon.indptr, lexicon.terms)
+        if _links_names(language):
+            is_link = _expand_chunks(chunks, starts, lexicon.indptr, lexicon.links)[1] > 1
+            is_capitalised = counted[1] & 1 > 0
+            counted, written = _only(*counted, ~is_link | is_capitalised), _only(*written, ~is_link)
+        bags = Bags(*_count(*counted, self._tally))
+        return bags._replace(sequence_indptr=written[0], sequence=written[1] >> 1) if self._word_order else bags
 
-    def _learn(self, chunks: list[bytes]) -> None:
-        """Record the terms of each new chunk: twice the term's number, plus 1 if its spelling has a capital."""
+    def _learn(self, lexicon: "_Lexicon", chunks: list[bytes], language: str) -> None:
+        """Record the terms of each new chunk."""
         words, capitals, sizes = _words_of(chunks)
-        is_kept = ~np.fromiter(map(self._stop_words.__contains__, words), bool, len(words))
+        stopped = stop_words(language or self._language) if self._stopping else frozenset()
+        is_kept = ~np.fromiter(map(stopped.__contains__, words), bool, len(words))
         kept = words[is_kept].tolist()
-        stems = stems_of(kept, self.stemmer)
+        stems = stems_of(kept, stemmer_name(language or self._language) if self._stemming else None)
         if not all(stems):  # Porter's rules leave nothing of "s"
             stems = [stem or word for stem, word in zip(stems, kept, strict=True)]
+        ends, is_link = np.cumsum(sizes), np.zeros(len(words), bool)
+        if _links_names(language):  # each word is followed by its linking terms
+            linked = [[stem, *linking_terms(stem)] for stem in stems]
+            stems, spans = list(chain.from_iterable(linked)), np.ones(len(words), int)
+            spans[is_kept] = list(map(len, linked))
+            is_kept, capitals, starts = is_kept.repeat(spans), capitals.repeat(spans), offsets(spans)
+            ends, is_link = starts[ends], ~np.isin(np.arange(starts[-1]), starts)
         # A stem is one chunk, so a second scanner numbers them, and faster than a dictionary would.
         numbers, _, new_stems = self._stems.scan([" ".join(stems).encode()])
-        terms = np.full(len(words), STOPPED, np.int32)
+        terms = np.full(len(is_kept), STOPPED, np.int32)
         terms[is_kept] = numbers >> 1
         self.vocabulary += map(bytes.decode, new_stems)
         self._tally = grown(self._tally, len(self.vocabulary) + 1)
+        lexicon.add(ends, 2 * terms + capitals, 2 * is_link if _links_names(language) else None)
 
-        first, used = self._chunk_count, int(self._chunk_indptr[self._chunk_count])
-        ends = used + np.cumsum(sizes)
-        self._chunk_count += len(chunks)
-        self._chunk_indptr = grown(self._chunk_indptr, self._chunk_count + 1)
-        self._chunk_indptr[first + 1 : self._chunk_count + 1] = ends
-        self._chunk_terms = grown(self._chunk_terms, ends[-1])
-        self._chunk_terms[used : ends[-1]] = 2 * terms + capitals
+
+class _Lexicon:
+    """The chunks that one language has had. Chunk c has the `terms` from `indptr[c]` to `indptr[c + 1]`.
+
+    Each is twice the term's number, plus 1 if its spelling has a capital. `links` is 2 for a linking term.
+    """
+
+    def __init__(self) -> None:
+        self.scanner, self._count = Scanner(), 0
+        self.indptr, self.terms, self.links = np.zeros(1, np.uint32), np.zeros(1, np.int32), np.zeros(1, np.int32)
+
+    def add(self, ends: Ints, terms: Ints, links: Ints | None) -> None:
+        first, used = self._count, int(self.indptr[self._count])
+        self._count += len(ends)
+        self.indptr = grown(self.indptr, self._count + 1)
+        self.indptr[first + 1 : self._count + 1] = used + ends
+        self.terms = grown(self.terms, used + len(terms))
+        self.terms[used : used + len(terms)] = terms
+        if links is not None:
+            self.links = grown(self.links, used + len(terms))
+            self.links[used : used + len(terms)] = links
+
+
+def _links_names(language: str) -> bool:
+    """English is what the others are linked to. Pairs of Chinese characters are no names."""
+    return language not in {"", "english", "chinese", "japanese"}
+
+
+def _only(indptr: Ints, sequence: Ints, kept: Bools) -> tuple[Ints, Ints]:
+    return offsets(kept)[indptr], sequence[kept]
 
 
 def _words_of(chunks: list[bytes]) -> tuple[np.ndarray, Bools, Ints]:

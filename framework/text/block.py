@@ -135,6 +135,17 @@ class Block:
         return [f"{title}\n{text}" if title else text for _, title, text, _, _ in stories]
 
     @property
+    def ids(self) -> list[str]:
+        """Each story's id."""
+        return [self._data.stories[row][0] for row in self._rows.tolist()]
+
+    @property
+    def languages(self) -> list[str]:
+        """The language that each story names for itself. It is empty for one that is read in the method's."""
+        languages = self._data.languages
+        return [languages[row] for row in self._rows.tolist()] if languages else [""] * len(self)
+
+    @property
     def titles_and_texts(self) -> list[tuple[str, str]]:
         """Each story's title, which may be empty, and its text without the title."""
         return [self._data.stories[row][1:3] for row in self._rows.tolist()]

@@ -28,6 +28,8 @@ class AnalysedStory(NamedTuple):
     corpus_size: int
     columns: Mapping[str, Any]
     """The other columns of the user's file or frame. Those that may hold labels are left out."""
+    language: str = ""
+    """The language that it names for itself, if it was analysed by that."""
 
 
 @dataclass(eq=False)
@@ -39,6 +41,7 @@ class BlockData:
     days: Floats | None
     vocabulary: Sequence[str]
     stemmer: str | None
+    languages: Sequence[str] | None = None
     term_order: Ints | None = None
     """For each entry, its term's rank in the `TermOrder`, where that is not the term's number."""
     context: dict[str, np.ndarray] = field(default_factory=dict)
@@ -62,7 +65,8 @@ class BlockData:
         day = None if self.days is None else float(self.days[row])
         id, title, text, source, columns = self.stories[row]
         corpus_size = int(self.statistics.totals[row, 0])
-        return AnalysedStory(id, title, text, source, day, counts, df, corpus_size, MappingProxyType(columns or {}))
+        others, language = MappingProxyType(columns or {}), self.languages[row] if self.languages else ""
+        return AnalysedStory(id, title, text, source, day, counts, df, corpus_size, others, language)
 
     def take(self, rows: Ints) -> "BlockData":
         """Copy some of the stories."""
@@ -88,6 +92,7 @@ class BlockData:
             days,
             self.vocabulary,
             self.stemmer,
+            self.languages and [self.languages[row] for row in rows],
             None if self.term_order is None else self.term_order[entries],
             {name: values[rows] for name, values in self.context.items()},
         )
@@ -95,6 +100,7 @@ class BlockData:
 
 def join_block_data(parts: Sequence[BlockData]) -> BlockData:
     days = [part.days for part in parts if part.days is not None]
+    tagged = any(part.languages for part in parts)
     reordered = any(part.term_order is not None for part in parts)
     return BlockData(
         join_bags([part.bags for part in parts]),
@@ -104,6 +110,7 @@ def join_block_data(parts: Sequence[BlockData]) -> BlockData:
         np.concatenate(days) if len(days) == len(parts) else None,
         parts[0].vocabulary,
         parts[0].stemmer,
+        [each for part in parts for each in part.languages or [""] * len(part.stories)] if tagged else None,
         np.concatenate([part.term_ranks for part in parts]) if reordered else None,
         {name: np.concatenate([part.context[name] for part in parts]) for name in parts[0].context},
     )

@@ -3,14 +3,15 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints
 from tdtlab.text.block import Block
+from tdtlab.text.names import SOUND_MARK
 from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
-from tdtlab.text.words import stems_of, stop_words, words_and_breaks
+from tdtlab.text.words import stemmer_name, stems_of, stop_words, words_and_breaks
 
 _STORIES_READ = 40
 _LONGEST_WORD = 80
@@ -20,8 +21,9 @@ _PASSAGE = re.compile(r".{1,1000}\S*", re.DOTALL)
 def heaviest(stories: Block, terms: Ints, weights: Floats, count: int) -> list[tuple[str, float]]:
     """The terms of largest positive weight, as words of the stories. A term may be listed more than once."""
     distinct, totals = sum_entries(terms, weights, terms)
-    best = np.argsort(-totals, kind="stable")[: min(count, np.count_nonzero(totals > 0))]
-    words = _surface_forms(stories.words(distinct[best]), stories[:_STORIES_READ].texts, stories.stemmer)
+    heavy = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals > 0)]
+    best = list(islice((each for each in heavy if stories.words([distinct[each]])[0][0] != SOUND_MARK), count))
+    words = _surface_forms(stories.words(distinct[best]), stories[:_STORIES_READ])
     return list(zip(words, totals[best].tolist(), strict=True))
 
 
@@ -41,13 +43,15 @@ def typicality(stories: Block) -> Floats:
     return np.bincount(rows, weights * np.bincount(inverse, weights)[inverse], len(stories)).astype(float)
 
 
-def _surface_forms(stems: list[str], texts: Iterable[str], stemmer: str | None) -> list[str]:
+def _surface_forms(stems: list[str], stories: Block) -> list[str]:
     """Each stem as the commonest word for it in the first passage that has one."""
     spellings: dict[str, str] = {}
-    for passage in (match[0] for text in texts if stemmer for match in _PASSAGE.finditer(text)):
-        if all(stem in spellings for stem in stems):
-            break
-        spellings = _commonest_words(passage, stemmer) | spellings
+    for text, language in zip(stories.texts, stories.languages, strict=True):
+        stemmer = stemmer_name(language) if language else stories.stemmer
+        for passage in _PASSAGE.finditer(text) if stemmer else ():
+            if all(stem in spellings for stem in stems):
+                break
+            spellings = _commonest_words(passage[0], stemmer) | spellings
     return [excerpt(spellings.get(stem, stem), _LONGEST_WORD) for stem in stems]
 
 

@@ -88,6 +88,6 @@ class StreamReader:
             (story.id, story.title, story.text, story.source, story.extra if self.with_columns else None)
             for story in corpus.stories
         ]
-        return BlockData(
-            bags, on_arrival, stories, numbers, corpus.days, self.analyser.vocabulary, self.analyser.stemmer
-        )
+        analyser = self.analyser
+        about = corpus.days, analyser.vocabulary, analyser.stemmer, analyser.languages(corpus)
+        return BlockData(bags, on_arrival, stories, numbers, *about)

@@ -75,7 +75,7 @@ def stop_words(language: str = "english") -> frozenset[str]:
     from stop_words import safe_get_stop_words
 
     # Character pairs are not words, so no list fits them.
-    listed = safe_get_stop_words(language) if stemmer_name(language) else []
+    listed = safe_get_stop_words(language) if language not in {"chinese", "japanese"} else []
     if not listed:
         say(f"No stop words are dropped for {language}. Idf still gives common words little weight.")
     kept = (line.removeprefix(f"{language}:") for line in _lines("kept_words.txt") if line.startswith(f"{language}:"))

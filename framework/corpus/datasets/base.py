@@ -111,7 +111,7 @@ def _encode(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
             (story.id, story.text, story.title, story.time, story.source, story.topics, story.main_topic)
             for story in corpus.stories
         ],
-        "extras": [story.extra for story in corpus.stories],
+        "languages": [story.language for story in corpus.stories],
         "pairs": [tuple(pair) for pair in corpus.pairs],
         "shape": None if counts is None else counts.shape,
     }
@@ -123,9 +123,7 @@ def _decode(header: Any, arrays: dict[str, np.ndarray]) -> Corpus:
         Story(id, text, title, datetime.fromisoformat(time) if time else None, source, tuple(topics), main_topic)
         for id, text, title, time, source, topics, main_topic in header["stories"]
     ]
-    stories = [
-        story._replace(extra=extra) if extra else story for story, extra in zip(stories, header["extras"], strict=True)
-    ]
+    stories = [story._replace(language=tag) for story, tag in zip(stories, header["languages"], strict=True)]
     pairs = tuple(LabelledPair(*pair) for pair in header["pairs"])
     counts = None
     if arrays:

@@ -21,7 +21,7 @@ def _convert(files: Files) -> Corpus:
         text = "\n".join(lines).strip()
         if _FIRST_DAY <= day <= _LAST_DAY and len(text) >= _MIN_CHARACTERS:
             time = datetime.fromisoformat(day).replace(tzinfo=UTC)
-            story = Story(hashed_id(path), text, title.strip(), time, topics=(topic,), extra={"language": language})
+            story = Story(hashed_id(path), text, title.strip(), time, topics=(topic,), language=language)
             first = by_text.setdefault(text, story)
             if topic not in first.topics:
                 by_text[text] = first._replace(topics=(*first.topics, topic))

@@ -35,7 +35,7 @@ def _convert(files: Files) -> Corpus:
         else:
             paragraphs = [sentences]
         if text := "\n".join(_untokenised(" ".join(paragraph)) for paragraph in paragraphs).strip():
-            stories.append(Story(id, text, topics=(event,), extra={"language": "en"}))
+            stories.append(Story(id, text, topics=(event,), language="en"))
     return Corpus("ecbplus", in_hashed_order(stories))
 
 

@@ -60,7 +60,7 @@ def _events(pages: list[_Page]) -> list[str]:
 
 def _story(source: dict[str, str], event: str) -> Story:
     id, text = hashed_id(source["news_link"]), source["text"]
-    return Story(id, text, source["news_title"], topics=(event,), extra={"language": _language(text)})
+    return Story(id, text, source["news_title"], topics=(event,), language=_language(text))
 
 
 def _opening(story: Story) -> str:
@@ -77,7 +77,7 @@ def _language(text: str) -> str:
 def _is_other_page(story: Story) -> bool:
     """Whether the scraper got a paywall or a menu. Titles are in English, so only English text can be told."""
     title, text = (set(re.findall(r"\w{4,}", part.lower())) for part in (story.title, story.text))
-    return story.extra == {"language": "en"} and title.isdisjoint(text)
+    return story.language == "en" and title.isdisjoint(text)
 
 
 GROUNDNEWS = Dataset(

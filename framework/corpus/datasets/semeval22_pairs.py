@@ -28,7 +28,7 @@ def _convert(files: Files) -> Corpus:
             continue
         pairs.setdefault(ids[0], LabelledPair(ids[1], ids[2], float(row["Overall"]) <= _MAX_LINKED_RATING))
         for id, text, language in zip(ids.groups(), texts, (row["lang1"], row["lang2"]), strict=True):
-            stories.setdefault(id, Story(id, text, extra={"language": language}))
+            stories.setdefault(id, Story(id, text, language=language))
     by_id = tuple(pairs[id] for id in sorted(pairs))
     return Corpus("semeval22-pairs", in_hashed_order(stories.values()), pairs=by_id)
 

@@ -22,7 +22,7 @@ def _convert(files: Files) -> Corpus:
             title=html.unescape(row["TITLE"]),
             time=_day(row["TIMESTAMP"]),
             topics=(row["STORY"],),
-            extra={"language": "en"},
+            language="en",
         )
         for row in rows
         if row["TIMESTAMP"]  # the file ends in the middle of a row

@@ -29,7 +29,7 @@ def _convert(files: Files) -> Corpus:
 def _story(id: str, event: str, body: str, info: dict[str, str]) -> Story:
     text = f"{_untokenised(info['SUMMARY'])}\n{body.strip()}".strip()
     time = datetime.strptime(f"{info['TIME'].strip()} +0700", "%d/%m/%Y %H:%M %z").astimezone(UTC)
-    return Story(id, text, _untokenised(info["TITLE"]), time, topics=(event,), extra={"language": "vi"})
+    return Story(id, text, _untokenised(info["TITLE"]), time, topics=(event,), language="vi")
 
 
 def _untokenised(text: str) -> str:

@@ -47,7 +47,7 @@ def _reports(rows: _Rows) -> list[Story]:
         text = "\n".join(filter(None, lines))
         if len(text.split()) >= _MIN_WORDS:
             time = _R_EPOCH + timedelta(days=row["Date"])
-            by_text.setdefault(text, Story(row["ID"], text, time=time, extra={"language": "en"}))
+            by_text.setdefault(text, Story(row["ID"], text, time=time, language="en"))
     return list(by_text.values())
 
 

@@ -92,7 +92,8 @@ class Store(Database):
     def _content_of(self, story: Story) -> list[Any]:
         """Return a story as the log has it."""
         fields = [story.id, story.text, story.title, story.time, story.source]
-        return [*fields, columns_as_json(story.extra)] if self.keeps_columns else fields
+        columns = columns_as_json(story.extra) if self.keeps_columns else None
+        return [*fields, columns, story.language] if columns or story.language else fields
 
     def log_story(
         self,
@@ -203,7 +204,9 @@ class Store(Database):
 
 def stored_story(content: list[Any]) -> Story:
     """Rebuild a story from its form in the log. The fields after the title may be missing."""
-    fields: dict[str, Any] = dict(zip(("id", "text", "title", "time", "source", "extra"), content, strict=False))
+    fields: dict[str, Any] = dict(
+        zip(("id", "text", "title", "time", "source", "extra", "language"), content, strict=False)
+    )
     fields["time"] = datetime.fromisoformat(fields["time"]) if fields.get("time") else None
     fields["extra"] = columns_from_json(fields.get("extra"))
     return Story(**fields)

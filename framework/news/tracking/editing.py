@@ -10,6 +10,7 @@ from tdtlab.news.session import Session, text_digest
 from tdtlab.news.tracking.queries import check_keywords
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Topic
+from tdtlab.text.languages import language_named
 
 
 def set_topics(
@@ -19,7 +20,7 @@ def set_topics(
     topics = session.engine.topics
     if not session.engine.reader.with_columns:
         seeds = [seed._replace(columns="null") for seed in seeds]
-    seeds = _locate(session, seeds, batch)
+    seeds = _in_language_of(batch, _locate(session, seeds, batch))
     new = [seed for seed in seeds if seed.topic not in topics or not topics[seed.topic].knows(seed)]
     for seed in (seed for seed in seeds if seed.keywords):
         check_keywords(seed, session.engine.method, stored=seed not in new)
@@ -30,6 +31,15 @@ def set_topics(
         say(f"Retired, and so not tracked until given a new seed: {some(dict.fromkeys(still_retired))}")
     if not topics:
         raise InputError("there is nothing to track: give --seeds or --keywords")
+
+
+def _in_language_of(batch: Batch | None, seeds: list[Seed]) -> list[Seed]:
+    """Seeds and keywords that name no language are taken to be in that of the stories, if those all have the same."""
+    tags = {story.language for story in batch.corpus.stories} if batch else set()
+    languages = set(map(language_named, tags)) - {""}
+    if len(languages) != 1 or languages == {"english"}:
+        return seeds
+    return [seed._replace(language=seed.language or min(languages)) if seed.has_text else seed for seed in seeds]
 
 
 def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> list[Seed]:

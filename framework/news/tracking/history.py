@@ -101,7 +101,10 @@ class History:
             return self._last_read
         background, now = self._reader.background, self._now
         before = background[numbers[numbers < 0] + len(background)] if background else ()
-        stories = [Story(story.id, story.text, story.title, extra=dict(story.columns)) for story in before]
+        stories = [
+            Story(story.id, story.text, story.title, language=story.language, extra=dict(story.columns))
+            for story in before
+        ]
         stories += self._lookup(numbers[numbers >= 0].tolist())
         timed = [story._replace(time=min(story.time, now) if story.time and now else now) for story in stories]
         self._last_read = self._reader.read_again(Corpus("earlier", timed), numbers)

@@ -34,6 +34,7 @@ class Seed(NamedTuple):
     number: int | None = None
     columns: str = "null"
     """Its other columns, as JSON, which keeps a seed hashable."""
+    language: str = ""
 
     @property
     def has_text(self) -> bool:
@@ -41,7 +42,8 @@ class Seed(NamedTuple):
 
     @property
     def story(self) -> Story:
-        return Story(self.id, self.text, self.title, extra=columns_from_json(orjson.loads(self.columns)))
+        columns = columns_from_json(orjson.loads(self.columns))
+        return Story(self.id, self.text, self.title, language=self.language, extra=columns)
 
     def could_be(self, story: Story) -> bool:
         """Whether it is the story of the same id. Two files may each number their rows from 1."""
@@ -108,9 +110,10 @@ def _seeds_of(located: Located, make: StoryMaker, layout: Layout) -> Iterator[Se
     for topic in story.topics:
         if has_story:
             seed = Seed(topic, story.id or _derived_id(story), story.title.strip(), story.text.strip())
-            yield seed._replace(columns=plain_json(columns_as_json(story.extra)).decode()) if seed.has_text else seed
+            columns_json = plain_json(columns_as_json(story.extra)).decode()
+            yield seed._replace(columns=columns_json, language=story.language) if seed.has_text else seed
         if words:
-            yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True)
+            yield Seed(topic, _derived_id(Story("", words)), text=words, keywords=True, language=story.language)
 
 
 def _has_own_text(record: Mapping[str, Any], layout: Layout) -> bool:

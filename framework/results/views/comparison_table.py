@@ -116,7 +116,8 @@ def _different_trials(results: Scoreboard) -> list[str]:
     for first, *_ in results.groups:
         errors = first.outcome.errors(results.costs)
         sizes = tuple(errors.topics), errors.targets.tobytes(), errors.non_targets.tobytes()
-        trials.setdefault((first.condition["corpus"], first.condition.get("medium")), set()).add(sizes)
+        on_purpose = as_yaml([first.condition.get(key) for key in ("medium", "story_language", "languages")])
+        trials.setdefault((first.condition["corpus"], on_purpose), set()).add(sizes)
     return [
         f"{corpus}: the conditions are scored on different trials, so compare figures only within a condition."
         for (corpus, _), sizes in trials.items()

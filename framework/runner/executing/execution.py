@@ -29,6 +29,7 @@ from tdtlab.runner.executing.workers import Workers
 from tdtlab.runner.planning.plan import Plan, PlannedRun, at
 from tdtlab.runner.planning.splits import Splits, shared_stories
 from tdtlab.settings.parameters import SettingError
+from tdtlab.tasks.topic_splits import in_language
 
 
 class Execution:
@@ -83,6 +84,9 @@ class Execution:
             splits.append(self._dev(run))
         with at("corpus"):
             tasks = [self._task_on(run.task, split) for split in splits]
+        if run.state.story_language != "all":
+            with at("conditions", "story_language"):
+                in_language(splits[0].stream, run.state.story_language)
         state = RunState(run, name, splits[0], tasks[0], next(iter(run.grid.points), None))
         with at("systems", run.system):
             for split, method in itertools.product(splits, run.grid.points):

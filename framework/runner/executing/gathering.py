@@ -18,6 +18,7 @@ from tdtlab.runner.planning.resolved import resolved
 from tdtlab.scoring.measures import Outcome
 from tdtlab.settings.describing import as_yaml
 from tdtlab.tasks.base import Task
+from tdtlab.tasks.topic_splits import in_language
 
 
 @dataclass(eq=False)
@@ -39,9 +40,11 @@ class RunState:
     details: Details | None = None
 
     def keep(self, outcome: Outcome) -> None:
-        """Take the outcome, on the stories of the medium that is scored."""
+        """Take the outcome, on the stories of the medium and the language that are scored."""
         if (medium := self.run.state.medium) != "all":
             outcome = outcome.among(np.array([story.medium.endswith(medium) for story in self.split.stream.stories]))
+        if (tag := self.run.state.story_language) != "all":
+            outcome = outcome.among(in_language(self.split.stream, tag))
         self.outcome = outcome
 
     def entry(self, stream: Stream) -> Entry:

@@ -8,7 +8,7 @@ from typing import Any
 from tdtlab.corpus.model import Corpus, Split
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.plugins import dependencies
-from tdtlab.plugins.driving import Inputs, analyser_settings, check_needs, new_reader, statistics_of
+from tdtlab.plugins.driving import Inputs, analyser_settings, check_needs, new_reader, reads_columns, statistics_of
 from tdtlab.plugins.versions import has_foreign_code
 from tdtlab.runner.planning.splits import Splits
 from tdtlab.storage import digest
@@ -52,12 +52,15 @@ class InputSpec:
     def analysis_key(self) -> str:
         """Terms are numbered as they are met, so the corpora that are read first are part of it."""
         corpora = [*self._corpora, Corpus("outside", [story for story, _ in self.outside])]
-        return digest([corpus.digest if corpus else None for corpus in corpora], analyser_settings(self.method))
+        return digest(
+            [(corpus.digest, corpus.languages_digest) if corpus else None for corpus in corpora],
+            analyser_settings(self.method),
+        )
 
     @cached_property
     def key(self) -> str:
         context = self.method.context()
-        columns = has_foreign_code(self.method) and [corpus.columns_digest for corpus in self._corpora if corpus]
+        columns = reads_columns(self.method) and [corpus.columns_digest for corpus in self._corpora if corpus]
         notes = context and [context.key, self.code, self.method.digest]
         numbers = [number for _, number in self.outside]
         return digest(self.analysis_key, self.statistics, notes, columns, numbers)
@@ -69,9 +72,9 @@ class _RememberingAnalyser(Analyser):
         self._bags: dict[str, Bags] = {}
 
     def bags(self, corpus: Corpus) -> Bags:
-        if corpus.digest not in self._bags:
-            self._bags[corpus.digest] = super().bags(corpus)
-        return self._bags[corpus.digest]
+        if (key := corpus.digest + corpus.languages_digest) not in self._bags:
+            self._bags[key] = super().bags(corpus)
+        return self._bags[key]
 
 
 class InputStore:

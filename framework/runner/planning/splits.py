@@ -32,7 +32,7 @@ class Splits:
         spec = self._plan.spec(located)
         has_streams = any(isinstance(path, str) and Path(path).is_dir() for path in spec.path)
         streams = state if state and has_streams else Condition()
-        key = located + spec.model_dump_json() + streams.model_dump_json(exclude={"medium"})
+        key = located + spec.model_dump_json() + streams.model_dump_json(exclude={"medium", "story_language"})
         if key not in self._library:
             corpus = read_corpus(spec, streams, name=located)
             renamed = located in self._plan.experiment.corpora and located != corpus.name
@@ -44,7 +44,8 @@ class Splits:
         return corpus
 
     def split(self, corpus: str, name: str, state: Condition) -> Split:
-        """Newswire and broadcasts are parts of one stream, so they share a split."""
+        """Newswire and broadcasts are parts of one stream, so they share a split. So do the languages."""
+        state = state.model_copy(update={"story_language": "all"})
         return self._made(
             corpus, name, state if state.medium == "all" else state.model_copy(update={"medium": "broadcast"})
         )

@@ -9,7 +9,7 @@ from tdtlab.arrays import Bools, Ints
 from tdtlab.text.block import Block
 from tdtlab.text.queries.parts import Passage, Phrase, Reading, Word, headline_of
 from tdtlab.text.weighting import term_counts
-from tdtlab.text.words import caseless, normalised
+from tdtlab.text.words import caseless, normalised, stemmer_name, stems_of, words_and_breaks
 
 
 class _Texts:
@@ -22,6 +22,11 @@ class _Texts:
         terms = np.flatnonzero(np.bincount(stories.terms)) if len(stories) > 1 else stories.terms
         self.term_numbers = dict(zip(stories.words(terms.tolist()), terms.tolist(), strict=True))
         self.stories = stories.titles_and_texts
+        self.stemmed_otherwise = np.array(
+            [bool(language) and stemmer_name(language) != stories.stemmer for language in stories.languages], bool
+        )
+        """The stories whose own language gave them other terms than a query's words get."""
+        self._terms_as_queried: dict[int, set[str]] = {}
         self.headlines: dict[int, Passage] = {}
         self.headlines_with: dict[str | None, list[int]] = defaultdict(list)
         """For each term, the rows of those `headlines` that have it."""
@@ -38,6 +43,12 @@ class _Texts:
             for term in self.headlines[row].terms:
                 self.headlines_with[term].append(row)
         self._is_read[rows] = True
+
+    def terms_as_queried(self, row: int, reading: Reading) -> set[str]:
+        if row not in self._terms_as_queried:
+            words = list(set(words_and_breaks(" ".join(self.stories[row]))))
+            self._terms_as_queried[row] = set(stems_of(words, reading.stemmer))
+        return self._terms_as_queried[row]
 
     def whole(self, row: int, as_typed: bool) -> str:
         if (row, as_typed) not in self._whole:
@@ -86,11 +97,11 @@ class Search:
     def _with_terms(self, phrases: tuple[Phrase, ...], among: Bools) -> Bools:
         """A new mask, of the stories that may have all the phrases as far as terms can tell."""
         terms = _terms(phrases)
-        if not terms <= self._texts.term_numbers.keys():
-            return np.zeros_like(among)
-        found = among.copy()
-        for term in terms:
-            found &= self._stories.dot(np.array([self._texts.term_numbers[term]]), np.ones(1), term_counts) > 0
+        texts, found = self._texts, among & (terms <= self._texts.term_numbers.keys())
+        for term in terms if found.any() else ():
+            found &= self._stories.dot(np.array([texts.term_numbers[term]]), np.ones(1), term_counts) > 0
+        if (foreign := among & texts.stemmed_otherwise[self._rows]).any():
+            found[foreign] = [terms <= texts.terms_as_queried(row, self._reading) for row in self._rows_of(foreign)]
         return found
 
     def _rows_of(self, mask: Bools) -> list[int]:
