@@ -10,7 +10,7 @@ import tdtlab
 
 SECTIONS = {
     "Your own news": "detect track detect_live track_live feedback",
-    "Experiments": "run demo load_run compare Results score write_nist reproduce methods",
+    "Experiments": "run demo load_run compare Results score write_nist write_trec reproduce methods",
     "Stories": "load_corpus Corpus Story Split data.list data.get data.check",
     "Learned weights": "defaults.train defaults.judge",
     "Writing methods": "Tracker Training Decisions Detector Detections Learner Encoder Parameter register check "

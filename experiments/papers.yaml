@@ -9,7 +9,7 @@ papers:
   limsi:
     name: LIMSI
     release: tdt3
-    exhibits: [table-1, table-2, figure-1, table-3, figure-2, figure-3, figure-4, adaptation-steps, table-4]
+    exhibits: [table-1, table-2, figure-1, table-3, figure-2, figure-3, figure-4, adaptation-steps, ceiling, table-4]
     corpora:
       TDT3:
         - {path: [tdt3], from: 1998-10-01, before: 1999-01-01}

@@ -7,6 +7,7 @@ from .corpus.model import Corpus as Corpus, Split as Split, Story as Story
 from .errors import InputError as InputError, Unsupported as Unsupported
 from .exchange.api import score as score
 from .exchange.nist_export import write_nist as write_nist
+from .exchange.trec_export import write_trec as write_trec
 from .interfaces import (
     Decisions as Decisions,
     Detections as Detections,

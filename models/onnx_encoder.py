@@ -26,7 +26,7 @@ _INSTALL = 'In a clone of tdtlab, run: pip install ".[dense]"'
 
 
 class OnnxEncoder(Encoder):
-    """A sentence encoder in ONNX form. It pools and cuts a text as its files say, or else takes the mean of 256 tokens."""
+    """A sentence encoder in ONNX form. It pools and cuts a text as its files say, or else averages 256 tokens."""
 
     model: str = Parameter(DEFAULT_ENCODER, "Its name on Hugging Face, or a folder with its files.")
 

@@ -1,5 +1,5 @@
 task: detection
-corpus: [current-events, epimine]
+corpus: [current-events, epimine, ecbplus, groundnews, uci-headlines, whodon, vnmds]
 systems:
   Fixed idf: &single {method: single-link, theta: {tune: [0.05, 0.07, 0.1, 0.13, 0.16, 0.22, 0.3, 0.4]}}
   Fixed idf with time: &timed {<<: *single, beta: {tune: [0.00003, 0.0003, 0.001]}}

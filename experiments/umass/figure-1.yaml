@@ -1,5 +1,5 @@
 task: detection
-corpus: [current-events, epimine]
+corpus: [current-events, epimine, ecbplus, groundnews, uci-headlines, whodon, vnmds]
 conditions: {transcripts: asr, medium: [all, broadcast, newswire]}
 systems:
   Average link: {method: average-link, theta: &theta {tune: [0.05, 0.07, 0.1, 0.13, 0.16, 0.22, 0.3, 0.4]}}

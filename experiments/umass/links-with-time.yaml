@@ -1,5 +1,5 @@
 task: detection
-corpus: [current-events, tdt2-counts, epimine]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, vnmds]
 systems:
   Single link: &plain {method: single-link, theta: {tune: [0.05, 0.07, 0.1, 0.13, 0.16, 0.22, 0.3, 0.4]}}
   Single link with time: &timed {<<: *plain, beta: {tune: [0.00003, 0.0003, 0.001]}}

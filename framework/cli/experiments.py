@@ -10,6 +10,8 @@ from tdtlab.cli.options import Jobs, Plugins, Scheduler, Settings
 from tdtlab.cli.output import exit_on, show, show_results
 from tdtlab.messages import printable_json, say, warn
 
+Systems = Annotated[list[str] | None, Option(metavar="NAME", help="Write only this system. Repeatable.")]
+
 
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="Where the run folders go.")] = Path("runs/demo"),
@@ -94,10 +96,19 @@ def score(
 def nist(
     run: Annotated[Path, Argument(help="A run folder of an LDC corpus.")],
     out: Annotated[Path, Option(metavar="DIR", help="Gets a folder for each system and condition.")],
-    system: Annotated[list[str] | None, Option(metavar="NAME", help="Write only this system. Repeatable.")] = None,
+    system: Systems = None,
 ) -> None:
     """Write a run's results as NIST system output."""
     tdtlab.write_nist(run, out, systems=system or ())
+
+
+def trec(
+    run: Annotated[Path, Argument(help="A run folder.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets qrels and runs for each system and condition.")],
+    system: Systems = None,
+) -> None:
+    """Write a run's results as TREC runs and qrels."""
+    tdtlab.write_trec(run, out, systems=system or ())
 
 
 def reproduce(
@@ -120,6 +131,8 @@ def reproduce(
     if len(reproduction.exhibits) == 1:
         show(reproduction.exhibits[0].results.table())
         print()
+    show(reproduction.summary())
+    print()
     show(reproduction.table())
     exit_on(reproduction.failures)
 

@@ -26,6 +26,7 @@ for command in (
     experiments.reproduce,
     experiments.score,
     experiments.nist,
+    experiments.trec,
     experiments.methods,
 ):
     app.command()(command)

@@ -13,14 +13,15 @@ from tdtlab.corpus.ldc.indexes import is_number, judged_topic
 from tdtlab.corpus.ldc.names import file_id, is_sgml, scorer_name, source_of
 from tdtlab.corpus.model import SourceSpan
 from tdtlab.corpus.segmentation import NO_OUTPUT
-from tdtlab.errors import InputError, Unsupported, quoted, some, unknown
+from tdtlab.errors import InputError, Unsupported, quoted, some
+from tdtlab.exchange.exporting import entries_to_export
 from tdtlab.exchange.nist_reader import SIGNATURE
 from tdtlab.exchange.nist_reference import FOLDER, NamedTexts, Reference, scorer_command
 from tdtlab.messages import say, warn
 from tdtlab.report.owned_files import replacing_files
 from tdtlab.results.entries import Entry, Indexed
 from tdtlab.results.results import Results
-from tdtlab.results.run_folder import file_label, load_run
+from tdtlab.results.run_folder import file_label
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.trials import Trials
 from tdtlab.tasks.detection import EVERY_DECISION, EVERY_NOVELTY
@@ -45,15 +46,7 @@ def write_nist(
     Traceback (most recent call last):
     tdtlab.errors.InputError: cannot write ...: NIST output points into LDC's source files, which ... does not have
     """
-    results = run if isinstance(run, Results) else load_run(run)
-    for system in systems:
-        if system not in results.systems:
-            raise InputError(unknown("system", system, results.systems))
-    if Path(out, "run.json").exists():
-        raise InputError(f"{out} is a run folder, and would be replaced. Choose another --out")
-    chosen = {
-        number: entry for number, entry in enumerate(results.entries, 1) if entry.system in systems or not systems
-    }
+    results, chosen = entries_to_export(run, Path(out), systems)
     refusals, with_reference, not_kept = [], [], []
     with replacing_files(Path(out)) as staging:
         for number, entry in chosen.items():

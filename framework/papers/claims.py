@@ -3,30 +3,43 @@
 A claim is about the ratio of one figure to another. Its verdict comes from the ratio's 95% bootstrap interval.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from tdtlab.results.entries import MARKS, SIMULATED, Entry
 from tdtlab.results.results import Results
+from tdtlab.results.views.comparison_table import number
 from tdtlab.scoring.cost import ratio
+from tdtlab.scoring.measures import measure_named
 from tdtlab.scoring.significance import Interval, interval
 from tdtlab.settings.describing import as_yaml, has_values
 from tdtlab.settings.parameters import Options, Parameter
 
-SEEN, NOT_SEEN, INCONCLUSIVE, NO_VERDICT = (
+SEEN, NOT_SEEN, INCONCLUSIVE, MIXED, NO_VERDICT = (
     "seen here",
     "not seen on this data",
     "inconclusive",
-    "no verdict (simulated)",
+    "mixed",
+    "no verdict",
 )
-_LITTLE = 1.1
-"""The largest ratio that counts as little change."""
+_LITTLE = 0.1
+_USELESS = 0.9
+"""A system that costs this share of what rejecting everything costs, or more, is no better than that."""
+_DIGITS = 3
 RULES = (
     "Each figure is a ratio, with its 95% bootstrap interval over topics. A claim that a figure is lower or higher is "
-    "seen if the interval is all on that side of 1 and reaches at least half the published effect (its square root); "
-    "it is not seen if the interval rules that out; otherwise it is inconclusive.",
-    "A claim of little change is seen if the interval lies within 10% of 1, and not seen if it lies wholly outside. "
+    "seen if the interval is all on that side of 1 and reaches past half the published effect (its square root, or 1 "
+    "if none is published); it is not seen if no part of the interval does; otherwise it is inconclusive.",
+    "A claim of little change is seen if the interval lies within 0.9 to 1.1, and not seen if it lies wholly outside. "
     "A count or a tuned value has no interval, and is judged as it stands.",
+    "There is no verdict on simulated broadcasts; where both sides cost over 90% of what rejecting everything costs; "
+    "where they are scored on different topics; or where a sweep zigzags, by turning twice or more in steps of over "
+    "half the difference between the two sides.",
+    "Overall, a claim is mixed if it is seen on one set and not seen on another. Otherwise it is seen, or not seen, if "
+    "at least half the sets that have a verdict say so, and inconclusive if fewer do.",
 )
 
 
@@ -43,20 +56,27 @@ class Claim(Options):
 class Finding(NamedTuple):
     claim: Claim
     corpus: str
+    figure: float | None
+    against: float | None
     ratio: float | None
     interval: Interval | None
     verdict: str
     signs: str
 
     @property
+    def figures(self) -> str:
+        measure = self.claim.measure
+        return f"{measure} {number(self.figure, measure)} against {number(self.against, measure)}"
+
+    @property
     def effect(self) -> str:
         if self.ratio is None:
             return "undefined"
-        return f"{self.ratio:.2f}{self.signs}" + (" ({:.2f} to {:.2f})".format(*self.interval) if self.interval else "")
+        return f"{self.ratio:.3f}{self.signs}" + (" ({:.3f} to {:.3f})".format(*self.interval) if self.interval else "")
 
 
 def findings(claim: Claim, results: Results) -> Iterator[Finding]:
-    """Test the claim on each corpus that has both of its rows."""
+    """Test the claim on each corpus that has both of its rows. It is judged on the figures as they are printed."""
     for corpus in dict.fromkeys(entry.condition["corpus"] for entry in results.entries):
         keys = claim.where | {"system": claim.system, "corpus": corpus}
         entry, other = _entry(results, keys), _entry(results, keys | claim.against)
@@ -66,13 +86,43 @@ def findings(claim: Claim, results: Results) -> Iterator[Finding]:
         tops, bottoms = (results.samples(row, claim.measure) for row in (entry, other))
         value = top / bottom if top is not None and bottom else None
         bounds = None if tops is None or bottoms is None else interval(ratio(tops, bottoms))
-        marks = {*entry.marks, *other.marks}
-        if SIMULATED in marks:
-            verdict = NO_VERDICT
+        if obstacle := _obstacle(claim, results, keys, entry, other):
+            verdict = f"{NO_VERDICT} ({obstacle})"
+        elif value is None:
+            verdict = INCONCLUSIVE
         else:
-            verdict = INCONCLUSIVE if value is None else judge(claim, bounds or Interval(value, value))
-        signs = "".join(sign for mark, (sign, _) in MARKS.items() if mark in marks and mark != SIMULATED)
-        yield Finding(claim, corpus, value, bounds, verdict, signs)
+            verdict = judge(claim, Interval(*(round(end, _DIGITS) for end in bounds or (value, value))))
+        marks = {*entry.marks, *other.marks} - {SIMULATED}
+        signs = "".join(sign for mark, (sign, _) in MARKS.items() if mark in marks)
+        yield Finding(claim, corpus, top, bottom, value, bounds, verdict, signs)
+
+
+def _obstacle(claim: Claim, results: Results, keys: dict[str, Any], entry: Entry, other: Entry) -> str:
+    """Why two rows cannot test a claim, if they cannot."""
+    figures = np.array([results.measurement(row, claim.measure).value for row in (entry, other)], float)
+    rejecting = (measure_named(claim.measure).costs or results.costs).of(1, 0)
+    if SIMULATED in {*entry.marks, *other.marks}:
+        return "simulated"
+    if list(entry.outcome.topics) != list(other.outcome.topics):
+        return "different topics"
+    if claim.measure.endswith("cost") and (figures > _USELESS * rejecting).all():
+        return "no better than rejecting all"
+    swept = (_sweep(results, keys, key, claim.measure) for key in claim.against if key != "system")
+    return "zigzag" if any(zigzags(each, abs(figures[0] - figures[1]) / 2) for each in swept) else ""
+
+
+def _sweep(results: Results, keys: dict[str, Any], key: str, measure: str) -> list[float]:
+    """The figure at each value of a condition, the lowest first, if those are numbers."""
+    rows = _entries(results, {name: value for name, value in keys.items() if name != key})
+    if not all(isinstance(row.condition[key], int | float) for row in rows):
+        return []
+    figures = (results.measurement(row, measure).value for row in sorted(rows, key=lambda row: row.condition[key]))
+    return [figure for figure in figures if figure is not None]
+
+
+def zigzags(figures: Sequence[float], least_step: float) -> bool:
+    steps = np.diff(figures)
+    return np.count_nonzero(np.diff(np.sign(steps[np.abs(steps) > least_step]))) >= 2
 
 
 def judge(claim: Claim, bounds: Interval) -> str:
@@ -82,15 +132,28 @@ def judge(claim: Claim, bounds: Interval) -> str:
     ruled_out, shown = {
         "lower": (low >= half_effect, high < 1),
         "higher": (high <= half_effect, low > 1),
-        "similar": (high < 1 / _LITTLE or low > _LITTLE, low >= 1 / _LITTLE and high <= _LITTLE),
+        "similar": (high < 1 - _LITTLE or low > 1 + _LITTLE, low >= 1 - _LITTLE and high <= 1 + _LITTLE),
     }[claim.expect]
     if ruled_out:
         return NOT_SEEN
     return SEEN if shown else INCONCLUSIVE
 
 
+def overall(verdicts: Sequence[str]) -> str:
+    """One verdict from those on each set."""
+    counts = Counter(verdict for verdict in verdicts if not verdict.startswith(NO_VERDICT))
+    if not counts:
+        return NO_VERDICT
+    if counts[SEEN] and counts[NOT_SEEN]:
+        return MIXED
+    return next((each for each in (SEEN, NOT_SEEN) if 2 * counts[each] >= counts.total()), INCONCLUSIVE)
+
+
+def _entries(results: Results, keys: dict[str, Any]) -> list[Entry]:
+    return [entry for entry in results.entries if has_values(entry.condition | {"system": entry.system}, keys)]
+
+
 def _entry(results: Results, keys: dict[str, Any]) -> Entry | None:
-    matching = [entry for entry in results.entries if has_values(entry.condition | {"system": entry.system}, keys)]
-    if len(matching) > 1:
+    if len(matching := _entries(results, keys)) > 1:
         raise ValueError(f"the claim's conditions {as_yaml(keys)} leave {len(matching)} rows")
     return matching[0] if matching else None

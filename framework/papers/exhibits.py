@@ -1,17 +1,21 @@
 """The papers' exhibits beside ours, as one page."""
 
 import base64
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tdtlab import storage
-from tdtlab.papers.claims import RULES, Claim, Finding, findings
+from tdtlab.messages import counted
+from tdtlab.papers.claims import INCONCLUSIVE, NO_VERDICT, NOT_SEEN, RULES, SEEN, Claim, Finding, findings, overall
 from tdtlab.report.pages import render
 from tdtlab.report.row_files import csv_text
 from tdtlab.report.table import Cell, ShownAsTable, Table, data_frame
+from tdtlab.results.details import with_details
 from tdtlab.results.results import Results
+from tdtlab.results.run_folder import write_run
 from tdtlab.settings.parameters import Options, Parameter
 
 _SIGNS = {
@@ -36,6 +40,29 @@ class ExhibitSpec(Options):
     licensed: dict[str, Any] = Parameter({}, "Settings to override when it runs on LDC's corpora.")
 
 
+class TestedClaim(NamedTuple):
+    exhibit: str
+    claim: Claim
+    findings: list[Finding]
+
+    @property
+    def name(self) -> str:
+        return f"{self.claim.says} ({self.exhibit})"
+
+    @property
+    def published(self) -> str:
+        return f"{self.claim.published:.2f}" if self.claim.published else self.claim.expect
+
+    @property
+    def verdict(self) -> str:
+        return overall([finding.verdict for finding in self.findings])
+
+    @property
+    def tally(self) -> list[int]:
+        kinds = SEEN, NOT_SEEN, INCONCLUSIVE, NO_VERDICT
+        return [sum(finding.verdict.startswith(kind) for finding in self.findings) for kind in kinds]
+
+
 @dataclass(frozen=True)
 class Exhibit:
     name: str
@@ -46,8 +73,9 @@ class Exhibit:
     substitutes: list[str]
 
     @cached_property
-    def findings(self) -> list[Finding]:
-        return [finding for claim in self.spec.claims for finding in findings(claim, self.results)]
+    def claims(self) -> list[TestedClaim]:
+        tested = (TestedClaim(self.name, claim, list(findings(claim, self.results))) for claim in self.spec.claims)
+        return [each for each in tested if each.findings]
 
     @property
     def published(self) -> Table:
@@ -57,7 +85,7 @@ class Exhibit:
 
 @dataclass(frozen=True, repr=False)
 class Reproduction(ShownAsTable):
-    """Print it, or show it in a notebook, for the table of claims."""
+    """Print it, or show it in a notebook, for the overall verdicts and those on each corpus."""
 
     exhibits: list[Exhibit]
 
@@ -65,47 +93,62 @@ class Reproduction(ShownAsTable):
     def failures(self) -> list[str]:
         return [f"{exhibit.name}: {failure}" for exhibit in self.exhibits for failure in exhibit.results.failures]
 
+    @property
+    def claims(self) -> list[TestedClaim]:
+        """The claims that some corpus could test."""
+        return [claim for exhibit in self.exhibits for claim in exhibit.claims]
+
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "exhibit": exhibit.name,
-                "claim": finding.claim.says,
-                "published": finding.claim.published,
+                "exhibit": tested.exhibit,
+                "claim": tested.claim.says,
+                "published": tested.claim.published,
                 "corpus": finding.corpus,
                 "ratio": finding.ratio,
                 "low": finding.interval.low if finding.interval else None,
                 "high": finding.interval.high if finding.interval else None,
                 "verdict": finding.verdict,
                 "marks": finding.signs,
+                "measure": tested.claim.measure,
+                "figure": finding.figure,
+                "against": finding.against,
+                "overall": tested.verdict,
             }
-            for exhibit in self.exhibits
-            for finding in exhibit.findings
+            for tested in self.claims
+            for finding in tested.findings
         ]
 
-    def table(self, *, wide: bool = False) -> Table:
-        """A row for each claim on each corpus or, if `wide`, a column for each corpus."""
-        named = [(exhibit.name, finding) for exhibit in self.exhibits for finding in exhibit.findings]
-        corpora = list(dict.fromkeys(finding.corpus for _, finding in named))
-        by_claim: dict[tuple[str, str], dict[str, Finding]] = {}
-        for name, finding in named:
-            claim = finding.claim
-            published = f"{claim.published:.2f}" if claim.published else claim.expect
-            by_claim.setdefault((f"{claim.says} ({name})", published), {})[finding.corpus] = finding
-        sections = []
-        for labels, by_corpus in by_claim.items():
-            if wide:
-                verdicts = {corpus: f"{finding.verdict}: {finding.effect}" for corpus, finding in by_corpus.items()}
-                rows = [[*labels, *(verdicts.get(corpus, "") for corpus in corpora)]]
-            else:
-                rows = [
-                    [*(labels if row == 0 else ("", "")), finding.corpus, finding.effect, finding.verdict]
-                    for row, finding in enumerate(by_corpus.values())
+    def summary(self) -> Table:
+        """Each claim's overall verdict, with the number of sets behind it."""
+        rows = [[tested.name, tested.published, tested.verdict, *tested.tally] for tested in self.claims]
+        counts = Counter(tested.verdict for tested in self.claims).most_common()
+        title = f"{counted(len(rows), 'claim')}: {', '.join(f'{count} {verdict}' for verdict, count in counts)}"
+        header = ["claim", "published", "overall", "seen", "not seen", "inconclusive", "no verdict"]
+        return Table.of(title, header, rows, text_columns=3)
+
+    def table(self) -> Table:
+        """A row for each claim on each corpus."""
+        sections = [
+            [
+                [
+                    *map(Cell, ("", "") if row else (tested.name, tested.published)),
+                    *map(Cell, (finding.corpus, finding.figures, finding.effect, finding.verdict)),
                 ]
-            sections.append([list(map(Cell, texts)) for texts in rows])
-        header = ["claim", "published", *(corpora if wide else ["data", "ours", "verdict"])]
-        used = "".join(finding.signs for _, finding in named)
+                for row, finding in enumerate(tested.findings)
+            ]
+            for tested in self.claims
+        ]
+        header = ["claim", "published", "data", "figures", "ratio", "verdict"]
+        used = "".join(finding.signs for tested in self.claims for finding in tested.findings)
         signs = [f"{sign} {meaning}." for sign, meaning in _SIGNS.items() if sign in used]
         return Table("", header, sections, len(header), legend=[*RULES, *self.data_notes, *signs])
+
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n\n{self.table()}"
+
+    def _repr_html_(self) -> str:
+        return self.summary().html() + self.table().html()
 
     @property
     def data_notes(self) -> list[str]:
@@ -116,27 +159,19 @@ class Reproduction(ShownAsTable):
         return data_frame(self.rows())
 
     def write(self, folder: Path) -> None:
-        """The page, the claims, and each exhibit's table and figure."""
-        import yaml
-
+        """The page, the claims, and each exhibit's run folder with its figure."""
         from tdtlab.papers.plots import FIGURES
         from tdtlab.report.figures import save_figure
 
         images = {}
         for exhibit in self.exhibits:
             subfolder, results = folder / exhibit.name, exhibit.results
-            storage.write_file(
-                subfolder / "experiment.yaml", yaml.safe_dump(results.provenance["experiment"], sort_keys=False)
-            )
-            if results.entries:
-                results.write(subfolder / "table.md", subfolder / "table.tex", subfolder / "results.csv")
-                if exhibit.spec.figure:
-                    save_figure(
-                        FIGURES[exhibit.spec.figure](results), [subfolder / "figure.png", subfolder / "figure.pdf"]
-                    )
-                    images[exhibit.name] = base64.b64encode((subfolder / "figure.png").read_bytes()).decode()
+            write_run(with_details(results), subfolder)
+            if results.entries and exhibit.spec.figure:
+                save_figure(FIGURES[exhibit.spec.figure](results), [subfolder / "figure.png", subfolder / "figure.pdf"])
+                images[exhibit.name] = base64.b64encode((subfolder / "figure.png").read_bytes()).decode()
         storage.write_file(folder / "claims.csv", csv_text(self.rows()))
-        storage.write_file(folder / "claims.md", self.table(wide=True).markdown())
+        storage.write_file(folder / "claims.md", f"{self.summary().markdown()}\n{self.table().markdown()}")
         page = render(
             "reproduce.html",
             title="The two papers, remade",

@@ -47,8 +47,11 @@ class Inputs(NamedTuple):
 
     def trained(self, tracker: Tracker, on_topic: Any, off_topic: Any = slice(0), topic: str = "") -> Tracker:
         """A new tracker like the one given, trained on the stories at some rising positions of the stream."""
+        return trained(tracker, self.training(on_topic, off_topic, topic))
+
+    def training(self, on_topic: Any, off_topic: Any, topic: str) -> Training:
         examples = self.stream[on_topic].copy_if_huge(), self.stream[off_topic].copy_if_huge()
-        return trained(tracker, Training(*examples, self.background, self.archive, topic))
+        return Training(*examples, self.background, self.archive, topic)
 
 
 def trained(tracker: _Tracker, training: Training) -> _Tracker:

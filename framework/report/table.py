@@ -32,6 +32,7 @@ _LATEX = {
     "†": r"\dag{}",
     "§": r"\S{}",
     "¶": r"\P{}",
+    "±": r"$\pm$",
     "▲": r"$\uparrow$",
     "▼": r"$\downarrow$",
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -122,17 +123,19 @@ class Table:
         body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return "\n\n".join(filter(None, [_markdown(self.title), body, *map(_markdown, self.legend)])) + "\n"
 
-    def latex(self) -> str:
-        """A `table` environment. It needs the booktabs package."""
-        return self._render("table.tex", _latex)
+    def latex(self, label: str = "") -> str:
+        """A `table` environment. It needs the booktabs package. With graphicx, one that is too wide is shrunk."""
+        return self._render("table.tex", _latex, label=re.sub(r"[^A-Za-z0-9:._-]+", "-", label))
 
     def html(self) -> str:
         return self._render("table.html", lambda text: html.escape(one_line(text)))
 
-    def _render(self, template: str, escape: Callable[[str], str]) -> str:
+    def _render(self, template: str, escape: Callable[[str], str], **more: str) -> str:
         from tdtlab.report.pages import render  # Jinja is slow to import, and a terminal does not need it
 
-        return render(template, table=self, header=map(Cell, self.header), spans=list(self._spans()), escape=escape)
+        return render(
+            template, table=self, header=map(Cell, self.header), spans=list(self._spans()), escape=escape, **more
+        )
 
     def _column_widths(self, rows: list[list[Cell]], width: int) -> list[int]:
         """Fit each column to its cells and its heading, then narrow the widest text columns until all fit `width`."""

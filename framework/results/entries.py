@@ -112,6 +112,12 @@ class Entry:
     marks: list[str] = field(default_factory=list)
     tuning: Tuning | None = None
     details: Details | None = field(default=None, repr=False)
+    fold_tunings: list[Tuning] = field(default_factory=list, repr=False)
+    folds: list[Outcome] = field(default_factory=list, repr=False)
+    """The clustering of each fold of a cross-validation. Trials are simply pooled in `outcome`."""
+    repeats: list[Outcome] = field(default_factory=list, repr=False)
+    """The outcome of each draw of the training stories, the first of which is `outcome`."""
+    seconds: float | None = None
 
     def __str__(self) -> str:
         return f"{self.system} ({condition_in_words(self.condition)})"

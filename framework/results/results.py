@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.results.details import with_details
 from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.results.views import records
-from tdtlab.results.views.comparison_table import results_table
+from tdtlab.results.views.comparison_table import results_table, topics_scored
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -39,9 +40,11 @@ class Results(Scoreboard, ShownAsTable):
         """The table as Markdown."""
         return self.table().markdown()
 
-    def to_latex(self) -> str:
-        """The table as LaTeX, which needs the booktabs package."""
-        return self.table().latex()
+    def to_latex(self, caption: str | None = None, label: str | None = None) -> str:
+        """The table as LaTeX, which needs the booktabs package. The caption ends with the number of topics scored."""
+        table = self.table()
+        caption = f"{(caption or table.title).removesuffix('.')}. {topics_scored(self)}"
+        return replace(table, title=caption).latex(label or f"tab:{self.name}")
 
     def to_csv(self) -> str:
         """A row for each figure."""

@@ -1,10 +1,12 @@
 """The run folder: all of a run's results, from which it can be shown or compared again."""
 
+import csv
 import os
 import re
 from dataclasses import asdict, replace
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import orjson
 import yaml
@@ -19,6 +21,7 @@ from tdtlab.results.entries import Details, Entry, Indexed, Stream, Tuning
 from tdtlab.results.results import Results
 from tdtlab.results.views import records
 from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.measures import SECONDS, Outcome
 from tdtlab.scoring.stored import read_outcome, write_outcome
 
 FORMAT = 1
@@ -29,43 +32,57 @@ _SHEETS = {
     "statistics.csv": records.statistics_rows,
     "tuning.csv": records.tuning_rows,
 }
-FILES = ("run.json", "experiment.yaml", *_RENDERED, *_FIGURES, *_SHEETS)
+_TIMING = "timing.csv"
+FILES = (_TIMING, "run.json", "experiment.yaml", *_RENDERED, *_FIGURES, *_SHEETS)
+_PARTS = ("folds", "repeats")
 _ABOUT = ("name", "task", "description", "measures", "baselines", "notes", "failures", "misses", "provenance")
 
 
 def save_run(results: Results, folder: Path) -> None:
     results = with_details(results)
     with replacing_files(folder) as staging:
-        if results.entries:
-            results.write(*(staging / name for name in (*_RENDERED, *_FIGURES)))
-        for name, rows_of in _SHEETS.items():
-            if rows := list(rows_of(results)):
-                storage.write_file(staging / name, csv_text(rows))
-        if "experiment" in results.provenance:
-            resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
-            storage.write_file(staging / "experiment.yaml", resolved)
-        for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
-            stories = {key: value for key, value in vars(stream).items() if key not in {"indexed", "stories"}}
-            storage.write_file(staging / _stream_file(stream.digest), orjson.dumps(stories))
-        entries = []
-        for number, entry in enumerate(results.entries, 1):
-            scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
-            write_outcome(staging / scores, entry.outcome, entry.details)
-            described = {
-                key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
-            }
-            stored = {
-                "stream": entry.stream.digest,
-                "scores": scores,
-                "sha256": storage.file_digest(staging / scores),
-            }
-            entries.append(described | stored | {"tuning": entry.tuning and asdict(entry.tuning)})
-        about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
-        about |= {"costs": results.costs._asdict(), "entries": entries}
-        if any(entry.stream.indexed for entry in results.entries):
-            about["indexes"] = [_save_index(entry.stream.indexed, staging) for entry in results.entries]
-        storage.write_file(staging / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
+        write_run(results, staging)
     say(f"Wrote {folder}" + (f". Open {folder / 'report.html'} to look into it." if results.entries else ""))
+
+
+def write_run(timed: Results, folder: Path) -> None:
+    """Write the files of a run folder. Only timing.csv has times, so the rest are the same bytes at each run."""
+    results = timed
+    if SECONDS in timed.measures:
+        results = replace(timed, measures=[name for name in timed.measures if name != SECONDS] or ["cost"])
+        rows = ({"system": entry.system, **entry.condition, SECONDS: entry.seconds} for entry in timed.entries)
+        storage.write_file(folder / _TIMING, csv_text(rows))
+    if results.entries:
+        results.write(*(folder / name for name in (*_RENDERED, *_FIGURES)))
+    for name, rows_of in _SHEETS.items():
+        if rows := list(rows_of(results)):
+            storage.write_file(folder / name, csv_text(rows))
+    if "experiment" in results.provenance:
+        resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
+        storage.write_file(folder / "experiment.yaml", resolved)
+    for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
+        stories = {key: value for key, value in vars(stream).items() if key not in {"indexed", "stories"}}
+        storage.write_file(folder / _stream_file(stream.digest), orjson.dumps(stories))
+    entries = []
+    for number, entry in enumerate(results.entries, 1):
+        scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
+        write_outcome(folder / scores, entry.outcome, entry.details)
+        described = {
+            key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
+        }
+        stored = {
+            "stream": entry.stream.digest,
+            "scores": scores,
+            "sha256": storage.file_digest(folder / scores),
+        }
+        entries.append(
+            described | stored | {"tuning": entry.tuning and asdict(entry.tuning)} | _save_parts(entry, scores, folder)
+        )
+    about = {"format": FORMAT} | {key: getattr(timed, key) for key in _ABOUT}
+    about |= {"costs": results.costs._asdict(), "entries": entries}
+    if any(entry.stream.indexed for entry in results.entries):
+        about["indexes"] = [_save_index(entry.stream.indexed, folder) for entry in results.entries]
+    storage.write_file(folder / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
 
 
 def load_run(folder: str | os.PathLike[str]) -> Results:
@@ -88,21 +105,45 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
         digests = {entry["stream"] for entry in about["entries"]}
         streams = {digest: Stream(**orjson.loads((path / _stream_file(digest)).read_bytes())) for digest in digests}
         entries = []
-        for entry, index in zip_longest(about["entries"], about.get("indexes", ())):
+        for entry, index, seconds in zip_longest(about["entries"], about.get("indexes", ()), _seconds(path, about)):
             stream = streams[entry["stream"]]
             if index:
                 stream = replace(stream, indexed=Indexed(**orjson.loads((path / index).read_bytes())))
-            scores = path / entry.pop("scores")
-            if storage.file_digest(scores) != entry.pop("sha256"):
-                raise ValueError(f"{scores.name} is not the file that run.json describes")
             entry |= {"stream": stream, "tuning": entry["tuning"] and Tuning(**entry["tuning"])}
-            outcome, details = read_outcome(scores)
-            entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details)))
+            entry["fold_tunings"] = [Tuning(**tuning) for tuning in entry.get("fold_tunings", ())]
+            for key in _PARTS:
+                entry[key] = [_checked_outcome(path, *stored)[0] for stored in entry.get(key, ())]
+            outcome, details = _checked_outcome(path, entry.pop("scores"), entry.pop("sha256"))
+            entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details), seconds=seconds))
         return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
     except InputError:
         raise
     except (*storage.DAMAGED, TypeError) as error:
         raise InputError(f"the run folder {path} is damaged: {error}. Run its experiment again") from None
+
+
+def _checked_outcome(folder: Path, name: str, digest: str) -> tuple[Outcome, Any]:
+    if storage.file_digest(folder / name) != digest:
+        raise ValueError(f"{Path(name).name} is not the file that run.json describes")
+    return read_outcome(folder / name)
+
+
+def _seconds(folder: Path, about: dict[str, Any]) -> list[float | None]:
+    if SECONDS not in about["measures"] or not (folder / _TIMING).is_file():
+        return []
+    with (folder / _TIMING).open(encoding="utf-8", newline="") as file:
+        return [float(row[SECONDS]) if row[SECONDS] else None for row in csv.DictReader(file)]
+
+
+def _save_parts(entry: Entry, scores: str, folder: Path) -> dict[str, Any]:
+    """Write an entry's folds and repeats beside its `scores`, and return what run.json says of them."""
+    about: dict[str, Any] = {"fold_tunings": list(map(asdict, entry.fold_tunings))} if entry.fold_tunings else {}
+    for key in _PARTS:
+        for number, outcome in enumerate(getattr(entry, key), 1):
+            name = f"{scores.removesuffix('.npz')}.{key}-{number}.npz"
+            write_outcome(folder / name, outcome)
+            about.setdefault(key, []).append([name, storage.file_digest(folder / name)])
+    return about
 
 
 def _save_index(indexed: Indexed | None, folder: Path) -> str | None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from tdtlab.arrays import Floats
 from tdtlab.errors import InputError, some, unknown
 from tdtlab.registry import MEASURES
@@ -10,7 +12,8 @@ from tdtlab.results.entries import Entry
 from tdtlab.scoring import significance
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
-from tdtlab.scoring.measures import Measurement, measure_named, measures_of
+from tdtlab.scoring.measures import SECONDS, Measurement, defined, measure_named, measures_of
+from tdtlab.scoring.pooling import over_folds, over_repeats
 from tdtlab.scoring.significance import Comparison, Interval
 from tdtlab.settings.describing import as_yaml, has_values
 from tdtlab.settings.parameters import value_at
@@ -75,8 +78,11 @@ class Scoreboard:
         """A measure or a parameter of one row, overall and by topic."""
         if (entry, measure) not in self._computed:
             allowed = measures_of(self.task, type(entry.outcome))
-            if measure in allowed:
-                figure = MEASURES[measure].of(entry.outcome, self.costs)
+            if measure == SECONDS:
+                figure = Measurement.whole(float("nan") if entry.seconds is None else entry.seconds)
+            elif measure in allowed:
+                figures = self._of_each(entry, measure)
+                figure = over_folds(figures) if entry.folds else over_repeats(figures) if entry.repeats else figures[0]
             elif measure in self.measures or measure in entry.parameters:
                 value = value_at(entry.parameters, measure.split("."))
                 figure = Measurement.whole(value if isinstance(value, int | float) else float("nan"))
@@ -84,6 +90,20 @@ class Scoreboard:
                 raise InputError(unknown(f"{self.task} measure", measure, allowed))
             self._computed[entry, measure] = figure
         return self._computed[entry, measure]
+
+    def _of_each(self, entry: Entry, measure: str) -> list[Measurement]:
+        """The measure of each of a row's folds or repeats, or else of its one outcome."""
+        if (entry, measure, "each") not in self._computed:
+            outcomes = entry.folds or entry.repeats or [entry.outcome]
+            figures = [MEASURES[measure].of(outcome, self.costs, entry.stream) for outcome in outcomes]
+            self._computed[entry, measure, "each"] = figures
+        return self._computed[entry, measure, "each"]
+
+    def spread(self, entry: Entry, measure: str) -> float | None:
+        """The standard deviation of a figure over the repeats, if there are any."""
+        if not entry.repeats or measure not in MEASURES or measure == SECONDS:
+            return None
+        return defined(np.array([figure.value for figure in self._of_each(entry, measure)], float).std(ddof=1))
 
     def samples(self, entry: Entry, measure: str) -> Floats | None:
         """The figure on each bootstrap sample of the topics."""

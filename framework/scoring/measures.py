@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 
@@ -16,6 +16,18 @@ from tdtlab.scoring.cost import Averaging, Costs, ratio
 from tdtlab.scoring.trials import Curve, Trials
 
 Outcome = Trials | Clustering
+SECONDS = "seconds"
+"""The one measure that is of a run and not of its outcome, and so differs from run to run."""
+
+
+class ScoredStream(Protocol):
+    """What a measure may know of the stories, in the order of the stream."""
+
+    @property
+    def ids(self) -> list[str]: ...
+
+    @property
+    def days(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -70,7 +82,7 @@ class Measure:
 
     _registry: ClassVar = MEASURES
     description: str
-    compute: Callable[[Any, Costs], Measurement | Mapping[str, float | None] | float]
+    compute: Callable[..., Measurement | Mapping[str, float | None] | float]
     outcome: Any = Outcome
     better: Literal["lower", "higher"] | None = "lower"
     digits: int | None = 4
@@ -83,9 +95,11 @@ class Measure:
     """For the best over thresholds, the same measure of the system's own decisions, which breaks ties in tuning."""
     tasks: tuple[str, ...] = ()
     """The only tasks that it suits, if not all with its kind of outcome."""
+    needs_stream: bool = False
+    """Whether `compute` takes a third argument, with the stories' `ids` and `days`."""
 
-    def of(self, outcome: Outcome, costs: Costs) -> Measurement:
-        found = self.compute(outcome, costs)
+    def of(self, outcome: Outcome, costs: Costs, stream: ScoredStream | None = None) -> Measurement:
+        found = self.compute(outcome, costs, stream) if self.needs_stream else self.compute(outcome, costs)
         if isinstance(found, Mapping):
             return Measurement.mean(list(found), np.array(list(found.values()), float))
         return found if isinstance(found, Measurement) else Measurement.whole(found)

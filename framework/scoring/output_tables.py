@@ -2,23 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdtlab.corpus.column_names import FIELD_NAMES, OUTPUT_NAMES, first_named, folded
+from tdtlab.corpus.decoding import read_text
 from tdtlab.corpus.files import collector_paused
 from tdtlab.corpus.formats.delimited import TextTable
 from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
 from tdtlab.corpus.model import Corpus
-from tdtlab.corpus.tables import read_table
+from tdtlab.corpus.segmentation import NO_OUTPUT
+from tdtlab.corpus.tables import path_of, read_table
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.scoring.trials import Trials
 
 _KEYS = ("topic", "story", "story1", "story2")
 _GROUPED = re.compile(r"[-+\N{MINUS SIGN}]?[1-9]\d{0,2}[,.]\d{3}")
+_TREC_LINE = re.compile(r"\s*[^\s,;]\S*[ \t]+(?:[Qq]0|0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\d]\S*([ \t]|$)", re.MULTILINE)
 YES_WORDS = {"yes", "y", "true", "1", "1.0", "target"}
 NO_WORDS = {"no", "n", "false", "0", "0.0", "nontarget", "non-target"}
 
@@ -60,6 +63,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "decision": _yes_or_no,
     "score": _number,
     "novelty": _number,
+    "rank": _number,
 }
 
 
@@ -90,10 +94,15 @@ class OutputTable(NamedTuple):
         if missing := [key for key in wanted if key not in row_of]:
             examples = some(map(words, missing), 2)
             raise InputError(f"{self.source.name} lacks {len(missing):,} of the {len(wanted):,} trials: {examples}")
-        rows = [row_of[key] for key in wanted]
-        return replace(
-            blank, scores=np.array(self.values["score"])[rows], accepted=np.array(self.values["decision"])[rows]
-        )
+        return self.ranking(blank, row_of, wanted)
+
+    def ranking(self, blank: Trials, row_of: Mapping[Any, int], wanted: Iterable[Any]) -> Trials:
+        """The same, where a trial that has no row ranks last. With no decisions, those that have one are accepted."""
+        count = len(self.numbers)
+        scores = self.values.get("score") or [-rank for rank in self.values.get("rank", [-1.0] * count)]
+        decisions = self.values.get("decision") or [True] * count
+        rows = [row_of.get(key, count) for key in wanted]
+        return replace(blank, scores=np.array([*scores, NO_OUTPUT])[rows], accepted=np.array([*decisions, False])[rows])
 
 
 @collector_paused()
@@ -106,7 +115,10 @@ def read_output_table(
         return any(set(layout) <= set(_names(header)) for layout in layouts)
 
     expected = " or ".join(f"the columns {', '.join(layout)}" for layout in layouts if "topics" not in layout)
-    table = read_table(source, name, is_header, expected)
+    text = read_text(path) if (path := path_of(source)) else None
+    table = _trec_run(str(path), text or "") or read_table(source, name, is_header, expected, text)
+    if not is_header(table.header):
+        raise InputError(f"{table.name} is a TREC run, but expected {expected}")
     found = _names(table.header)
     wanted = [
         *next(layout for layout in layouts if set(layout) <= set(found)),
@@ -138,6 +150,22 @@ def read_output_table(
     output = OutputTable(values, table, [number for number, _ in rows])
     _refuse_repeats(output, ["story"] if "cluster" in wanted else [name for name in wanted if name in _KEYS])
     return output
+
+
+def _trec_run(name: str, text: str) -> TextTable | None:
+    """Read lines of `topic Q0 story rank score tag`, if the text starts with one."""
+    if not _TREC_LINE.match(text):
+        return None
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for number, fields in enumerate(map(str.split, text.splitlines()), 1):
+            if 0 < len(fields) < 5:
+                found = quoted(" ".join(fields))
+                raise InputError(f"{name}, line {number}: found {found}, but expected `topic Q0 story rank score tag`")
+            if fields:
+                yield number, [fields[0], fields[2], fields[4]]
+
+    return TextTable(name, "line", ["topic", "story", "score"], rows())
 
 
 def _names(header: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from tdtlab.scoring.trials import Curve, Trials
 
 _RESAMPLED_THRESHOLDS = 128
 _THRESHOLDS_AT_ONCE = 8192
+_HIT_WORTH, _LEAST_UTILITY = 10, -0.5
 
 
 def _cost(costs: Costs, shares: Floats) -> Any:
@@ -52,14 +53,26 @@ def _f1_parts(errors: Errors) -> Floats:
     return np.stack([part.T for part in np.broadcast_arrays(f1 * errors.defined, errors.defined)], axis=-1)
 
 
-def _f1(trials: Trials, costs: Costs) -> Measurement:
-    return Measurement(trials.topics, _f1_parts(trials.errors()), partial(quotient, 0, 1))
+def _utility_parts(errors: Errors) -> Floats:
+    """The same for TDT2004's scaled utility. A topic with no target is left out."""
+    utility = _HIT_WORTH * (errors.targets - errors.misses.T) - errors.false_alarms.T
+    normalised = utility / (_HIT_WORTH * np.maximum(errors.targets, 1))
+    scaled = (np.maximum(normalised, _LEAST_UTILITY) - _LEAST_UTILITY) / (1 - _LEAST_UTILITY)
+    counted = errors.targets > 0
+    return np.stack([part.T for part in np.broadcast_arrays(scaled * counted, counted)], axis=-1)
 
 
-def _f1_along(curve: Curve, trials: Trials) -> Floats:
+def _topic_mean(parts: Callable[[Errors], Floats], trials: Trials, costs: Costs) -> Measurement:
+    return Measurement(trials.topics, parts(trials.errors()), partial(quotient, 0, 1))
+
+
+def _mean_along(parts: Callable[[Errors], Floats], curve: Curve, trials: Trials) -> Floats:
     """The thresholds are taken a batch at a time, since each needs a count for every topic."""
     batches = np.split(curve.thresholds, range(_THRESHOLDS_AT_ONCE, len(curve.thresholds), _THRESHOLDS_AT_ONCE))
-    return np.concatenate([quotient(0, 1, _f1_parts(trials.errors_at(batch)).sum(axis=0)) for batch in batches])
+    return np.concatenate([quotient(0, 1, parts(trials.errors_at(batch)).sum(axis=0)) for batch in batches])
+
+
+_f1, _f1_along = partial(_topic_mean, _f1_parts), partial(_mean_along, _f1_parts)
 
 
 def _best_f1(trials: Trials, costs: Costs) -> Measurement:
@@ -150,6 +163,17 @@ PRECISION = Measure(
 F1 = Measure("topic-weighted F1 of the system's own decisions", _f1, Trials, "higher", 3, along=_f1_along)
 BEST_F1 = Measure(
     "topic-weighted F1 at the best shared threshold", _best_f1, Trials, "higher", 3, along=_f1_along, of_decisions=F1
+)
+UTILITY = Measure(
+    "TDT2004's scaled utility, which is 1/3 for accepting nothing",
+    partial(_topic_mean, _utility_parts),
+    Trials,
+    "higher",
+    3,
+    along=partial(_mean_along, _utility_parts),
+)
+SECONDS = Measure(
+    "the method's time on the scored split, without analysis or tuning", lambda *_: np.nan, better=None, digits=2
 )
 BCUBED_F1 = Measure("BCubed F1", partial(_bcubed, _bcubed_f1), Clustering, "higher", 3)
 BCUBED_PRECISION = Measure("BCubed precision", partial(_bcubed, partial(quotient, 0, 2)), Clustering, "higher", 3)

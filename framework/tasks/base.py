@@ -77,6 +77,11 @@ class Task(Configurable, ABC):
         The methods differ only in their `decides` parameters, so a task may share work between them.
         """
 
+    @property
+    def decisions_feed_back(self) -> bool:
+        """Whether what a tracker accepts changes what it learns, so that each threshold needs a run of its own."""
+        return False
+
     def on(self, split: Split) -> Self:
         """A copy that is prepared for a split."""
         task = self.fresh()

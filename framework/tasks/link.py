@@ -152,7 +152,7 @@ class Link(Task):
 
     def read_output(self, source: Any, stream: Corpus) -> Trials:
         """A pair's stories may come in either order. Further pairs are ignored."""
-        table = read_output_table(source, ("story1", "story2", "score", "decision"), optional=["topic"])
+        table = read_output_table(source, ("story1", "story2", "score"), optional=["topic", "decision"])
         given = zip(table.positions("story1", stream), table.positions("story2", stream), strict=True)
         wanted = list(zip(self.blank.by_trial["paired"].tolist(), self.blank.stories.tolist(), strict=True))
         return table.answering(

@@ -17,10 +17,11 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, offsets
 from tdtlab.corpus.model import MEDIA, Corpus, Split
 from tdtlab.corpus.segmentation import NO_OUTPUT
-from tdtlab.errors import InputError, Unsupported, quoted, some
+from tdtlab.errors import InputError, Unsupported, some
 from tdtlab.interfaces import Tracker, TrainingFit
 from tdtlab.plugins import calls
-from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Answers, Inputs, explains, terms_behind
+from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Answers, Inputs, explains, terms_behind, trained
+from tdtlab.plugins.supervising import run_supervised
 from tdtlab.scoring.cost import TDT2
 from tdtlab.scoring.mistakes import Mistake
 from tdtlab.scoring.output_tables import read_output_table
@@ -37,13 +38,10 @@ from tdtlab.tasks.topic_splits import (
     split_as_listed,
     splits_by_language,
 )
+from tdtlab.tasks.tracker_output import answers_in
 
 TEST_START = "test-start"
 """Under NIST's rules, the fact that holds the position at which each topic's test starts."""
-
-
-def usual_candidates(nt: int) -> int:
-    return 4 if nt <= 4 else max(nt, 16)
 
 
 class Tracking(Task):
@@ -70,16 +68,30 @@ class Tracking(Task):
         "any", "same and other train a topic in each language in turn, and score it on that one or on the rest."
     )
 
+    feedback: bool = Parameter(False, "Tell the tracker the label of each story that it accepts.")
+
+    @property
+    def decisions_feed_back(self) -> bool:
+        return self.feedback
+
+    @property
+    def _usual_candidates(self) -> int:
+        """A random draw needs more candidates than it takes."""
+        needed = self.nt + (self.draw is not None)
+        return 4 if needed <= 4 else max(needed, 16)
+
     def check_parameters(self) -> None:
         if self.keywords is not False and "nt" not in self._given:
             self.nt = self._given["nt"] = 0
         if self.keywords is False and not self.nt:
             raise SettingError(("nt",), "found '0', but without `keywords` it should be at least 1")
+        if self.keywords is not False and self.feedback:
+            raise SettingError(("keywords",), "supervised tracking starts from example stories, not from keywords")
 
     @classmethod
     def on_same_trials(cls, tasks: list[Self]) -> tuple[list[Self], list[str]]:
         """Start every Nt's test after as many candidates as the largest needs."""
-        usual = {usual_candidates(task.nt) for task in tasks if task.candidates is None}
+        usual = {task._usual_candidates for task in tasks if task.candidates is None}
         if len(usual) < 2:
             return tasks, []
         note = f"For every Nt, testing starts after a topic's first {max(usual)} stories."
@@ -87,6 +99,10 @@ class Tracking(Task):
 
     def prepare(self, split: Split) -> None:
         stream = split.stream
+        if self.feedback and stream.segmentation:
+            raise Unsupported(
+                "supervised tracking tells the labels of whole stories, which rules out automatic boundaries"
+            )
         self.splits, self.notes = self._split_topics(split)
         self.topics, self.size = [topic.name for topic in self.splits], len(stream)
         self.nist_rules, self.tokenless, self.segmentation = stream.nist_rules, stream.tokenless, stream.segmentation
@@ -99,7 +115,7 @@ class Tracking(Task):
     def _split_topics(self, split: Split) -> tuple[list[TopicSplit], list[str]]:
         """The topics that are large enough to be tracked, and notes on the rest."""
         stream, nt, off_topic = split.stream, max(self.nt, 1), self.off_topic
-        candidates = self.candidates or usual_candidates(nt)
+        candidates = self.candidates or self._usual_candidates
         if nt > candidates:
             raise InputError(f"nt is {nt}, but there are only {candidates} candidates to train on")
         if self.draw is not None and (nt == candidates or stream.listed_topics):
@@ -157,7 +173,19 @@ class Tracking(Task):
         ]
         if self.queries:
             return (self._run_from_keywords(method, inputs, starts) for method in methods)
+        if self.feedback:
+            return (self._run_with_feedback(method, inputs) for method in methods)
         return self._run_from_examples(methods, inputs, starts)
+
+    def _run_with_feedback(self, method: Tracker, inputs: Inputs) -> Trials:
+        trials = self.blank_trials()
+        for number, topic in enumerate(self.splits):
+            rows, cells = np.arange(topic.start, self.size), trials.of(number)
+            training = inputs.training(topic.on_topic, topic.off_topic, topic.name)
+            labels = np.isin(rows, topic.targets), ~np.isin(rows, topic.unscored)
+            answers = run_supervised(trained(method, training), training, inputs.stream[topic.start :], *labels)
+            trials.scores[cells], trials.accepted[cells] = self._on_trials(trials, number, *answers)
+        return replace(trials, facts=trials.facts | self._shares([topic.start for topic in self.splits]))
 
     def _run_from_keywords(self, method: Tracker, inputs: Inputs, starts: list[int]) -> Trials:
         """A topic has many trackers in turn, so one run cannot serve several methods."""
@@ -245,19 +273,13 @@ class Tracking(Task):
         return {f"share-{medium.replace(' ', '-')}": shares[:, column].copy() for column, medium in enumerate(MEDIA)}
 
     def read_output(self, source: Any, stream: Corpus) -> Trials:
-        """Rows for stories and topics that are not tested are allowed. A missing trial is not."""
-        table, blank = read_output_table(source, ("topic", "story", "score", "decision")), self.blank_trials()
-        given = zip(table.values["topic"], table.positions("story", stream), strict=True)
-        wanted = [
-            (name, row) for topic, name in enumerate(self.topics) for row in blank.stories[blank.of(topic)].tolist()
-        ]
-        return table.answering(
-            blank, given, wanted, lambda key: f"topic {quoted(key[0])} with story {quoted(stream.stories[key[1]].id)}"
-        )
+        """Rows that are not tested are allowed. With decisions every trial needs a row; without, it is a ranking."""
+        table = read_output_table(source, ("topic", "story"), optional=("score", "decision", "rank"))
+        return answers_in(table, self.blank_trials(), stream)
 
     def explain(self, method: Any, inputs: Inputs, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
         """The trackers are run again, piece by piece, up to each topic's last mistake."""
-        if self.queries:
+        if self.queries or self.feedback:
             return super().explain(method, inputs, mistakes)
         replays = explains(method) and inputs.segments is None
         trackers = [

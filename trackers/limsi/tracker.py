@@ -6,7 +6,7 @@ import numpy as np
 
 from tdtlab.index.postings import Postings, postings_range
 from tdtlab.interfaces import Block, Bools, Floats, Ints, Need, Parameter, SettingError, Tracker, Training, kernel
-from tdtlab.text.weighting import sum_by_term, term_counts
+from tdtlab.text.weighting import sum_by_term, sum_entries, term_counts
 from tdtlab.trackers.limsi.adaptation import Adaptation, AdaptingTopic, confidence_map
 from tdtlab.trackers.limsi.expansion import Expansion, expanded
 
@@ -48,6 +48,15 @@ class Limsi(Tracker):
         boosts = odds * self._counts / self._counts.sum()
         gains = stories.search(_log_gains, [term_counts, inverse_probability], self._terms, boosts)
         return floor + gains / np.maximum(stories.lengths, 1)
+
+    def learn(self, story: Block, on_topic: bool) -> bool:
+        """Add an on-topic story's counts, as training would. Expansion and adaptation need training again."""
+        if self.expansion or self.adaptation:
+            return False
+        if on_topic:
+            terms, counts = np.concatenate([self._terms, story.terms]), np.concatenate([self._counts, story.counts])
+            self._terms, self._counts = sum_entries(terms, counts)
+        return True
 
     def explain(self, story: Block) -> tuple[Ints, Floats]:
         terms, counts = self._adapting.model() if self._adapting else (self._terms, self._counts)

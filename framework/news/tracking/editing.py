@@ -107,7 +107,7 @@ def apply_feedback(session: Session, topic: str, confirm: Sequence[str], reject:
     if unseen := [id for id, number in numbers.items() if number < 0]:
         raise InputError(f"{session.request.state} has seen no story with the id {some(map(quoted, unseen))}")
     seeds = [Seed(topic, id, number=numbers[id]) for id in confirm]
-    session.edit(Edit(seeds, rejected=[(topic, id, numbers[id]) for id in reject])._asdict())
+    session.edit(Edit(seeds, rejected=[(topic, id, numbers[id]) for id in reject], is_feedback=True)._asdict())
     if reject and not session.engine.method.learns_from_off_topic:
         warn(
             f"{session.method_name} does not learn from off-topic stories, so a rejection only undoes a seed, or "

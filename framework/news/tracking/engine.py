@@ -80,7 +80,9 @@ class TrackingEngine(Engine):
 
         if self.reader.stories_read:  # or else topics are trained when the stream begins
             for name, topic in self.topics.items():
-                self._train_if_changed(topic, *before.get(name, ({}, set())), history)
+                examples, rejected = before.get(name, ({}, set()))
+                if not (edit.is_feedback and _learns_labels(topic, examples, rejected)):
+                    self._train_if_changed(topic, examples, rejected, history)
 
     def _train_if_changed(
         self, topic: Topic, examples: dict[int | str, Example], rejected: set[int], history: History
@@ -272,6 +274,19 @@ class TrackingEngine(Engine):
     def _external_example(self, seed: Seed, number: int, time: Time) -> Example:
         story = keyword_story(seed, self.method) if seed.keywords else seed.story
         return Example(seed, self.reader.read_outside(story._replace(time=time), number), time)
+
+
+def _learns_labels(topic: Topic, examples: dict[int | str, Example], rejected: set[int]) -> bool:
+    """Tell a topic's tracker of the stories that it had no label for, and return whether that was enough.
+
+    A verdict that is taken back cannot be unlearned, so it calls for training again.
+    """
+    tracker = topic.tracker
+    if not isinstance(tracker, Tracker) or examples.keys() - topic.examples.keys() or rejected - topic.rejected.keys():
+        return False
+    labelled = [(example.story, True) for key, example in topic.examples.items() if key not in examples]
+    labelled += [(story, False) for number, story in topic.rejected.items() if number not in rejected]
+    return all(tracker.learn(*each) for each in sorted(labelled, key=lambda each: each[0].numbers[0]))
 
 
 def _score(topic: Topic, stories: Block, answers: TopicAnswers, number: int, first: int, explain: bool) -> None:

@@ -29,6 +29,7 @@ class Edit(NamedTuple):
     dropped: Sequence[str] = ()
     """The ids of seeds."""
     retired: Sequence[str] = ()
+    is_feedback: bool = False
 
 
 class Example(NamedTuple):

@@ -15,6 +15,7 @@ from tdtlab.settings.describing import as_yaml
 
 SIGNIFICANCE = 0.05
 UNDEFINED = "n/a"
+_PARTITIONS = {"ari", "ami", "v-measure", "ceaf-e", "muc", "window-bcubed-f1", "window-ari", "window-ami"}
 _MOST_FIGURES_IN_A_ROW = 10
 
 
@@ -93,7 +94,10 @@ def figure_cells(results: Scoreboard, measure: str, intervals: bool) -> dict[Ent
         best = number(pick(defined), measure) if pick and len(defined) > 1 else None
         for entry, value in values.items():
             text = number(value, measure)
-            shown = f"{text} {interval_text(results, entry, measure)}".rstrip() if intervals else text
+            shown = (
+                text if (spread := results.spread(entry, measure)) is None else f"{text} ± {number(spread, measure)}"
+            )
+            shown = f"{shown} {interval_text(results, entry, measure)}".rstrip() if intervals else shown
             cells[entry] = Cell(shown, text == best, _significance(results, entry, measure) + entry.signs)
     return cells
 
@@ -135,6 +139,32 @@ def _scored_storylines(results: Scoreboard) -> list[str]:
     return [f"{where}: storylines are scored, not events, for {', '.join(names)}." for where, names in systems.items()]
 
 
+def _pooling(results: Scoreboard) -> list[str]:
+    lines = []
+    if any(entry.fold_tunings for entry in results.entries):
+        lines.append("Each fold's topics are scored with the settings that did best on the other folds.")
+    if any(entry.folds for entry in results.entries):
+        lines.append(
+            "A figure that has no value for each topic is the mean of the folds. Charts show the first fold's run."
+        )
+    if repeats := max((len(entry.repeats) for entry in results.entries), default=0):
+        lines.append(
+            f"The mean ± the standard deviation of {repeats} draws of the training stories. Tuning, charts and counts "
+            "of errors are of the first."
+        )
+    return lines
+
+
+def topics_scored(results: Scoreboard) -> str:
+    """A sentence on how many topics each corpus's figures are over."""
+    counts: dict[str, set[int]] = {}
+    for first, *_ in results.groups:
+        counts.setdefault(first.condition["corpus"], set()).add(int(first.outcome.errors(results.costs).defined.sum()))
+    words = {corpus: " to ".join(map(str, sorted({min(own), max(own)}))) for corpus, own in counts.items()}
+    listed = list(words.values()) if len(words) == 1 else [f"{count} in {corpus}" for corpus, count in words.items()]
+    return f"Topics scored: {', '.join(listed)}."
+
+
 def _meaning(results: Scoreboard, measure: str) -> str:
     is_parameter = any(measure.partition(".")[0] in entry.parameters for entry in results.entries)
     known = measure in MEASURES or is_parameter
@@ -169,11 +199,13 @@ def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
             lines.append(
                 f"{first.condition['corpus']}: left out of topic-weighted means, as a rate is undefined: {listed}."
             )
+    lines += _pooling(results)
     lines += _different_trials(results)
     lines += _scored_storylines(results)
     if any(isinstance(first.outcome, Clustering) and not first.outcome.in_split.all() for first, *_ in results.groups):
         lines.append(
             "BCubed, pairwise F1 and NMI go by the stories of the split's topics, and count every labelled story in "
             "their clusters."
+            + (" The other measures of clusters see only those stories." if _PARTITIONS & {*results.measures} else "")
         )
     return list(dict.fromkeys([*lines, *filter(None, [results.description]), *results.notes, *results.failures]))

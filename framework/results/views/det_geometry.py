@@ -15,6 +15,7 @@ from tdtlab.scoring.trials import Trials
 _TICKS = np.array([1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 0.99, 0.999])
 _RESOLUTION = 0.01  # normal deviates: finer than a printed line
 _MARGIN = 0.15  # normal deviates beyond the outermost points
+_ALWAYS_PRINTED = ((0.001, 0.4), (0.01, 0.9))  # the range of Pfa and of Pmiss, as far as the curves reach
 _NO_POINTS = np.empty((0, 2))
 
 
@@ -71,6 +72,14 @@ def axis_for(traces: Sequence[Trace], column: int) -> Axis:
     values = np.concatenate([curves[finite, column], marked[:, column], [0.01, 0.1]])
     values = values[(values > 0) & (values < 1)]
     return Axis(ndtr(ndtri(values.min()) - _MARGIN), ndtr(ndtri(values.max()) + _MARGIN))
+
+
+def printed_axis(traces: Sequence[Trace], column: int) -> Axis:
+    """The axis for print. It holds the marked points, but not the curves' far ends, which rest on a few trials."""
+    whole = axis_for(traces, column)
+    marked = np.concatenate([points for trace in traces for points in (trace.actual, trace.minimum)])[:, column]
+    ends = ndtri(np.concatenate([marked[(marked > 0) & (marked < 1)], _ALWAYS_PRINTED[column]]))
+    return Axis(max(whole.low, ndtr(ends.min() - _MARGIN)), min(whole.high, ndtr(ends.max() + _MARGIN)))
 
 
 def _points(shares: Floats) -> Floats:

@@ -24,19 +24,24 @@ def _labelled(results: Scoreboard) -> Iterator[tuple[Entry, Row, Row]]:
 def result_rows(results: Scoreboard) -> Iterator[Row]:
     for entry, names, marks in _labelled(results):
         for measure in results.measures:
-            yield names | {"measure": measure, "value": results.measurement(entry, measure).value} | marks
+            spread = {"sd": results.spread(entry, measure)} if entry.repeats else {}
+            yield names | {"measure": measure, "value": results.measurement(entry, measure).value} | spread | marks
 
 
 def topic_rows(results: Scoreboard) -> Iterator[Row]:
     """Each topic's figures and counts. Its minimum cost is at the threshold that is best for all topics together."""
     for entry, names, marks in _labelled(results):
-        errors = entry.outcome.errors(results.costs)
+        by_fold = [outcome.errors(results.costs) for outcome in entry.folds or [entry.outcome]]
         counts = {
-            name: dict(zip(errors.topics, getattr(errors, name.replace("-", "_")).tolist(), strict=True))
+            name: {
+                topic: count
+                for errors in by_fold
+                for topic, count in zip(errors.topics, getattr(errors, name.replace("-", "_")).tolist(), strict=True)
+            }
             for name in ("misses", "targets", "false-alarms", "non-targets")
         }
         figures = {measure: results.measurement(entry, measure).by_topic for measure in results.measures}
-        for topic in errors.topics:
+        for topic in entry.outcome.topics:
             for measure, by_topic in (figures | counts).items():
                 if topic in by_topic:
                     yield names | {"topic": topic, "measure": measure, "value": by_topic[topic]} | marks
@@ -79,11 +84,12 @@ def statistics_rows(results: Scoreboard) -> Iterator[Row]:
 def tuning_rows(results: Scoreboard) -> Iterator[Row]:
     """Every setting that was tried, with its figure on dev."""
     for entry, names, _ in _labelled(results):
-        if tuning := entry.tuning:
+        for fold, tuning in enumerate([entry.tuning] if entry.tuning else entry.fold_tunings, 1):
             for index, (setting, value) in enumerate(zip(tuning.settings, tuning.values, strict=True)):
                 votes = {"best_for_topics": tuning.topic_votes[index]} if tuning.topic_votes else {}
                 yield (
                     names
+                    | ({"fold": fold} if entry.fold_tunings else {})
                     | {"objective": tuning.objective, "dev_value": value, "chosen": index == tuning.chosen}
                     | votes
                     | setting

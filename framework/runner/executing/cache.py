@@ -3,7 +3,6 @@
 import functools
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import orjson
 
@@ -27,15 +26,15 @@ class Cache:
         self._reuse = reuse
         self._writable = True
 
-    def get(self, job: Job, key: str) -> Any:
+    def get(self, job: Job, key: str) -> Done | None:
         if not self._reuse or not _cacheable(job):
             return None
         path = self._path(job, key)
         try:
-            result, read = read_outcome(path) if isinstance(job, Run) else orjson.loads(path.read_bytes())
+            result, (read, seconds) = read_outcome(path) if isinstance(job, Run) else orjson.loads(path.read_bytes())
         except storage.DAMAGED:
             return None
-        return result if dependencies.unchanged(read) else None
+        return Done(result, read, seconds) if dependencies.unchanged(read) else None
 
     def put(self, job: Job, key: str, done: Done) -> None:
         if not self._writable or not _cacheable(job):
@@ -43,9 +42,9 @@ class Cache:
         path = self._path(job, key)
         try:
             if isinstance(job, Run):
-                write_outcome(path, *done)
+                write_outcome(path, done.result, done[1:])
             else:
-                storage.write_file(path, orjson.dumps(list(done)))
+                storage.write_file(path, orjson.dumps([done.result, done[1:]]))
         except OSError as error:
             self._writable = False
             warn(f"Cannot write to the cache in {path.parent} ({error.strerror}), so work from here on is not kept.")

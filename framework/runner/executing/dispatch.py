@@ -12,12 +12,12 @@ from tdtlab.runner.executing.workers import Work, Workers
 from tdtlab.scoring.trials import join_trials
 
 
-def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]:
+def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Done]:
     """Each job's result, from the cache or the workers. Each is kept as soon as it is whole."""
     keys = [cache.key(job, spec) or str(position) for position, (job, spec) in enumerate(work)]
     distinct = dict(zip(keys, work, strict=True))
-    results = {key: cache.get(job, key) for key, (job, _) in distinct.items()}
-    waiting = {key: distinct[key] for key in distinct if results[key] is None}
+    results = {key: done for key, (job, _) in distinct.items() if (done := cache.get(job, key))}
+    waiting = {key: distinct[key] for key in distinct if key not in results}
     if distinct:
         kept = f", {len(distinct) - len(waiting):,} from the cache" if len(waiting) < len(distinct) else ""
         say(f"{doing}: {len(distinct):,} {'job' if len(distinct) == 1 else 'jobs'}{kept}")
@@ -31,12 +31,13 @@ def perform(work: Work, workers: Workers, cache: Cache, doing: str) -> list[Any]
         finished[key][position] = done
         if len(finished[key]) == needed[key]:
             in_order = [part for _, part in sorted(finished.pop(key).items())]
-            results[key] = _joined([part.result for part in in_order])
             read = ChainMap(
                 *(part.read for part in reversed(in_order)), dependencies.stamps() if job.code.foreign else {}
             )
-            if not isinstance(results[key], Failure):
-                cache.put(job, key, Done(results[key], dict(read)))
+            seconds = sum(part.seconds for part in in_order)
+            results[key] = Done(_joined([part.result for part in in_order]), dict(read), seconds)
+            if not isinstance(results[key].result, Failure):
+                cache.put(job, key, results[key])
     return [results[key] for key in keys]
 
 

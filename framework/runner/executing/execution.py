@@ -17,18 +17,24 @@ from tdtlab.plugins import dependencies
 from tdtlab.plugins.versions import code_version, has_foreign_code
 from tdtlab.registry import MEASURES
 from tdtlab.results.details import Highlights, with_excerpts
+from tdtlab.results.entries import Stream
 from tdtlab.results.results import Results
 from tdtlab.runner.executing.cache import Cache
 from tdtlab.runner.executing.dispatch import perform
-from tdtlab.runner.executing.gathering import RunState, gathered, shows_text
+from tdtlab.runner.executing.gathering import Fold, RunState, gathered, shows_text
 from tdtlab.runner.executing.inputs import InputSpec
 from tdtlab.runner.executing.jobs import Explain, Failure, Probe, Run
+from tdtlab.runner.executing.pooling import pooled
 from tdtlab.runner.executing.search import Search
-from tdtlab.runner.executing.tuning import best_on_dev, choose, shared_runs
+from tdtlab.runner.executing.tuning import best_on_dev, choose, shared_runs, tuned_threshold
 from tdtlab.runner.executing.workers import Workers
+from tdtlab.runner.planning.folds import folds_of
+from tdtlab.runner.planning.given_output import GivenOutput
 from tdtlab.runner.planning.plan import Plan, PlannedRun, at
 from tdtlab.runner.planning.splits import Splits, shared_stories
+from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import SettingError
+from tdtlab.tasks.base import Task
 from tdtlab.tasks.topic_splits import in_language
 
 
@@ -39,6 +45,8 @@ class Execution:
         self._plan, self._perform = plan, functools.partial(perform, workers=workers, cache=cache)
         self._splits = Splits(plan, library)
         self._task_on = functools.cache(lambda task, split: task.on(split))
+        self._folds_of = functools.cache(folds_of)
+        self._with_draw = functools.cache(lambda task, draw: task.fresh(draw=draw))
         self._shared_stories = functools.cache(shared_stories)
         self._story_lengths = functools.cache(story_lengths)
         self._notes = list(plan.notes)
@@ -48,67 +56,91 @@ class Execution:
     def results(self, *, explain: bool = False) -> Results:
         for run in self._plan.runs:
             self._admit(run)
-        self._tune([state for state in self._states if self._uses_dev(state.run)])
-        self._states = list(map(self._best_of, self._states))
-        self._run([state for state in self._states if state.method and not state.failure])
+        self._tune([state for state in self._states if state.method and self._uses_dev(state.run)])
+        repeated = [self._repeats_of(self._best_of(state)) for state in self._states]
+        self._run([state for repeats in repeated for state in repeats if state.method and not state.failure])
+        self._states = pooled(repeated)
         finished = [state for state in self._states if state.outcome]
         for state in finished:
             state.trained_here = self._was_trained_on_stream(state)
         # tdtlab's own methods are held to the plugin checks by its tests. Others may never have been.
         self._probe([state for state in finished if state.method and has_foreign_code(state.method)])
         if explain:
-            self._explain(finished)
+            self._explain(
+                [state for state in finished if not state.fold]
+            )  # no one method made the mistakes of all folds
         return gathered(self._plan, self._states, self._notes, self._splits.digests, explain)
 
     def _admit(self, run: PlannedRun) -> None:
         """Take a run on or, where the experiment allows, leave out one that its corpus cannot support."""
         try:
-            self._states.append(self._checked(run))
+            self._states += self._states_of(run)
         except InputError as error:
             cause, experiment = error if isinstance(error, Unsupported) else error.__cause__, self._plan.experiment
             if not (experiment.exhibit or experiment.skip_unsupported) or not isinstance(cause, Unsupported):
                 raise
             self._notes.append(f"Left out: {cause}.")
 
-    def _checked(self, run: PlannedRun) -> RunState:
-        """Find every mismatch between a system and the data before any method runs."""
-        name = self._splits.scored_name(run.corpus)
-        splits = [self._splits.split(run.corpus, name, run.state)]
-        if self._uses_dev(run):
-            if "dev" not in self._splits.names(run.corpus):
-                raise SettingError(
-                    ("systems", run.system),
-                    f"is tuned on the dev split, which {splits[0].stream.name} lacks. Define one, as in "
-                    "`splits: {dev: {before: 2024-07-01}, test: {from: 2024-07-01}}`",
-                )
-            splits.append(self._dev(run))
-        with at("corpus"):
-            tasks = [self._task_on(run.task, split) for split in splits]
+    def _states_of(self, run: PlannedRun) -> list[RunState]:
+        """A state for the scored split, or one for each of its folds."""
+        name, folds = self._splits.scored_name(run.corpus), self._plan.experiment.splits.folds
+        scored = self._splits.split(run.corpus, name, run.state)
         if run.state.story_language != "all":
             with at("conditions", "story_language"):
-                in_language(splits[0].stream, run.state.story_language)
-        state = RunState(run, name, splits[0], tasks[0], next(iter(run.grid.points), None))
+                in_language(scored.stream, run.state.story_language)
+        with at("corpus"):
+            whole = self._task_on(run.task, scored)
+        if folds:
+            with at("splits", "folds"):
+                splits = self._folds_of(scored, tuple(whole.topics), folds)
+            return [self._checked(run, name, test, dev, Fold(fold, whole)) for fold, (dev, test) in enumerate(splits)]
+        if self._uses_dev(run) and "dev" not in self._splits.names(run.corpus):
+            raise SettingError(
+                ("systems", run.system),
+                f"is tuned on the dev split, which {scored.stream.name} lacks. Define one, as in "
+                "`splits: {dev: {before: 2024-07-01}, test: {from: 2024-07-01}}`, or use `splits: {folds: 5}`",
+            )
+        dev = self._splits.split(run.corpus, "dev", run.state) if self._uses_dev(run) else scored
+        return [self._checked(run, name, scored, dev, None)]
+
+    def _checked(self, run: PlannedRun, name: str, scored: Split, dev: Split, fold: Fold | None) -> RunState:
+        """Find every mismatch between a system and the data before any method runs."""
+        splits = [scored, dev] if self._uses_dev(run) else [scored]
+        with at("corpus"):
+            tasks = [self._task_on(run.task, split) for split in splits]
+        state = RunState(run, name, scored, dev, tasks[0], next(iter(run.grid.points), None), fold)
         with at("systems", run.system):
             for split, method in itertools.product(splits, run.grid.points):
                 self._inputs(run, split, method, "")
-            if run.output is not None:
-                state.keep(state.task.read_output(run.output, state.split.stream))
+            if run.output:
+                self._read_output(state, run.output, tasks[-1])
         if len(splits) > 1:
             topics_shared = not tasks[0].topics or not set(tasks[0].topics).isdisjoint(tasks[1].topics)
-            state.dev_is_scored = topics_shared and bool(self._shared_stories(splits[1].stream, splits[0].stream))
+            state.dev_is_scored = topics_shared and bool(self._shared_stories(dev.stream, scored.stream))
         return state
 
-    def _dev(self, run: PlannedRun) -> Split:
-        return self._splits.split(run.corpus, "dev", run.state)
+    def _read_output(self, state: RunState, given: GivenOutput, dev_task: Task) -> None:
+        outcome: Any = state.task.read_output(given.source(state.split_name), state.split.stream)
+        threshold, plan = given.threshold, self._plan
+        if threshold == "tune":
+            dev: Any = dev_task.read_output(given.source(state.split_name if state.fold else "dev"), state.dev.stream)
+            state.tuning = tuned_threshold(dev, Stream.of(state.dev.stream, False), plan.objective, plan.costs)
+            threshold = state.tuning.settings[0]["threshold"]
+        if threshold is not None:
+            outcome, state.output_threshold = outcome.accepting(threshold), float(threshold)
+        elif isinstance(outcome, Trials) and outcome.accepted.all():
+            self._notes.append(f"{state.run.system} accepts every trial. Give it a `threshold`, or `threshold: tune`.")
+        state.keep(outcome)
 
     def _uses_dev(self, run: PlannedRun) -> bool:
         calibrates = any(isinstance(method, Tracker) and method.pilot() for method in run.grid.points[:1])
-        return run.grid.tunes or run.system in self._competitors or calibrates
+        tunes_output = bool(run.output and run.output.threshold == "tune")
+        return tunes_output or run.grid.tunes or run.system in self._competitors or calibrates
 
     def _inputs(self, run: PlannedRun, split: Split, method: Method, code: str) -> InputSpec:
         """`statistics: auto` must mean the same on dev as on test, or what is tuned is not what is tested."""
         automatic = method.statistics == "auto" and method.background == "default"
-        has_dev = self._plan.experiment.splits or self._uses_dev(run)
+        has_dev = self._plan.experiment.splits.defined or self._uses_dev(run)
         if differ := automatic and has_dev and self._splits.differ_in_background(run.corpus, run.state):
             corpus = run.condition["corpus"]
             self._notes.append(f"{corpus}: not every split has a background, so automatic statistics are incremental.")
@@ -132,11 +164,11 @@ class Execution:
         for state, group in groups:
             grid = state.run.grid
             methods = [grid.points[position] for position in group]
-            job, inputs = self._work(state.run, self._dev(state.run), methods, MEASURES.module_of(plan.objective))
+            job, inputs = self._work(state.run, state.dev, methods, MEASURES.module_of(plan.objective))
             aims = MEASURES[plan.objective], plan.objective, plan.costs, grid.sweeps_threshold, bool(grid.histogram)
             work.append((Search(job.task, methods, job.code, job.plugins, *aims), inputs))
         tried: dict[RunState, dict[int, Any]] = defaultdict(dict)
-        for (state, group), result in zip(groups, self._perform(work, doing="Tuning on dev"), strict=True):
+        for (state, group), (result, *_) in zip(groups, self._perform(work, doing="Tuning on dev"), strict=True):
             if isinstance(result, Failure):
                 state.failure = state.failure or result.message
             else:
@@ -155,23 +187,33 @@ class Execution:
         rivals = {
             other: other.tuning
             for other in self._states
-            if other.run.system in run.best_of and other.run.condition == run.condition and other.tuning
+            if other.run.system in run.best_of
+            and other.run.condition == run.condition
+            and other.tuning
+            and other.fold_number == state.fold_number
         }
         if not rivals:
             return replace(state, failure="none of its systems could be tuned")
         winner = best_on_dev(rivals)
         return replace(winner, run=replace(winner.run, system=run.system))
 
+    def _repeats_of(self, state: RunState) -> list[RunState]:
+        """The state, and a copy for each further draw of its training stories."""
+        first: Any = state.run.task
+        tasks = [self._with_draw(first, first.draw + more) for more in range(1, self._plan.experiment.repeats or 1)]
+        return [state] + [replace(state, run=replace(state.run, task=task)) for task in tasks]
+
     def _scored_work(self, state: RunState) -> tuple[Run, InputSpec]:
         return self._work(state.run, state.split, [state.method] if state.method else [])
 
     def _run(self, states: Sequence[RunState]) -> None:
         work = list(map(self._scored_work, states))
-        for state, result in zip(states, self._perform(work, doing="Running"), strict=True):
+        for state, (result, _, seconds) in zip(states, self._perform(work, doing="Running"), strict=True):
             if isinstance(result, Failure):
                 state.failure = result.message
             else:
                 state.keep(result)
+                state.seconds = seconds
 
     def _was_trained_on_stream(self, state: RunState) -> bool:
         sample = state.method.trained_on() if state.method else None
@@ -184,7 +226,7 @@ class Execution:
 
     def _probe(self, states: Sequence[RunState]) -> None:
         work = [(Probe(**vars(job)), inputs) for job, inputs in map(self._scored_work, states)]
-        for state, result in zip(states, self._perform(work, doing="Checking for look-ahead"), strict=True):
+        for state, (result, *_) in zip(states, self._perform(work, doing="Checking for look-ahead"), strict=True):
             state.looks_ahead = result is True
         for name in dict.fromkeys(state.run.method_name for state in states if state.looks_ahead):
             warn(f"{name} answers differently when later stories are left out, so its rows are marked §.")
@@ -195,7 +237,7 @@ class Execution:
             (Explain(**vars(job), highlights=Highlights.of(state.outcome, self._plan.costs)), inputs)
             for state, (job, inputs) in zip(states, map(self._scored_work, states), strict=True)
         ]
-        for state, result in zip(states, self._perform(work, doing="Explaining mistakes"), strict=True):
+        for state, (result, *_) in zip(states, self._perform(work, doing="Explaining mistakes"), strict=True):
             if isinstance(result, Failure):
                 warn(f"{state.run} could not explain its scores: {result.message}")
             else:

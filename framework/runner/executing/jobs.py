@@ -1,5 +1,6 @@
 """The units of work. A job holds all that it needs but the analysed text, so it can run on any machine."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ class Done(NamedTuple):
     result: Any
     read: dependencies.Stamps
     """What a plugin's code read, beyond the job itself."""
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Job(ABC):
 
     def perform(self, inputs: Inputs) -> Done:
         """The result may be a `Failure`: one system's fault must not stop the others."""
+        started = time.perf_counter()
         try:
             with dependencies.watching(self.code.foreign):
                 result = self._perform(inputs)
@@ -55,7 +58,7 @@ class Job(ABC):
             result = Failure(str(error))
         except (Exception, SystemExit) as error:
             result = Failure(describe_failure(error))
-        return Done(result, dependencies.stamps() if self.code.foreign else {})
+        return Done(result, dependencies.stamps() if self.code.foreign else {}, time.perf_counter() - started)
 
     @abstractmethod
     def _perform(self, inputs: Inputs) -> Any: ...

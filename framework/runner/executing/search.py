@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tdtlab.arrays import Floats
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method, Tracker
 from tdtlab.plugins.driving import Inputs
@@ -20,6 +21,7 @@ from tdtlab.settings.parameters import SettingError
 
 _THRESHOLDS_RUN = 12
 """How many thresholds are tried where each needs a run of its own."""
+_MOST_FALSE_ALARMS = 0.02
 
 Tried = dict[str, Any]
 """A setting's `changes` beyond the grid, the objective's `value`, its `actual` value, and perhaps `by_topic`."""
@@ -54,9 +56,11 @@ class Search(Job):
             trials = self._alone(pilot, inputs)
             learned = first.calibrate(trials.scores, trials.targets)
         variants, tried = [method.fresh(**learned) for method in self.methods], []
+        if self.task.decisions_feed_back:
+            return [self._judge_alone(variant, inputs, learned) for variant in variants]
         for variant, outcome in zip(variants, self.task.run(variants, inputs), strict=True):
             variant, outcome = self._swept(variant, outcome)
-            tried.append(self._judge(variant, outcome, learned))
+            tried.append(self._judge(variant, outcome, inputs, learned))
         shared = len(variants) > 1 or self.sweeps_threshold
         if self.code.foreign and shared and not _same(outcome, self._alone(variant, inputs), inputs):
             return [self._judge_alone(variant, inputs, learned) for variant in variants]
@@ -66,8 +70,8 @@ class Search(Job):
         (outcome,) = self.task.run([variant], inputs)
         return outcome
 
-    def _judge(self, variant: Method, outcome: Outcome, learned: Collection[str]) -> Tried:
-        measured, of_decisions = self.objective.of(outcome, self.costs), self.objective.of_decisions
+    def _judge(self, variant: Method, outcome: Outcome, inputs: Inputs, learned: Collection[str]) -> Tried:
+        measured, of_decisions = self.objective.of(outcome, self.costs, inputs.stream), self.objective.of_decisions
         actual = of_decisions.of(outcome, self.costs) if of_decisions else measured
         by_topic = {"by_topic": list(actual.by_topic.values())} if self.by_topic else {}
         changed = [*learned, "threshold"] if self.sweeps_threshold else learned
@@ -76,7 +80,7 @@ class Search(Job):
 
     def _judge_alone(self, variant: Method, inputs: Inputs, learned: Collection[str]) -> Tried:
         candidates = self._with_likely_thresholds(variant, inputs) if self.sweeps_threshold else [variant]
-        tried = [self._judge(each, self._alone(each, inputs), learned) for each in candidates]
+        tried = [self._judge(each, self._alone(each, inputs), inputs, learned) for each in candidates]
         return min(tried, key=lambda point: losses(point, self.objective.sign))
 
     def _with_likely_thresholds(self, tracker: Method, inputs: Inputs) -> Iterator[Method]:
@@ -85,6 +89,10 @@ class Search(Job):
         yield usual
         trials = self._alone(usual, inputs)
         scores = np.quantile(trials.scores[trials.targets], np.linspace(0, 1, _THRESHOLDS_RUN), method="lower")
+        if self.task.decisions_feed_back:  # a label for most of the stream costs long, and is never of use
+            scores = np.maximum(
+                scores, np.quantile(trials.scores[~trials.targets], 1 - _MOST_FALSE_ALARMS, method="higher")
+            )
         for score in np.unique(scores):
             with contextlib.suppress(SettingError):
                 yield tracker.fresh(threshold=trials.threshold_under(score))
@@ -96,22 +104,27 @@ class Search(Job):
         return tracker, trials.accepting(tracker.threshold)
 
     def _with_best_threshold(self, tracker: Method, trials: Trials) -> Method:
-        """The best threshold that the tracker allows, midway between the scores that it parts.
-
-        Cost decides between equals, and so alone where the objective does not depend on the threshold.
-        """
-        measure, refusal = self.objective, None
+        """The best threshold that the tracker allows, midway between the scores that it parts."""
+        refusal = None
         for every_score in (False, True):  # the corners of the curve nearly always suffice
-            curve = trials.curve(measure.averaging, every_score=every_score)
-            cost = (measure.costs or self.costs).of(curve.p_miss, curve.p_fa)
-            loss = measure.along(curve, trials) * measure.sign if measure.along else cost
-            for lowest_accepted in curve.thresholds[np.lexsort((cost.round(12), loss.round(12)))]:
+            for lowest_accepted in best_thresholds(trials, self.objective, self.costs, every_score=every_score):
                 try:
                     tracker.fresh(threshold=min(lowest_accepted, sys.float_info.max))
                     return tracker.fresh(threshold=trials.threshold_under(lowest_accepted))
                 except SettingError as error:
                     refusal = refusal or error
         raise InputError(f"no threshold that parts the scores on dev is allowed: {refusal}")
+
+
+def best_thresholds(trials: Trials, objective: Measure, costs: Costs, *, every_score: bool = False) -> Floats:
+    """The lowest scores that might be accepted, the best first.
+
+    Cost decides between equals, and so alone where the objective does not depend on the threshold.
+    """
+    curve = trials.curve(objective.averaging, every_score=every_score)
+    cost = (objective.costs or costs).of(curve.p_miss, curve.p_fa)
+    loss = objective.along(curve, trials) * objective.sign if objective.along else cost
+    return curve.thresholds[np.lexsort((cost.round(12), loss.round(12)))]
 
 
 def losses(tried: Tried, sign: int) -> tuple[float, ...]:

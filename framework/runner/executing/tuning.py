@@ -6,12 +6,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.errors import InputError
 from tdtlab.interfaces import Method
 from tdtlab.registry import MEASURES
 from tdtlab.results.entries import Tuning
-from tdtlab.runner.executing.search import losses
+from tdtlab.runner.executing.search import best_thresholds, losses
 from tdtlab.runner.planning.grid import Grid
+from tdtlab.scoring.cost import Costs
+from tdtlab.scoring.measures import ScoredStream
+from tdtlab.scoring.trials import Trials
 from tdtlab.settings.configurable import has_plain_parameters
 from tdtlab.settings.parameters import value_at
 from tdtlab.storage import digest
@@ -69,6 +73,16 @@ def _histogram(values: list[Any], tried: Sequence[dict[str, Any]], sign: int) ->
         votes[tied[(len(tied) - 1) // 2]] += 1
     distance = np.abs(np.array(values) - np.average(values, weights=votes)).round(12)
     return int(rising[distance[rising].argmin()]), votes.tolist()
+
+
+def tuned_threshold(dev: Trials, stream: ScoredStream, objective: str, costs: Costs) -> Tuning:
+    """Choose the threshold for another tool's scores. It cannot accept what the tool did not list."""
+    measure = MEASURES[objective]
+    lowest_accepted = next(score for score in best_thresholds(dev, measure, costs) if score > NO_OUTPUT)
+    listed = dev.scores[dev.scores > NO_OUTPUT]
+    threshold = dev.threshold_under(lowest_accepted) if lowest_accepted > listed.min() else float(listed.min() - 1)
+    value = measure.of(dev.accepting(threshold), costs, stream).value
+    return Tuning(objective, [], [{"threshold": threshold}], [value], 0)
 
 
 def best_on_dev(searches: dict[_Key, Tuning]) -> _Key:

@@ -17,6 +17,7 @@ from tdtlab.plugins import dependencies
 from tdtlab.plugins.files import PluginFile, load_plugins, name_plugins
 from tdtlab.registry import MEASURES
 from tdtlab.runner.planning.expectations import Expectation
+from tdtlab.runner.planning.given_output import GivenOutput
 from tdtlab.runner.planning.grid import Grid, grid_of
 from tdtlab.runner.planning.schema import Experiment
 from tdtlab.scoring.cost import Costs
@@ -41,8 +42,7 @@ class PlannedRun:
     state: Condition
     method_name: str
     grid: Grid = field(default_factory=lambda: Grid([], []))
-    output: Any = None
-    """Another tool's output, as a path or rows, which stands in for a method."""
+    output: GivenOutput | None = None
     best_of: tuple[str, ...] = ()
     """Tuned systems, of which it is the one that did best on dev."""
 
@@ -77,6 +77,10 @@ class Plan:
         self.measures = list(dict.fromkeys(experiment.measures or self.task_type.default_measures))
         self.objective = experiment.objective or self.task_type.default_measures[0]
         self._check_names()
+        if experiment.repeats:
+            if "draw" not in self.task_type.options().model_fields:
+                raise SettingError(("repeats",), f"redraws training stories, and the task {self.task_name} has none")
+            self._task_settings = {"draw": 0} | self._task_settings
         conditions = self._conditions()
         with at("conditions"):
             tasks, self.notes = self.task_type.on_same_trials([self._task(each) for each in conditions])
@@ -140,7 +144,7 @@ class Plan:
                 self.spec(corpus)
         with at("background"):
             self._check_corpus(experiment.background)
-        for name, spec in experiment.splits.items():
+        for name, spec in experiment.splits.defined.items():
             with at("splits", name, "corpus"):
                 self._check_corpus(spec.corpus)
         with at("objective"):
@@ -206,7 +210,7 @@ class Plan:
             if "method" not in settings and "best_of" in settings:
                 return replace(run, method_name="best_of", best_of=self._rivals(settings))
             if "method" not in settings and "output" in settings:
-                return replace(run, output=self._output(settings, shown, of_method))
+                return replace(run, output=GivenOutput.of(settings, shown, of_method, self.folder, task))
             if "method" not in settings:
                 raise InputError(
                     f"needs a `method`, or an `output` file. Found the keys {', '.join(settings) or 'none'}"
@@ -255,17 +259,3 @@ class Plan:
             if name not in runnable:
                 raise SettingError(("best_of", index), unknown("system with a method", name, runnable))
         return tuple(settings["best_of"])
-
-    def _output(self, settings: dict[str, Any], condition: dict[str, Any], of_method: dict[str, Any]) -> Any:
-        if extra := [key for key in settings if key != "output"]:
-            raise SettingError((extra[0],), "a system that is an `output` file takes no other key")
-        if of_method:
-            raise InputError(f"an `output` file has no parameter {next(iter(of_method))!r} for a condition to set")
-        if not isinstance(name := settings["output"], str):
-            return name
-        for key, value in condition.items():
-            name = name.replace(f"{{{key}}}", as_yaml(value))
-        path = self.folder / Path(name).expanduser()
-        if not path.is_file():
-            raise SettingError(("output",), f"there is no file {path}")
-        return path

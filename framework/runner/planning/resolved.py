@@ -33,8 +33,9 @@ def resolved(plan: Plan) -> dict[str, Any]:
     resolve(given, "corpus", "background", "plugins")
     for spec in given["corpora"].values():
         resolve(spec, "path", "judgements", "index")
-    for split in given["splits"].values():
-        resolve(split, "corpus")
+    given["splits"] = {name: value for name, value in given["splits"].items() if value}
+    for name in experiment.splits.defined:
+        resolve(given["splits"][name], "corpus")
     for settings in given["conditions"]:
         resolve(settings, "background")
     for settings in given["systems"].values():
@@ -43,7 +44,7 @@ def resolved(plan: Plan) -> dict[str, Any]:
 
 
 def _without_rows(system: dict[str, Any]) -> dict[str, Any]:
-    return system if "method" in system or isinstance(system.get("output", ""), str) else {"output": IN_MEMORY}
+    return system if "method" in system or isinstance(system.get("output", ""), str) else system | {"output": IN_MEMORY}
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:

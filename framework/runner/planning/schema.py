@@ -1,8 +1,8 @@
 """The keys of an experiment file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from tdtlab.corpus.spec import CorpusSpec, Simulation
 from tdtlab.settings.parameters import OneOrMore, Options
@@ -22,6 +22,22 @@ class SplitSpec(Options):
     topics: OneOrMore[str] = []
 
 
+class SplitsSpec(Options):
+    dev: SplitSpec | None = None
+    test: SplitSpec | None = None
+    folds: int | None = Field(None, ge=2, le=100)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.folds and self.defined:
+            raise ValueError("give either `folds`, or `dev` and `test`")
+        return self
+
+    @property
+    def defined(self) -> dict[str, SplitSpec]:
+        return {name: spec for name, spec in (("dev", self.dev), ("test", self.test)) if spec}
+
+
 class CostSpec(Options):
     miss: float = Field(default=1.0, gt=0)
     false_alarm: float = Field(default=0.1, gt=0)
@@ -35,7 +51,9 @@ class Experiment(Options):
     corpora: dict[str, Annotated[CorpusSpec, _under("path")]] = {}
     background: str = "default"
     split: Literal["dev", "test", "all", "whole"] | None = None
-    splits: dict[Literal["dev", "test"], SplitSpec] = {}
+    splits: SplitsSpec = SplitsSpec()
+    repeats: int | None = Field(None, ge=2, le=100)
+    """Run each system this often, on training stories that are drawn at random."""
     conditions: OneOrMore[dict[str, Annotated[OneOrMore[Any], Field(min_length=1)]]] = []
     plugins: OneOrMore[str] = []
     systems: Annotated[dict[str, Annotated[dict[str, Any], _under("method")]], Field(min_length=1)]

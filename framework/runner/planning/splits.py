@@ -51,18 +51,21 @@ class Splits:
         )
 
     def names(self, corpus: str) -> list[str]:
-        if self._plan.experiment.splits or corpus not in DATASETS:
-            return [*self._plan.experiment.splits, "all"]
+        if self._plan.experiment.splits.defined or corpus not in DATASETS:
+            return [*self._plan.experiment.splits.defined, "all"]
         return list(DATASETS[corpus].splits)
 
     def scored_name(self, corpus: str) -> str:
-        name = self._plan.experiment.split or ("test" if "test" in self.names(corpus) else "all")
+        experiment = self._plan.experiment
+        name = experiment.split or ("test" if "test" in self.names(corpus) and not experiment.splits.folds else "all")
         if name not in self.names(corpus):
             raise SettingError(("split",), f"{corpus} has no {name} split. Use `split: all`, or define `splits`")
         return name
 
     def differ_in_background(self, corpus: str, state: Condition) -> bool:
         """Whether only some of dev, test and the scored split have one, as when dev is the corpus's first period."""
+        if self._plan.experiment.splits.folds:
+            return False
         names = {self.scored_name(corpus), *({"dev", "test"} & set(self.names(corpus)))}
         return len({self.split(corpus, name, state).background is None for name in sorted(names)}) > 1
 
@@ -81,11 +84,11 @@ class Splits:
 
     def _split(self, corpus: str, name: str, state: Condition) -> Split:
         experiment, source = self._plan.experiment, corpus
-        if name in experiment.splits:
-            source = experiment.splits[name].corpus or corpus
+        if name in experiment.splits.defined:
+            source = experiment.splits.defined[name].corpus or corpus
             with at("splits", name):
-                split = self._defined(corpus, experiment.splits[name], state)
-        elif corpus in DATASETS and not experiment.splits:
+                split = self._defined(corpus, experiment.splits.defined[name], state)
+        elif corpus in DATASETS and not experiment.splits.defined:
             split = DATASETS[corpus].splits[name](self.corpus(corpus))
             if split.stream.name in DATASETS[corpus].companions:
                 source = split.stream.name
