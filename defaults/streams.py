@@ -53,12 +53,14 @@ def _label(story: Story) -> str:
 
 
 def _one_language(corpus: Corpus, chance: random.Random) -> Corpus:
-    """Shared terms cannot link the languages of a set, so usually only one is kept."""
+    """Usually keep only one of a set's languages. All are read as users' untagged news is, by the English rules."""
     languages = [story.language for story in corpus.stories]
     kept = chance.choice(languages)
-    if chance.random() < 0.1:
-        return corpus
-    return corpus.take(row for row, language in enumerate(languages) if language == kept)
+    if chance.random() >= 0.1:
+        corpus = corpus.take(row for row, language in enumerate(languages) if language == kept)
+    return (
+        replace(corpus, stories=[story._replace(language="") for story in corpus.stories]) if any(languages) else corpus
+    )
 
 
 def _some_topics(corpus: Corpus, chance: random.Random) -> Corpus:

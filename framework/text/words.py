@@ -76,7 +76,7 @@ def stop_words(language: str = "english") -> frozenset[str]:
 
     # Character pairs are not words, so no list fits them.
     listed = safe_get_stop_words(language) if language not in {"chinese", "japanese"} else []
-    if not listed:
+    if not listed and language != "other":
         say(f"No stop words are dropped for {language}. Idf still gives common words little weight.")
     kept = (line.removeprefix(f"{language}:") for line in _lines("kept_words.txt") if line.startswith(f"{language}:"))
     return frozenset(words_and_breaks(" ".join(listed))) - frozenset(words_and_breaks(" ".join(kept)))

@@ -19,11 +19,11 @@ from tdtlab.corpus.model import Corpus, LabelledPair, Split, Story
 from tdtlab.corpus.records import given_records
 from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.stories import StoryMaker
-from tdtlab.errors import InputError
+from tdtlab.errors import Unsupported
 from tdtlab.registry import DATASETS
 
 
-class MissingExtra(InputError):
+class MissingExtra(Unsupported):
     """A data set's files are sound, but the package that reads them is not installed."""
 
 
