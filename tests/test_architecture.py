@@ -71,5 +71,5 @@ def test_only_the_tasks_package_knows_the_built_in_tasks():
         if isinstance(node, ast.Call) and re.match(r"is(instance|subclass)\(", ast.unparse(node))
         if {"Task", *tasks} & set(re.findall(r"\w+", ast.unparse(node.args[1]))) and part_of(module) != "tasks"
     ]
-    assert (len(tasks), tested) == (4, [])
+    assert (len(tasks), tested) == (5, [])
     assert not [module for module, other in IMPORTS if other == "tdtlab.tasks.link"]

@@ -31,10 +31,13 @@ def document_names(trials: Trials, ids: Sequence[str]) -> tuple[list[str], Ints]
 
 
 def ranked(trials: Trials, topic: int, documents: Ints) -> Ints:
-    """A topic's answered trials, the best first. As in trec_eval, of equal scores the later name comes first."""
+    """A topic's answered trials, the best first.
+
+    As in trec_eval, scores count in single precision, and of equal scores the later name comes first.
+    """
     own = np.arange(trials.indptr[topic], trials.indptr[topic + 1])
     own = own[trials.scores[own] > NO_OUTPUT]
-    return own[np.lexsort((documents[own], trials.scores[own]))[::-1]]
+    return own[np.lexsort((documents[own], trials.scores[own].astype(np.float32)))[::-1]]
 
 
 def _mean_average_precision(trials: Trials, costs: Costs, stream: ScoredStream) -> Measurement:

@@ -30,12 +30,13 @@ def test_every_exhibit_runs_on_an_invented_ldc_corpus():
     assert not reproduction.failures
     for exhibit in reproduction.exhibits:
         assert exhibit.licensed
-        assert [finding.claim for finding in exhibit.findings] == exhibit.spec.claims
-        assert NO_VERDICT not in {finding.verdict for finding in exhibit.findings}
+        assert [tested.claim for tested in exhibit.claims] == exhibit.spec.claims
+        assert not any("simulated" in finding.verdict for tested in exhibit.claims for finding in tested.findings)
         assert not any("Left out" in note for note in exhibit.results.notes)
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert "TDT1, which was not given" in page
     assert "different data" not in page
+    assert tdtlab.load_run("out/limsi/table-3").entries[0].tuning
     assert "‡" in Path("out/limsi/table-3/table.md").read_text(encoding="utf-8")
     assert "‡" not in Path("out/limsi/table-4/table.md").read_text(encoding="utf-8")
     assert (
