@@ -20,7 +20,7 @@ _LONG_SPAN_DAYS = 365
 def varied(corpus: Corpus, chance: random.Random, *, events: bool) -> Corpus:
     """One stream. A topic may be made to come several times: as separate `events`, or else as one that flares up."""
     spans_years = corpus.days is not None and corpus.days[-1] - corpus.days[0] > _LONG_SPAN_DAYS
-    stream = _one_language(corpus, chance)
+    stream = _untagged(_one_language(corpus, chance))
     thinned = _dominated if stream.counts is None and chance.random() < 0.2 else _some_topics
     stream = _shortened(thinned(stream, chance), chance)
     if chance.random() < 0.2:
@@ -53,14 +53,17 @@ def _label(story: Story) -> str:
 
 
 def _one_language(corpus: Corpus, chance: random.Random) -> Corpus:
-    """Usually keep only one of a set's languages. All are read as users' untagged news is, by the English rules."""
+    """Shared terms hardly link the languages of a set, so usually only one is kept."""
     languages = [story.language for story in corpus.stories]
     kept = chance.choice(languages)
-    if chance.random() >= 0.1:
-        corpus = corpus.take(row for row, language in enumerate(languages) if language == kept)
-    return (
-        replace(corpus, stories=[story._replace(language="") for story in corpus.stories]) if any(languages) else corpus
-    )
+    if chance.random() < 0.1:
+        return corpus
+    return corpus.take(row for row, language in enumerate(languages) if language == kept)
+
+
+def _untagged(corpus: Corpus) -> Corpus:
+    """To be read by the English rules, as users' news is that names no language."""
+    return replace(corpus, stories=[story._replace(language="") for story in corpus.stories])
 
 
 def _some_topics(corpus: Corpus, chance: random.Random) -> Corpus:

@@ -75,7 +75,10 @@ def read_times(
 
 
 def _in_utc(time: datetime) -> datetime:
-    return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
+    """A plain datetime, also from a subclass such as pandas's."""
+    if type(time) is not datetime or not time.tzinfo:
+        time = datetime.combine(time, time.time(), time.tzinfo or UTC)
+    return time.astimezone(UTC)
 
 
 def _parse_unambiguous(value: Any) -> datetime | None:

@@ -164,9 +164,10 @@ class Reproduction(ShownAsTable):
         from tdtlab.report.figures import save_figure
 
         images = {}
+        analyses: dict[tuple[str, str], Any] = {}
         for exhibit in self.exhibits:
             subfolder, results = folder / exhibit.name, exhibit.results
-            write_run(with_details(results), subfolder)
+            write_run(with_details(results, analyses), subfolder)
             if results.entries and exhibit.spec.figure:
                 save_figure(FIGURES[exhibit.spec.figure](results), [subfolder / "figure.png", subfolder / "figure.pdf"])
                 images[exhibit.name] = base64.b64encode((subfolder / "figure.png").read_bytes()).decode()

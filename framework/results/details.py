@@ -1,6 +1,5 @@
 """The words that the report page shows with a system's worst mistakes and its largest clusters."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
@@ -67,12 +66,17 @@ def with_excerpts(words: dict[str, Any], stories: Sequence[Story] | None) -> Det
     return Details(**words, excerpts=excerpts)
 
 
-def with_details(results: _Results) -> _Results:
-    """The results, where entries that were not explained get what their stories' text alone can tell."""
+def with_details(results: _Results, analyses: dict[tuple[str, str], Block] | None = None) -> _Results:
+    """The results, where entries that were not explained get what their stories' text alone can tell.
 
-    @functools.cache
+    Results on the same corpora may share `analyses`, so that each stream is analysed once.
+    """
+    blocks = {} if analyses is None else analyses
+
     def analysed(stream: Stream, language: str) -> Block:
-        return analyse(Corpus(stream.name, stream.stories or ()), Method(language=language))
+        if (key := (stream.digest, language)) not in blocks:
+            blocks[key] = analyse(Corpus(stream.name, stream.stories or ()), Method(language=language))
+        return blocks[key]
 
     def described(entry: Entry) -> Entry:
         block = analysed(entry.stream, entry.parameters.get("language", "english"))

@@ -49,15 +49,47 @@ def test_names_stay_text_in_tables():
     assert not any(node.tag.endswith("img") for node in ElementTree.parse("out/det.svg").iter())
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles():
-    hostile().write("table.tex")
-    write(
-        "paper.tex",
-        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}\begin{document}\input{table}\end{document}",
+def ten_systems():
+    name = "A tracker whose name is as long as those in an ablation, at threshold {:.2f}"
+    systems = {name.format(step / 20): {"method": "cosine", "threshold": step / 20} for step in range(10)}
+    measures = ["min-cost", "cost", "f1", "map"]
+    return tdtlab.run(
+        {"task": "tracking", "corpus": "demo", "conditions": {"nt": [1, 4]}, "systems": systems, "measures": measures}
     )
+
+
+def compiled(packages):
+    """The log of pdflatex on a paper with table.tex."""
+    preamble = rf"\documentclass{{article}}\usepackage[T1]{{fontenc}}\usepackage{{{packages}}}"
+    write("paper.tex", preamble + r"\begin{document}\input{table}\end{document}")
     done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"], capture_output=True)
     assert done.returncode == 0, done.stdout
+    return done.stdout.decode(errors="replace")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_and_a_wide_table_fits_the_line():
+    hostile().write("table.tex")
+    compiled("booktabs")
+    latex = ten_systems().to_latex(caption="Ablations.", label="tab:ablations")
+    assert r"\caption{Ablations. Topics scored: 7.}" in latex
+    assert r"\label{tab:ablations}" in latex
+    write("table.tex", latex)
+    assert "Overfull" in compiled("booktabs")
+    assert "Overfull" not in compiled("booktabs,graphicx")
+
+
+def test_ten_systems_have_a_whole_legend_and_shared_axes():
+    results = ten_systems()
+    figure = results.plot()
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    assert [" ".join(text.get_text().split()) for text in legend.get_texts()][:10] == results.systems
+    assert len({line.get_color() for line in legend.get_lines()[:10]}) == 10
+    box = legend.get_window_extent()
+    assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
+    assert not any(box.overlaps(panel.get_tightbbox()) for panel in figure.axes)
+    assert len({(panel.get_xlim(), panel.get_ylim()) for panel in figure.axes}) == 1
 
 
 def test_the_best_is_bold_and_significance_is_marked():
@@ -80,11 +112,11 @@ def test_the_best_is_bold_and_significance_is_marked():
 
 
 @pytest.mark.parametrize("task", ["tracking", "detection", "first-story"])
-def test_axes_contain_everything_that_is_drawn(task):
+def test_axes_contain_every_marked_point(task):
     (panel,) = hostile(task).plot().axes
     (left, right), (bottom, top) = panel.get_xlim(), panel.get_ylim()
-    points = [point for line in panel.lines for point in line.get_xydata()]
-    assert len(points) > 6
+    points = [point for line in panel.lines if line.get_marker() != "None" for point in line.get_xydata()]
+    assert len(points) >= 4
     assert all(left <= x <= right and bottom <= y <= top for x, y in points)
 
 

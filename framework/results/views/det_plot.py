@@ -79,9 +79,8 @@ def det_figure(results: Scoreboard) -> Figure:
 def _draw(panel: Any, traces: list[Trace], systems: list[str], x: Axis, y: Axis) -> None:
     for trace in traces:
         style = line_style(systems.index(trace.entry.system))
-        panel.plot(
-            *ndtri(trace.curve.clip(1e-9, 1 - 1e-9)).T, **style
-        )  # it runs off the axes, and not along their edge
+        # A curve runs off the axes, and not along their edge.
+        panel.plot(*ndtri(trace.curve.clip(1e-9, 1 - 1e-9)).T, **style)
         for layer, (points, marker) in enumerate(
             ((trace.topics, _TOPIC), (trace.actual, _ACTUAL), (trace.minimum, _MINIMUM))
         ):

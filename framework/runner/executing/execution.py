@@ -66,9 +66,8 @@ class Execution:
         # tdtlab's own methods are held to the plugin checks by its tests. Others may never have been.
         self._probe([state for state in finished if state.method and has_foreign_code(state.method)])
         if explain:
-            self._explain(
-                [state for state in finished if not state.fold]
-            )  # no one method made the mistakes of all folds
+            # No one method made the mistakes of all folds.
+            self._explain([state for state in finished if not state.fold])
         return gathered(self._plan, self._states, self._notes, self._splits.digests, explain)
 
     def _admit(self, run: PlannedRun) -> None:
