@@ -22,9 +22,8 @@ BACKGROUNDS = {
     "groundnews": [NEWSWIRE, NONE],
     "whodon": [NEWSWIRE, NONE],
     "uci-headlines": [NONE],
-    "bsnlp": [NONE],
 }
-REAL_DATES = {"current-events", "whodon", "bsnlp"}
+REAL_DATES = {"current-events", "whodon"}
 """The sets whose topics last for months of real time."""
 LATE_DAYS = 30
 ADAPTATION = {

@@ -8,6 +8,7 @@ substitutes: [idf, expansion]
 papers:
   limsi:
     name: LIMSI
+    citation: "Lo and Gauvain, The LIMSI Topic Tracking System for TDT2001"
     release: tdt3
     exhibits: [table-1, table-2, figure-1, table-3, figure-2, figure-3, figure-4, adaptation-steps, ceiling, table-4]
     corpora:
@@ -31,6 +32,7 @@ papers:
       splits: {dev: {topics: 30001-30060}, test: {topics: 31001-31060}}
   umass:
     name: UMass
+    citation: "Papka, Allan and Lavrenko, UMASS Approaches to Detection and Tracking at TDT2"
     release: tdt2
     exhibits:
       - table-1

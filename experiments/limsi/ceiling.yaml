@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {nt: 1, feedback: [false, true]}
 systems:
   LIMSI: {method: limsi, threshold: {tune: [0.2, 0.4, 0.8]}}

@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {nt: 4, transcripts: asr, boundaries: [reference, automatic]}
 systems: {Test stream: limsi}
 measures: [share-newswire, share-translated-newswire, share-broadcast, share-translated-broadcast]

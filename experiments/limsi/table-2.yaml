@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions:
   - {nt: 1, transcripts: manual, boundaries: reference}
   - {nt: 4, transcripts: asr, boundaries: automatic}

@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions:
   - {nt: 1, transcripts: manual, boundaries: reference}
   - {nt: 1, transcripts: asr, boundaries: [reference, automatic]}

@@ -34,14 +34,14 @@ exhibit:
       where: {medium: all}
       against: {system: Single link with time}
       expect: similar
-    - says: Each tuned, single link makes about six times as many clusters as average link
+    - says: Each tuned, single link makes several times as many clusters as average link
       measure: clusters
       system: Single link
       where: {medium: all}
       against: {system: Average link}
       expect: higher
       published: 6.72
-    - says: At the published thresholds, single link makes about six times as many clusters
+    - says: At the published thresholds, single link makes several times as many clusters
       measure: clusters
       system: Single link, as published
       where: {medium: all}

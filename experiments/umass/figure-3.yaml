@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {nt: [1, 2, 4, 8, 16]}
 systems:
   Static: {method: inquery-static, theta: {tune: , by: histogram}}

@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {nt: 4, query_size: [10, 20, 50, 100, 200, 600, 10000]}
 systems:
   Static: {method: inquery-static, theta: tune}

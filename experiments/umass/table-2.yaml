@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {nt: [1, 2, 4]}
 systems:
   Adaptive: {method: inquery-adaptive, agglomeration_theta: 0.85, keeps_sigma: false, theta: {tune: {from: 0.05, to: 0.85, step: 0.1}}}

@@ -1,5 +1,5 @@
 task: tracking
-corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon, bsnlp]
+corpus: [current-events, tdt2-counts, epimine, ecbplus, groundnews, uci-headlines, whodon]
 conditions: {transcripts: [asr, manual], nt: [1, 2, 4]}
 systems:
   Static: {method: inquery-static, theta: tune}

@@ -12,6 +12,9 @@ from tdtlab.messages import printable_json, say, warn
 
 Systems = Annotated[list[str] | None, Option(metavar="NAME", help="Write only this system. Repeatable.")]
 
+_EXHIBITS_IN_FULL = 3
+"""With more, each set's verdicts would push the summary off the screen. The page has them."""
+
 
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="Where the run folders go.")] = Path("runs/demo"),
@@ -132,8 +135,9 @@ def reproduce(
         show(reproduction.exhibits[0].results.table())
         print()
     show(reproduction.summary())
-    print()
-    show(reproduction.table())
+    if len(reproduction.exhibits) <= _EXHIBITS_IN_FULL:
+        print()
+        show(reproduction.table())
     exit_on(reproduction.failures)
 
 

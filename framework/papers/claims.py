@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tdtlab.results.entries import MARKS, SIMULATED, Entry
+from tdtlab.results.entries import MARKS, SIMULATED, Entry, setting_in_words
 from tdtlab.results.results import Results
 from tdtlab.results.views.comparison_table import number
 from tdtlab.scoring.cost import ratio
@@ -28,18 +28,20 @@ SEEN, NOT_SEEN, INCONCLUSIVE, MIXED, NO_VERDICT = (
 _LITTLE = 0.1
 _USELESS = 0.9
 """A system that costs this share of what rejecting everything costs, or more, is no better than that."""
+_FEWEST_TOPICS = 5
 _DIGITS = 3
 RULES = (
-    "Each figure is a ratio, with its 95% bootstrap interval over topics. A claim that a figure is lower or higher is "
-    "seen if the interval is all on that side of 1 and reaches past half the published effect (its square root, or 1 "
-    "if none is published); it is not seen if no part of the interval does; otherwise it is inconclusive.",
+    "A ratio is that of two figures, with its 95% bootstrap interval over topics. What is expected is the paper's "
+    "ratio or, where it gives none, a direction. A claim that a figure is lower or higher is seen if the interval is "
+    "all on that side of 1 and reaches past half the published effect (its square root, or 1 if none is published); it"
+    " is not seen if no part of the interval does; otherwise it is inconclusive.",
     "A claim of little change is seen if the interval lies within 0.9 to 1.1, and not seen if it lies wholly outside. "
     "A count or a tuned value has no interval, and is judged as it stands.",
     "There is no verdict on simulated broadcasts; where both sides cost over 90% of what rejecting everything costs; "
-    "where they are scored on different topics; or where a sweep zigzags, by turning twice or more in steps of over "
-    "half the difference between the two sides.",
-    "Overall, a claim is mixed if it is seen on one set and not seen on another. Otherwise it is seen, or not seen, if "
-    "at least half the sets that have a verdict say so, and inconclusive if fewer do.",
+    "where they are scored on different topics, or on fewer than five; or where a sweep zigzags, by turning twice or "
+    "more in steps of over half the difference between the two sides.",
+    "Overall, a claim is mixed if it is seen on one set and not seen on another. Otherwise it is seen, or not seen, if"
+    " at least half the sets that have a verdict say so, and inconclusive if fewer do.",
 )
 
 
@@ -51,6 +53,15 @@ class Claim(Options):
     against: dict[str, Any] = Parameter(..., "How the other row differs: by `system`, or by conditions.")
     expect: Literal["lower", "higher", "similar"]
     published: float | None = Parameter(None, "The ratio in the paper, where it gives one.", above=0)
+
+    @property
+    def rows(self) -> str:
+        """The two rows whose figures are divided."""
+        own = {"system": self.system} | self.where
+        return " over ".join(
+            ", ".join(value if key == "system" else setting_in_words(key, value) for key, value in keys.items())
+            for keys in (own, own | self.against)
+        )
 
 
 class Finding(NamedTuple):
@@ -105,6 +116,8 @@ def _obstacle(claim: Claim, results: Results, keys: dict[str, Any], entry: Entry
         return "simulated"
     if list(entry.outcome.topics) != list(other.outcome.topics):
         return "different topics"
+    if entry.outcome.errors(results.costs).defined.sum() < _FEWEST_TOPICS:
+        return "too few topics"
     if claim.measure.endswith("cost") and (figures > _USELESS * rejecting).all():
         return "no better than rejecting all"
     swept = (_sweep(results, keys, key, claim.measure) for key in claim.against if key != "system")

@@ -50,7 +50,8 @@ class TestedClaim(NamedTuple):
         return f"{self.claim.says} ({self.exhibit})"
 
     @property
-    def published(self) -> str:
+    def expected(self) -> str:
+        """The ratio in the paper or, where it gives none, the direction."""
         return f"{self.claim.published:.2f}" if self.claim.published else self.claim.expect
 
     @property
@@ -66,6 +67,7 @@ class TestedClaim(NamedTuple):
 @dataclass(frozen=True)
 class Exhibit:
     name: str
+    citation: str
     spec: ExhibitSpec
     results: Results
     command: str
@@ -121,28 +123,28 @@ class Reproduction(ShownAsTable):
 
     def summary(self) -> Table:
         """Each claim's overall verdict, with the number of sets behind it."""
-        rows = [[tested.name, tested.published, tested.verdict, *tested.tally] for tested in self.claims]
+        rows = [[tested.name, tested.expected, tested.verdict, *tested.tally] for tested in self.claims]
         counts = Counter(tested.verdict for tested in self.claims).most_common()
         title = f"{counted(len(rows), 'claim')}: {', '.join(f'{count} {verdict}' for verdict, count in counts)}"
-        header = ["claim", "published", "overall", "seen", "not seen", "inconclusive", "no verdict"]
-        return Table.of(title, header, rows, text_columns=3)
+        header = ["claim", "expected", "overall", "seen", "not seen", "inconclusive", "no verdict"]
+        return Table.of(title, header, rows, text_columns=3, legend=self.data_notes)
 
     def table(self) -> Table:
         """A row for each claim on each corpus."""
         sections = [
             [
                 [
-                    *map(Cell, ("", "") if row else (tested.name, tested.published)),
+                    *map(Cell, ("", "") if row else (f"{tested.name}: {tested.claim.rows}", tested.expected)),
                     *map(Cell, (finding.corpus, finding.figures, finding.effect, finding.verdict)),
                 ]
                 for row, finding in enumerate(tested.findings)
             ]
             for tested in self.claims
         ]
-        header = ["claim", "published", "data", "figures", "ratio", "verdict"]
+        header = ["claim", "expected", "data", "figures", "ratio", "verdict"]
         used = "".join(finding.signs for tested in self.claims for finding in tested.findings)
         signs = [f"{sign} {meaning}." for sign, meaning in _SIGNS.items() if sign in used]
-        return Table("", header, sections, len(header), legend=[*RULES, *self.data_notes, *signs])
+        return Table("", header, sections, len(header), legend=[*RULES, *signs])
 
     def __repr__(self) -> str:
         return f"{self.summary()}\n\n{self.table()}"

@@ -67,7 +67,8 @@ def reproduce(
             say(f"[{number}/{len(names)}] {name}")
             document = Document.read(shipped()[name])
             spec = ExhibitSpec.checked(document.data["exhibit"])
-            licensed, substitutes = _choose_data(document, spec, papers["papers"][name.partition("/")[0]], roles)
+            paper = papers["papers"][name.partition("/")[0]]
+            licensed, substitutes = _choose_data(document, spec, paper, roles)
             workers.inputs = InputStore()
             try:
                 results = Execution(Plan(name, document, Path()), workers, Cache(True), library).results()
@@ -76,7 +77,7 @@ def reproduce(
             command = shlex.join(
                 ["tdtlab", "reproduce", name, *(word for argument in arguments for word in ("--corpus", argument))]
             )
-            exhibits.append(Exhibit(name, spec, results, command, licensed, substitutes))
+            exhibits.append(Exhibit(name, paper["citation"], spec, results, command, licensed, substitutes))
     reproduction = Reproduction(exhibits)
     if out is not None:
         with replacing_files(Path(out)) as staging:

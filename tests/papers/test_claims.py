@@ -56,8 +56,9 @@ def test_a_valley_or_a_ripple_is_no_zigzag():
     assert not zigzags([0.4, 0.3, 0.31, 0.2], 0.05)
 
 
-def finding(systems, conditions, **claim):
-    results = tdtlab.run({"task": "tracking", "corpus": "demo", "systems": systems, "conditions": conditions})
+def finding(systems, conditions, splits=None, **claim):
+    experiment = {"task": "tracking", "corpus": "demo", "systems": systems, "conditions": conditions}
+    results = tdtlab.run(experiment | {"splits": splits or {}})
     (found,) = findings(Claim(says="", measure="cost", system="A", expect="lower", **claim), results)
     return found
 
@@ -76,3 +77,9 @@ def test_two_systems_that_reject_everything_get_no_verdict():
 def test_different_topics_get_no_verdict():
     found = finding({"A": "cosine"}, {"candidates": [4, 6]}, where={"candidates": 4}, against={"candidates": 6})
     assert found.verdict == f"{NO_VERDICT} (different topics)"
+
+
+def test_a_few_topics_get_no_verdict():
+    systems = {"A": "cosine", "B": {"method": "cosine", "threshold": 1}}
+    found = finding(systems, {}, {"test": {"topics": ["measles", "varn-flood"]}}, against={"system": "B"})
+    assert (found.verdict, found.claim.rows) == (f"{NO_VERDICT} (too few topics)", "A over B")
