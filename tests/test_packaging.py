@@ -140,7 +140,7 @@ def test_a_windows_checkout_has_the_same_bytes():
 def test_the_readmes_commands_suit_cmd_and_ci_runs_its_tests():
     lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
     assert not [line for line in lines if re.match(r"(\$ )?tdtlab \w+ .*'", line) and not line.endswith(".")]
-    demo, tests = (line for line in lines if line.startswith("python3 -m venv"))
+    demo, tests = (line for line in lines if line.startswith("python3.14 -m venv"))
     assert tests in (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
     for command in (demo, tests):
-        assert command.replace("python3", "py").replace(".venv/bin/", ".venv\\Scripts\\") in lines
+        assert command.replace("python3.14", "py -3.14").replace(".venv/bin/", ".venv\\Scripts\\") in lines
