@@ -1,6 +1,6 @@
 """Names for the array types, and small operations on arrays."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +9,14 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
-_Array = TypeVar("_Array", bound=np.ndarray)
 
-
-def read_only(array: _Array) -> _Array:
+def read_only[Array: np.ndarray](array: Array) -> Array:
     """Lock an array that several methods or topics share."""
     array.flags.writeable = False
     return array
 
 
-def grown(array: _Array, size: int, slack: float = 2) -> _Array:
+def grown[Array: np.ndarray](array: Array, size: int, slack: float = 2) -> Array:
     """The array, or a zero-padded copy if it has fewer than `size` rows. The slack keeps growth linear."""
     if len(array) >= size:
         return array

@@ -1,7 +1,5 @@
 """The interfaces that methods implement, and the few other names that every method's file needs."""
 
-from __future__ import annotations
-
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -4,9 +4,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
-_Step = TypeVar("_Step")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -49,7 +47,7 @@ def warn(message: str) -> None:
     _logger.warning(message)
 
 
-def progress(steps: Iterable[_Step], total: int, doing: str) -> Iterable[_Step]:
+def progress[Step](steps: Iterable[Step], total: int, doing: str) -> Iterable[Step]:
     """Show a bar on a terminal while the steps are taken."""
     if not total or not sys.stderr.isatty() or not _logger.isEnabledFor(logging.INFO):
         return steps

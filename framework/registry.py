@@ -8,11 +8,9 @@ import sys
 from collections.abc import Callable
 from importlib.metadata import EntryPoint, entry_points
 from types import FrameType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tdtlab.errors import InputError, unknown
-
-_Plugin = TypeVar("_Plugin")
 
 
 class _Added(NamedTuple):
@@ -118,7 +116,7 @@ METHODS = (TRACKERS, DETECTORS, LEARNERS)
 ALL = (*METHODS, ENCODERS, TASKS, MEASURES, FORMATS, DATASETS)
 
 
-def register(name: str) -> Callable[[_Plugin], _Plugin]:
+def register[Plugin](name: str) -> Callable[[Plugin], Plugin]:
     """Make a plugin known by a name, for YAML files and the command line. Use it as a decorator.
 
     It takes a subclass of `Tracker`, `Detector`, `Learner`, `Encoder`, `Task` or `Format`, or an instance of
@@ -136,7 +134,7 @@ def register(name: str) -> Callable[[_Plugin], _Plugin]:
     if not isinstance(name, str):
         raise TypeError('give register a name, as in @tdtlab.register("my-tracker")')
 
-    def add(plugin: _Plugin) -> _Plugin:
+    def add(plugin: Plugin) -> Plugin:
         registry = getattr(plugin, "_registry", None)
         if not isinstance(registry, Registry) or isinstance(plugin, type) != registry.of_classes:
             raise TypeError(

@@ -85,7 +85,7 @@ class TopicTerms(NamedTuple):
     order: Ints
 
     @classmethod
-    def of(cls, stories: Block, earlier: "TopicTerms | None" = None) -> "TopicTerms":
+    def of(cls, stories: Block, earlier: TopicTerms | None = None) -> TopicTerms:
         """Sum over some stories, and add the sums of `earlier` ones."""
         new = cls(
             stories.terms.astype(np.int64),

@@ -30,7 +30,7 @@ class StoredNetwork(BaseModel):
     output_bias: FiniteFloat
 
     @classmethod
-    def of(cls, network: Network, inputs: Sequence[str]) -> "StoredNetwork":
+    def of(cls, network: Network, inputs: Sequence[str]) -> StoredNetwork:
         def rounded(values: np.ndarray) -> list[float]:
             return [float(f"{value:.5g}") for value in values]
 

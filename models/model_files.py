@@ -27,7 +27,7 @@ def model_settings(name: str, file: str) -> Any:
     """The content of one of a model's JSON files, or None if it has no such file."""
     try:
         return orjson.loads(find_file(name, [file]).read_bytes())
-    except (InputError, orjson.JSONDecodeError):
+    except InputError, orjson.JSONDecodeError:
         return None
 
 

@@ -42,7 +42,7 @@ class OnnxEncoder(Encoder):
 
 
 @functools.cache
-def load_model(name: str) -> "OnnxModel":
+def load_model(name: str) -> OnnxModel:
     """Load a model by its name on Hugging Face, or from a folder with tokenizer.json and an ONNX model."""
     # Read as it is imported. Otherwise ONNX Runtime stores an id in the home folder and reports to Microsoft.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

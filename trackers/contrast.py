@@ -113,7 +113,7 @@ class Contrast(HandTunedMethod, Tracker):
     def _encoder_share(self) -> float:
         return self.encoder_weight if self.encoder else 0.0
 
-    def _stories(self, stories: Block) -> "_Stories":
+    def _stories(self, stories: Block) -> _Stories:
         return _Stories(*stories.shared(self.salience), self.noted(stories, "embedding"))
 
 

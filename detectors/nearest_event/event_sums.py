@@ -20,7 +20,7 @@ class Centroids(NamedTuple):
     embeddings: Floats
     squares: Floats
 
-    def moved(self, kept: Ints, size: int, dimensions: int) -> "Centroids":
+    def moved(self, kept: Ints, size: int, dimensions: int) -> Centroids:
         """The same centroids after the clusters `kept` have moved up to the first rows."""
         new_row = np.zeros(len(self.squares) + 1, np.int32)
         new_row[kept] = np.arange(len(kept))

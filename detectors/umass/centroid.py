@@ -44,7 +44,7 @@ class Centroid(QueryDetector):
         self._members, self._sums, self._scratch = empty_lists(), empty_lists(), np.zeros(0)
 
     @classmethod
-    def cluster(cls, detectors: Sequence["Centroid"], stories: Block) -> list[Detections]:
+    def cluster(cls, detectors: Sequence[Centroid], stories: Block) -> list[Detections]:
         return [detector._by_centroids(stories) for detector in detectors]
 
     def _by_centroids(self, stories: Block) -> Detections:

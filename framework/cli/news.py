@@ -186,7 +186,7 @@ def _check_outputs(
             destinations.refuse_redirection(sys.stdin, [path], "standard input")
 
 
-def _write_output(output: "Output", out: Path | None, report: Path | None, form: str | None) -> None:
+def _write_output(output: Output, out: Path | None, report: Path | None, form: str | None) -> None:
     from tdtlab.report.row_files import RowWriter
 
     for path in filter(None, (out, report)):
@@ -199,7 +199,7 @@ def _write_output(output: "Output", out: Path | None, report: Path | None, form:
         sys.stdout.buffer.flush()
 
 
-def _stream(rows: Generator[dict[str, Any], None, None], out: Path | None, form: str | None) -> None:
+def _stream(rows: Generator[dict[str, Any]], out: Path | None, form: str | None) -> None:
     """Write each row as it comes. The file is opened at the first, so a refused command leaves an old one alone."""
     from tdtlab.report.row_files import RowWriter, format_of
 

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from tdtlab.results.results import Results
 
 
-def show(table: "Table") -> None:
+def show(table: Table) -> None:
     terminal = sys.stdout.isatty()
     print(table.text(bold=terminal, width=min(shutil.get_terminal_size().columns, 140) if terminal else 110))
 
 
-def show_results(results: "Results") -> None:
+def show_results(results: Results) -> None:
     """Print the table, and exit with 1 if a system failed or an expectation was missed."""
     if results.entries:
         show(results.table())

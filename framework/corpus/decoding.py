@@ -107,7 +107,7 @@ class _Rewound(io.RawIOBase):
 def codec_name(encoding: str) -> str:
     try:
         return codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"{quoted(encoding)} is no text encoding. Try utf-8, cp1252, utf-16 or gb18030") from None
 
 
@@ -147,7 +147,9 @@ def _text_lines(stream: io.TextIOWrapper, name: object, report: Report) -> Itera
         raise _undecodable(error, name, number + 1, stream.encoding) from None
 
 
-def _within_limit(stream: IO[AnyStr], newline: AnyStr, name: object, report: Report) -> Iterator[AnyStr]:
+def _within_limit[AnyStr: (bytes, str)](
+    stream: IO[AnyStr], newline: AnyStr, name: object, report: Report
+) -> Iterator[AnyStr]:
     """Yield a stream's lines. One that is over the limit is reported, and becomes empty."""
     limit = files.MAX_STORY_BYTES
     for number, line in enumerate(iter(functools.partial(stream.readline, limit + 1), newline[:0]), 1):

@@ -9,6 +9,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ MAX_TEXT_BYTES = 1 << 30
 MAX_EXPANSION = 500
 """How many times larger than its compressed form a file may be, once it is past `_FREE_BYTES`. News reaches 5."""
 _FREE_BYTES = 4 << 20
+_SIP_BYTES = 1 << 14
 SNIFF_LENGTH = 5000
 """How much of a file is looked at to tell its format."""
 
@@ -34,7 +36,20 @@ def _only_member(packed: IO[bytes], mode: str) -> Iterator[IO[bytes]]:
             yield file
 
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member}
+class _Sipped(io.FileIO):
+    """Gives a decompressor little at a time, so that the position tells how much it has used."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size if size is None else min(size, _SIP_BYTES))
+
+
+_OPENERS: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstd.open,
+    ".zip": _only_member,
+}
 
 
 def plain_name(path: Path) -> str:
@@ -51,13 +66,13 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
     """Open a file as bytes, decompressing it if its name says so. Faults in reading it become input errors."""
     try:
         opener = _OPENERS.get(path.suffix.lower())
-        with path.open("rb", buffering=1 << 14 if opener else 1 << 20) as file:
+        with _Sipped(path) if opener not in {None, _only_member} else path.open("rb", buffering=1 << 20) as file:
             if opener is None:
                 yield file
                 return
             with opener(file, "rb") as unpacked:
                 yield io.BufferedReader(_LimitedReader(path, file, unpacked), 1 << 20)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 

@@ -45,7 +45,7 @@ def _words(corpus: Corpus) -> Iterator[tuple[bytes, int]]:
         yield " ".join(words).encode(), len(words)
 
 
-def _count_rows(counts: "csr_array") -> Iterator[tuple[bytes, int]]:
+def _count_rows(counts: csr_array) -> Iterator[tuple[bytes, int]]:
     counts = counts.sorted_indices()
     for start, end in pairwise(counts.indptr.tolist()):
         row = np.array([counts.indices[start:end], counts.data[start:end]], "<i8")

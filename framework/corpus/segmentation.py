@@ -32,7 +32,7 @@ class Segmentation:
         kept = overlap > 0
         return cls(offsets(np.bincount(story[kept], minlength=len(counts))), unit[kept], overlap[kept].astype(float))
 
-    def take(self, rows: Ints) -> tuple["Segmentation", Ints]:
+    def take(self, rows: Ints) -> tuple[Segmentation, Ints]:
         """Return the segmentation of some of the stories, and the units that cover them."""
         sizes = np.diff(self.indptr)[rows]
         entries = spans(self.indptr[rows], sizes)

@@ -71,7 +71,7 @@ def _without_zone(text: str) -> tuple[str, tzinfo | None]:
             return text[: place.start()], ZoneInfo(
                 _PLACES.get(re.sub("Standard |Daylight |Summer ", "", place[1]), place[1])
             )
-        except (KeyError, OSError):
+        except KeyError, OSError:
             raise ValueError from None
     if ambiguous := AMBIGUOUS_ZONE.search(text):
         raise AmbiguousZone(ambiguous[0])

@@ -228,4 +228,4 @@ class _OutputWriter:
 
 
 def _answers(rows: np.ndarray, accepted: np.ndarray, scores: np.ndarray) -> dict[int, _Answer]:
-    return dict(zip(rows.tolist(), map(_Answer, accepted.tolist(), scores.tolist()), strict=True))
+    return dict(zip(rows.tolist(), map(_Answer, accepted.tolist(), scores.tolist(), strict=True), strict=True))

@@ -26,7 +26,7 @@ class Lists(NamedTuple):
     values: Floats
     used: Ints
 
-    def with_keys(self, count: int) -> "Lists":
+    def with_keys(self, count: int) -> Lists:
         return self._replace(segments=grown(self.segments, count))
 
 

@@ -115,7 +115,7 @@ def detect_live(
     background: Any = None,
     state: PathLike | None = None,
     **layout: Any,
-) -> Generator[Row, None, None]:
+) -> Generator[Row]:
     """Yield each story's row as it arrives, before the next story is read.
 
     A damaged line or item is reported and passed over, and raises an `InputError` after the last row.
@@ -154,7 +154,7 @@ def track_live(
     strictness: float = 0,
     explain: bool = False,
     **layout: Any,
-) -> Generator[Row, None, None]:
+) -> Generator[Row]:
     """Yield each story's rows as it arrives, before the next story is read.
 
     Args:

@@ -108,7 +108,7 @@ def _stamp(key: str) -> str:
         return storage.digest(os.environ.get(key[1:]) if key[1:] else os.fsencode(Path.cwd()))
     try:
         status = Path(key).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "missing"
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

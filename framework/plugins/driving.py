@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Container, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeGuard, TypeVar
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
 from tdtlab.text.queries.parts import Reading
 from tdtlab.text.reader import StatisticsKind, StreamReader
-
-_Tracker = TypeVar("_Tracker", bound=Tracker)
-_Detector = TypeVar("_Detector", bound=Detector)
 
 OFF_TOPIC_STORIES = 1000
 """How many of the latest other stories a tracker is trained against."""
@@ -54,14 +51,14 @@ class Inputs(NamedTuple):
         return Training(*examples, self.background, self.archive, topic)
 
 
-def trained(tracker: _Tracker, training: Training) -> _Tracker:
+def trained[Kind: Tracker](tracker: Kind, training: Training) -> Kind:
     """A new tracker like the one given, trained."""
     new = tracker.fresh()
     new.train(training)
     return new
 
 
-def prepared(detector: _Detector, background: Block | None) -> _Detector:
+def prepared[Kind: Detector](detector: Kind, background: Block | None) -> Kind:
     """A new detector like the one given, ready for its first story."""
     new = detector.fresh()
     new.prepare(background)

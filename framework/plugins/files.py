@@ -17,7 +17,7 @@ from tdtlab.errors import InputError
 from tdtlab.messages import warn
 from tdtlab.plugins import dependencies
 
-_loaded: dict[str, "PluginFile"] = {}
+_loaded: dict[str, PluginFile] = {}
 _outdated: set[str] = set()
 _folders: dict[str, None] = {}
 
@@ -30,7 +30,7 @@ class PluginFile:
     sources: dict[str, bytes]
 
     @classmethod
-    def read(cls, path: Path) -> "PluginFile":
+    def read(cls, path: Path) -> PluginFile:
         sources: dict[str, bytes] = {}
         waiting = [path]
         while waiting:

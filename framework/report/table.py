@@ -66,7 +66,7 @@ class Table:
     legend: Sequence[str] = ()
 
     @classmethod
-    def of(cls, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]], **more: Any) -> "Table":
+    def of(cls, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]], **more: Any) -> Table:
         more.setdefault("text_columns", len(header))
         return cls(title, header, [[[Cell(str(value)) for value in row] for row in rows]], **more)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from tdtlab.tasks.base import Explanation, heaviest_terms
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import excerpt, key_terms, typicality
 
-_Results = TypeVar("_Results", bound=Scoreboard)
 _CLUSTERS = 60
 
 
@@ -32,7 +31,7 @@ class Highlights(NamedTuple):
     """The stories of the largest ones."""
 
     @classmethod
-    def of(cls, outcome: Outcome, costs: Costs) -> "Highlights":
+    def of(cls, outcome: Outcome, costs: Costs) -> Highlights:
         worst = worst_mistakes(outcome, costs).items()
         mistakes = {topic: sorted(misses + false_alarms) for topic, (misses, false_alarms) in worst}
         if not isinstance(outcome, Clustering):
@@ -66,7 +65,9 @@ def with_excerpts(words: dict[str, Any], stories: Sequence[Story] | None) -> Det
     return Details(**words, excerpts=excerpts)
 
 
-def with_details(results: _Results, analyses: dict[tuple[str, str], Block] | None = None) -> _Results:
+def with_details[Results: Scoreboard](
+    results: Results, analyses: dict[tuple[str, str], Block] | None = None
+) -> Results:
     """The results, where entries that were not explained get what their stories' text alone can tell.
 
     Results on the same corpora may share `analyses`, so that each stream is analysed once.

@@ -32,7 +32,7 @@ class Indexed:
     """For each topic, or "" in a detection index, the starts and ends of ranges of `files`. Lists would be huge."""
 
     @classmethod
-    def of(cls, listing: Listing) -> "Indexed":
+    def of(cls, listing: Listing) -> Indexed:
         lists = {name: set(topic.test_files) for name, topic in listing.topics.items()} or {"": set(listing.files)}
         files = sorted(set().union(*lists.values()))
         edges = {name: np.diff([id in own for id in files], prepend=0, append=0) for name, own in lists.items()}
@@ -62,7 +62,7 @@ class Stream:
     """The stories themselves, where they may be shown and the run was not explained. Never in a run folder."""
 
     @classmethod
-    def of(cls, corpus: Corpus, with_text: bool) -> "Stream":
+    def of(cls, corpus: Corpus, with_text: bool) -> Stream:
         days = None if corpus.days is None else corpus.days.tolist()
         ids, sources = [story.id for story in corpus.stories], [story.source for story in corpus.stories]
         places = [list(story.span) for story in corpus.stories if story.span]

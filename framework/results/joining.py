@@ -148,6 +148,6 @@ def _difference(ours: Entry, theirs: Entry, our_name: str, their_name: str) -> s
         return "their stories have the same ids, but differ in " + (
             "order" if ours.stream.ids != theirs.stream.ids else "text, times or labels"
         )
-    if not all(map(np.array_equal, ours.outcome.questions, theirs.outcome.questions)):
+    if not all(map(np.array_equal, ours.outcome.questions, theirs.outcome.questions, strict=False)):
         return "their topics are tested on different stories"
     return None

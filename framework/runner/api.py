@@ -29,7 +29,7 @@ def run(
     scheduler: str | None = None,
     cache: bool = True,
     explain: bool = False,
-) -> "Results":
+) -> Results:
     """Run an experiment. A system that fails is listed in the result's `failures`, and the rest still run.
 
     Args:
@@ -75,7 +75,7 @@ def run(
     return results
 
 
-def demo(*, out: PathLike | None = None) -> tuple["Results", "Results"]:
+def demo(*, out: PathLike | None = None) -> tuple[Results, Results]:
     """Compare the trackers, and then the detectors, on a small invented news stream. It needs no network.
 
     Args:

@@ -1,7 +1,5 @@
 """A clustering beside its labels: NIST's mapping of topics to clusters, BCubed, pairwise F1 and NMI."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a measure is. Each has one name in YAML, in tables and in files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial

@@ -54,4 +54,4 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
 
 def _lowest(wrong: Bools, values: Floats, columns: list[Any]) -> list[Mistake]:
     chosen = np.flatnonzero(wrong)[lowest_first(values[wrong], _SHOWN)]
-    return list(map(Mistake, *(column[chosen].tolist() for column in columns)))
+    return list(map(Mistake, *(column[chosen].tolist() for column in columns), strict=True))

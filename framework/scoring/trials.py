@@ -1,7 +1,5 @@
 """Trials: a score and a decision for each pair of a topic and a story."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

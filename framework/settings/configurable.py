@@ -5,7 +5,7 @@ import difflib
 import functools
 import inspect
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self, TypeVar, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, get_type_hints
 
 import pydantic
 from pydantic.fields import FieldInfo
@@ -15,8 +15,6 @@ from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
 from tdtlab.registry import Registry
 from tdtlab.settings.parameters import Options
-
-_Plugin = TypeVar("_Plugin", bound="Configurable")
 
 
 class Configurable:
@@ -76,7 +74,9 @@ class _ValidatedDefaults(Options):
     model_config = pydantic.ConfigDict(validate_default=True)
 
 
-def class_and_settings(interface: type[_Plugin], choice: Any) -> tuple[type[_Plugin], dict[str, Any]]:
+def class_and_settings[Plugin: Configurable](
+    interface: type[Plugin], choice: Any
+) -> tuple[type[Plugin], dict[str, Any]]:
     """What a name, a class or an instance stands for, or a mapping of `method` or `name` to one, and parameters."""
     if isinstance(choice, Mapping) and (key := "method" if "method" in choice else "name") in choice:
         kind, settings = class_and_settings(interface, choice[key])
@@ -114,13 +114,13 @@ def _warn_of_misspellings(kind: type[Configurable], attributes: Mapping[str, Any
             warn(f"{kind.__name__} has no parameter {name!r}, so assigning it sets none. Did you mean {near[0]!r}?")
 
 
-def instance_of(interface: type[_Plugin], choice: Any) -> _Plugin:
+def instance_of[Plugin: Configurable](interface: type[Plugin], choice: Any) -> Plugin:
     """A new instance of what `class_and_settings` finds."""
     kind, settings = class_and_settings(interface, choice)
     return kind(**settings)
 
 
-def parts_of(plugin: Configurable, interface: type[_Plugin]) -> list[_Plugin]:
+def parts_of[Plugin: Configurable](plugin: Configurable, interface: type[Plugin]) -> list[Plugin]:
     """The plugins of one kind among the values of a plugin's parameters, alone or in lists."""
     values = (getattr(plugin, name) for name in plugin.options().model_fields)
     listed = (each for value in values for each in (value if isinstance(value, list | tuple) else [value]))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 import pydantic
 from pydantic.fields import FieldInfo
@@ -12,7 +12,6 @@ from tdtlab.errors import InputError, quoted, unknown
 
 KeyPath = tuple[str | int, ...]
 _Item = TypeVar("_Item")
-_Options = TypeVar("_Options", bound="Options")
 
 
 def _listed(value: Any) -> list[Any]:
@@ -74,7 +73,7 @@ class SettingError(InputError):
     def __str__(self) -> str:
         return f"{'.'.join(map(str, self.path))}: {self.problem}" if self.path else self.problem
 
-    def under(self, *keys: str | int) -> "SettingError":
+    def under(self, *keys: str | int) -> SettingError:
         return SettingError((*keys, *self.path), self.problem)
 
 
@@ -99,7 +98,7 @@ class Options(pydantic.BaseModel):
         return {key: _switched(value, fields[key]) for key, value in given.items()}
 
     @classmethod
-    def checked(cls: type[_Options], given: Any) -> _Options:
+    def checked(cls, given: Any) -> Self:
         try:
             return cls.model_validate(given)
         except pydantic.ValidationError as error:

@@ -30,7 +30,7 @@ class Document:
     locations: dict[KeyPath, str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path) -> Document:
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -41,7 +41,7 @@ class Document:
         return cls.parse(content, str(path))
 
     @classmethod
-    def parse(cls, content: str | bytes, name: str) -> "Document":
+    def parse(cls, content: str | bytes, name: str) -> Document:
         document = cls(name)
         try:
             root = yaml.compose(content, _ShallowLoader)

@@ -93,7 +93,7 @@ class Task(Configurable, ABC):
         """Stands for all that `prepare` kept, if that can be known."""
         try:
             return storage.digest(pickle.dumps(vars(self)))
-        except (pickle.PicklingError, TypeError, AttributeError):
+        except pickle.PicklingError, TypeError, AttributeError:
             return None
 
     @classmethod

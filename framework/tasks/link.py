@@ -199,7 +199,7 @@ def _state(tracker: Tracker) -> bytes | None:
     pickler.dispatch_table = copyreg.dispatch_table | {Block: lambda block: (int, (id(block),))}
     try:
         pickler.dump(vars(tracker))
-    except (pickle.PicklingError, TypeError, AttributeError):
+    except pickle.PicklingError, TypeError, AttributeError:
         return None
     return file.getvalue()
 

@@ -80,7 +80,7 @@ class Analyser:
         bags = Bags(*_count(*counted, self._tally))
         return bags._replace(sequence_indptr=written[0], sequence=written[1] >> 1) if self._word_order else bags
 
-    def _learn(self, lexicon: "_Lexicon", chunks: list[bytes], language: str) -> None:
+    def _learn(self, lexicon: _Lexicon, chunks: list[bytes], language: str) -> None:
         """Record the terms of each new chunk."""
         words, capitals, sizes = _words_of(chunks)
         stopped = stop_words(language or self._language) if self._stopping else frozenset()

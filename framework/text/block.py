@@ -1,10 +1,8 @@
 """Blocks: analysed stories as a method sees them, with no labels."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,8 +19,6 @@ Weighting = Callable[["Block"], Floats]
 """A weight for each entry of a block, made from that entry's own story and its statistics."""
 
 MOST_ENTRIES_INDEXED = 12_000_000
-
-_Derived = TypeVar("_Derived")
 
 
 class Block:
@@ -196,7 +192,7 @@ class Block:
         """Each entry's weight. It is computed once for all topics."""
         return self._by_entry(self._shared(weighting))
 
-    def shared(self, derive: Callable[[Block], _Derived]) -> tuple[_Derived, Ints]:
+    def shared[Derived](self, derive: Callable[[Block], Derived]) -> tuple[Derived, Ints]:
         """Something derived once for all topics from a larger block, and where these stories are in that block.
 
         What it holds for a story must come from that story alone.
@@ -262,7 +258,7 @@ class Block:
         """These stories, copied out of a very large stream so that using them does not index all of it."""
         return self.copy() if len(self._data.bags.terms) > MOST_ENTRIES_INDEXED else self
 
-    def _shared(self, derive: Callable[..., _Derived], *arguments: Any) -> _Derived:
+    def _shared[Derived](self, derive: Callable[..., Derived], *arguments: Any) -> Derived:
         """Call `derive` on the whole block that this one is a slice of, once for all its slices."""
         derived, key = self._data.derived, (derive, arguments)
         if key not in derived:

@@ -68,7 +68,7 @@ class BlockData:
         others, language = MappingProxyType(columns or {}), self.languages[row] if self.languages else ""
         return AnalysedStory(id, title, text, source, day, counts, df, corpus_size, others, language)
 
-    def take(self, rows: Ints) -> "BlockData":
+    def take(self, rows: Ints) -> BlockData:
         """Copy some of the stories."""
 
         def cut(indptr: Ints) -> tuple[Ints, Ints]:

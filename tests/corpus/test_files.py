@@ -2,6 +2,7 @@ import gzip
 import lzma
 import subprocess
 import sys
+from compression import zstd
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,11 @@ import pytest
         ("a.jsonl", b'{"text": "aaaaaaaaaa', "limit of 32 MiB"),
         ("b.csv.gz", b"text\n" * 4, "times its size"),
         ("c.jsonl.xz", b'{"text": "a"}\n', "times its size"),
+        ("d.jsonl.zst", b'{"text": "a"}\n', "times its size"),
     ],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(name, piece, message):
-    pack = {".gz": gzip.compress, ".xz": lzma.compress}.get(Path(name).suffix)
+    pack = {".gz": gzip.compress, ".xz": lzma.compress, ".zst": zstd.compress}.get(Path(name).suffix)
     Path(name).write_bytes(pack(piece * (1 << 21)) * 200 if pack else piece * (1 << 21))
     program = f"""
 import resource, tdtlab

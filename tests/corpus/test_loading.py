@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import zipfile
+from compression import zstd
 from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
@@ -78,6 +79,7 @@ SAVED = {
     "newest-first.jsonl.gz": gzip.compress(lines(ROWS[::-1]).encode()),
     "news.jsonl.xz": lzma.compress(lines().encode()),
     "news.CSV.bz2": bz2.compress(table().encode()),
+    "news.csv.zst": zstd.compress(table().encode()),
     "news.zip": zipped(table()),
     "excel.csv": table(separator=";").encode("cp1252"),
     "bom.csv": table(quoting=csv.QUOTE_ALL).encode("utf-8-sig"),

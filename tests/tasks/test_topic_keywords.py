@@ -20,7 +20,7 @@ def test_keywords_are_scored_on_the_trials_of_examples():
     results = tdtlab.run(experiment | {"conditions": {"keywords": [False, True]}}, out="run")
     examples, keywords = results.entries
     assert (examples.condition["nt"], keywords.condition["nt"]) == (4, 0)
-    assert all(map(np.array_equal, examples.outcome.questions, keywords.outcome.questions))
+    assert all(map(np.array_equal, examples.outcome.questions, keywords.outcome.questions, strict=True))
     assert tdtlab.run("run/experiment.yaml").value("A", "f1", keywords=True) == results.value("A", "f1", keywords=True)
 
 

@@ -67,7 +67,7 @@ class Fit(NamedTuple):
     sigma: float
 
     @classmethod
-    def of(cls, on_topic: Floats, off_topic: Floats) -> "Fit":
+    def of(cls, on_topic: Floats, off_topic: Floats) -> Fit:
         optimized = TDT2.best_threshold(on_topic, off_topic)
         return cls(on_topic, off_topic, optimized, spread(np.concatenate([on_topic, off_topic]), optimized or 1.0))
 

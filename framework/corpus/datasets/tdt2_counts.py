@@ -16,7 +16,7 @@ def _convert(files: Files) -> Corpus:
     from scipy.io import loadmat
     from scipy.sparse import csr_array
 
-    stored = loadmat(io.BytesIO(files["TDT2_all.mat"]))
+    stored = loadmat(io.BytesIO(files["TDT2_all.mat"]), spmatrix=False)
     topics = stored["gnd"].ravel()
     order = sorted(range(len(topics)), key=lambda row: sha256(str(row)))  # the file is sorted by topic
     stories = [Story(sha256(str(row))[:10], topics=(f"{topics[row]:02}",)) for row in order]

@@ -82,7 +82,7 @@ def _loads(text: bytes | str) -> Any:
         try:
             value = json.loads(text, parse_constant=lambda _: None, strict=False)
             return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise error from None
 
 

@@ -212,7 +212,7 @@ def _cut_into_stories(path: Path, tokens: list[str], table: Path, source_file: s
             id = tag["docno"]
             first, last = (int(tag.get(key) or 0) for key in ("brecid", "erecid"))
             start, end = (float(tag[key]) if tag.get(key) else None for key in ("bsec", "esec"))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(
                 f"{table}, line {line}: found {quoted(tag, 200)}, but expected a docno and numbers"
             ) from None

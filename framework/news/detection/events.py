@@ -69,7 +69,7 @@ class Events(Output):
     def __iter__(self) -> Iterator[Row]:
         storylines = [None] * len(self) if self.storylines is None else self.storylines.tolist()
         answers = self.clusters.tolist(), self.new.tolist(), self.novelty.tolist(), storylines
-        return map(detect_row, self.batch.corpus.stories, *answers)
+        return map(detect_row, self.batch.corpus.stories, *answers, strict=False)
 
     @cached_property
     def _copies(self) -> Bools:

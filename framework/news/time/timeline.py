@@ -51,7 +51,7 @@ class Timeline:
                 self._checkpoint = self._copy(self.engine) if stretch.unsettled else None
                 self._pending = []
             self._notices.check_dates(arrived, stretch, self.engine.latest, replayed)
-            timed = list(map(retimed, arrived, stretch.times))
+            timed = list(map(retimed, arrived, stretch.times, strict=True))
             answers = answer(stretch.rows, timed)
             stored += answers
             if self._checkpoint:

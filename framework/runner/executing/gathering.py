@@ -49,7 +49,7 @@ class RunState:
     details: Details | None = None
     output_threshold: float | None = None
     seconds: float = 0.0
-    folds: Sequence["RunState"] = ()
+    folds: Sequence[RunState] = ()
     repeats: Sequence[Outcome] = ()
     notes: Sequence[str] | None = None
     """Those of the task, if they are not `task`'s."""

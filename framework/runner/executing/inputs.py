@@ -35,7 +35,7 @@ class InputSpec:
     """Stories from outside the stream. They are read under the background's statistics alone."""
 
     @classmethod
-    def of(cls, method: Method, split: Split, splits: Splits, code: str, *, may_be_fixed: bool) -> "InputSpec":
+    def of(cls, method: Method, split: Split, splits: Splits, code: str, *, may_be_fixed: bool) -> InputSpec:
         """Also checks that the data has what the method needs. `may_be_fixed` is for `statistics: auto`."""
         background = splits.background(method.background, split)
         named = method.archive() if isinstance(method, Tracker) else None

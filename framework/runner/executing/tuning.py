@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from tdtlab.scoring.trials import Trials
 from tdtlab.settings.configurable import has_plain_parameters
 from tdtlab.settings.parameters import value_at
 from tdtlab.storage import digest
-
-_Key = TypeVar("_Key")
 
 
 def shared_runs(points: Sequence[Method]) -> list[list[int]]:
@@ -85,8 +83,8 @@ def tuned_threshold(dev: Trials, stream: ScoredStream, objective: str, costs: Co
     return Tuning(objective, [], [{"threshold": threshold}], [value], 0)
 
 
-def best_on_dev(searches: dict[_Key, Tuning]) -> _Key:
-    def loss(key: _Key) -> float:
+def best_on_dev[Key](searches: dict[Key, Tuning]) -> Key:
+    def loss(key: Key) -> float:
         tuning = searches[key]
         return (tuning.values[tuning.chosen] or 0) * MEASURES[tuning.objective].sign
 

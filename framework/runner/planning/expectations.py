@@ -23,7 +23,7 @@ class Expectation(Options):
     condition: dict[str, Any] = {}
 
     @classmethod
-    def of(cls, given: dict[str, Any], cells: Sequence[tuple[str, dict[str, Any]]]) -> "Expectation":
+    def of(cls, given: dict[str, Any], cells: Sequence[tuple[str, dict[str, Any]]]) -> Expectation:
         """Keys that name conditions pick the rows that it is about. It is about all that they leave."""
         condition = {key: value for key, value in given.items() if key in cells[0][1]}
         own = {key: value for key, value in given.items() if key not in condition}

@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     stemmer: str | None = None
 
     @classmethod
-    def of(cls, language: str, *, stopping: bool = True, stemming: bool = True) -> "Reading":
+    def of(cls, language: str, *, stopping: bool = True, stemming: bool = True) -> Reading:
         return cls(stop_words(language), stopping, stemmer_name(language) if stemming else None)
 
     def term(self, word: str) -> str | None:
@@ -51,7 +51,7 @@ class Word(NamedTuple):
     open_end: bool = False
     """Whether more letters may follow, as they may after a prefix or in a script without spaces."""
 
-    def is_at(self, passage: "Passage", position: int) -> bool:
+    def is_at(self, passage: Passage, position: int) -> bool:
         if self.term:
             return passage.terms[position] == self.term
         word = passage.words[position] if self.as_typed else caseless(passage.words[position])
@@ -71,7 +71,7 @@ class Phrase(NamedTuple):
     words: tuple[Word, ...]
     typed: str
 
-    def is_in(self, passage: "Passage") -> bool:
+    def is_in(self, passage: Passage) -> bool:
         starts: Sequence[int] = range(len(passage.words) - len(self.words) + 1)
         for offset, word in enumerate(self.words):
             starts = [start for start in starts if word.is_at(passage, start + offset)]
@@ -85,7 +85,7 @@ class Passage(NamedTuple):
     terms: list[str | None]
 
     @classmethod
-    def of(cls, text: str, reading: Reading) -> "Passage":
+    def of(cls, text: str, reading: Reading) -> Passage:
         words = words_of(text)
         return cls(words, list(map(_terms_under(reading), words)))
 

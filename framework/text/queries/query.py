@@ -30,7 +30,7 @@ class Query(NamedTuple):
     reading: Reading
 
     @classmethod
-    def any_of(cls, queries: Sequence["Query"]) -> "Query":
+    def any_of(cls, queries: Sequence[Query]) -> Query:
         """Several queries as if OR stood between them."""
         sides = tuple(side for query in queries for side in query.sides)
         return cls(sides, tuple(phrase for query in queries for phrase in query.exclusions), queries[0].reading)

@@ -52,7 +52,7 @@ def test_groundnews_merges_pages_and_drops_what_is_not_an_article():
     other = page(3, "strike", *others, source("h", "the menu"), paywall | {"news_link": "q"})
     found = converted("groundnews", {"json/GN_2.json": again, "json/GN_3.json": other, "json_old/GN_1.json": first})
     assert not found.dated
-    assert {(story.text[:14], story.topics, story.extra["language"]) for story in found.stories} == {
+    assert {(story.text[:14], story.topics, story.language) for story in found.stories} == {
         ("the ferry sank", ("ferry",), "en"),
         ("el barco el ba", ("ferry",), "es"),
         ("the bakers str", ("strike",), "en"),
@@ -161,7 +161,7 @@ def test_bsnlp_keeps_distinct_dated_articles():
     files = {f"data/{path}.txt": f"id\nsl\n{day}\nurl\nNaslov\n\n{body}" for path, (day, body) in articles.items()}
     (story,) = converted("bsnlp", files).stories
     assert (story.title, story.text, story.time.date()) == ("Naslov", text.strip(), date(2018, 2, 28))
-    assert (story.topics, story.extra) == (("brexit", "ryanair"), {"language": "sl"})
+    assert (story.topics, story.language) == (("brexit", "ryanair"), "sl")
 
 
 @pytest.fixture
@@ -180,7 +180,7 @@ def test_semeval_pairs_and_languages_survive_the_cache(tiny_pairs, monkeypatch):
     first = tdtlab.load_corpus("semeval22-pairs")
     truths = {"12": True, "17": True, "34": True, "56": False, "78": False}
     assert first.pairs == tuple(LabelledPair(*ids, truth) for ids, truth in truths.items())
-    assert (len(first), by_id(first)["2"].extra) == (8, {"language": "de"})
+    assert (len(first), by_id(first)["2"].language) == (8, "de")
     monkeypatch.delattr(base.LocalCopy, "files")
     again = tdtlab.load_corpus("semeval22-pairs")
     assert (again.stories, again.pairs) == (first.stories, first.pairs)
@@ -227,7 +227,7 @@ def expected_story(row):
         row.get("title", ""),
         time and time.replace(tzinfo=time.tzinfo or UTC),
         topics=tuple(row["topics"]),
-        extra={"language": row["language"]},
+        language=row["language"],
     )
 
 
@@ -249,7 +249,7 @@ def test_real_pairs_agree_with_an_independent_conversion(real_data):
     assert {(f"{one}_{other}", truth) for one, other, truth, _ in found.pairs} == {
         (row["id"], row["linked"]) for row in rows
     }
-    stories = {story.id: (story.text, story.extra["language"]) for story in found.stories}
+    stories = {story.id: (story.text, story.language) for story in found.stories}
     differing = [
         id
         for row in rows

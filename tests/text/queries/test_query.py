@@ -84,7 +84,7 @@ def has(part, text, stopping=True, stemming=True):
         return stem(word.lower()) == stem(wanted.lower())
 
     words = re.findall(r"\w+", text)
-    return any(all(map(same, part, words[start:])) for start in range(len(words) - len(part) + 1))
+    return any(all(map(same, part, words[start:], strict=False)) for start in range(len(words) - len(part) + 1))
 
 
 @pytest.mark.parametrize("settings", [{}, {"stopping": False}, {"stemming": False}])
