@@ -41,13 +41,18 @@ def min_cost(trials: tdtlab.Trials, kept: Bools) -> float:
     return float(Costs().of(curve.p_miss, curve.p_fa).min())
 
 
-def for_each_trial(trials: tdtlab.Trials, by_topic: Floats) -> Floats:
+def trials_of(entry: Entry) -> tdtlab.Trials:
+    assert isinstance(entry.outcome, tdtlab.Trials)
+    return entry.outcome
+
+
+def for_each_trial(trials: tdtlab.Trials, by_topic: np.ndarray) -> Floats:
     return np.repeat(by_topic, np.diff(trials.indptr))
 
 
 def share_on_topic(adaptive: Entry) -> Floats:
     """For each topic, the share of the stories that it learned from which were targets. NaN if it learned from none."""
-    trials, settings = adaptive.outcome, adaptive.parameters["adaptation"]
+    trials, settings = trials_of(adaptive), adaptive.parameters["adaptation"]
     shares = []
     for topic in range(len(trials.topics)):
         _, targets, _, scores = trials.columns(topic)
@@ -58,7 +63,7 @@ def share_on_topic(adaptive: Entry) -> Floats:
 
 def parts(adaptive: Entry, corpus: str) -> Iterator[Bools | None]:
     """The trials of each column."""
-    trials = adaptive.outcome
+    trials = trials_of(adaptive)
     sizes, shares = trials.errors().targets, for_each_trial(trials, share_on_topic(adaptive))
     rare = for_each_trial(trials, sizes) <= np.median(sizes)
     yield from (np.ones_like(rare), rare, ~rare)
@@ -87,7 +92,7 @@ def main() -> None:
             experiment = {"task": "tracking", "corpus": corpus, "conditions": {"nt": 1}, "systems": SYSTEMS}
             results = tdtlab.run(experiment | ({} if background == OWN else {"background": background}))
             static, adaptive = results.entry("static"), results.entry("adaptive")
-            cells = [cell(static.outcome, adaptive.outcome, kept) for kept in parts(adaptive, corpus)]
+            cells = [cell(trials_of(static), trials_of(adaptive), kept) for kept in parts(adaptive, corpus)]
             print("| " + " | ".join([f"`{corpus}`", background, *cells]) + " |", flush=True)
 
 

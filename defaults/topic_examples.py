@@ -62,7 +62,7 @@ class TrackedStream:
         chances = targets * _TARGETS / targets.sum() + others * _EASY / others.sum() + _HARD * hardness / hardness.sum()
         kept = (random.random(len(later)) < chances) & (scores > 0)
         # Each topic counts the same. Its odds are drawn toward the usual ones, so that one threshold suits all sizes.
-        other_weight = (_USUAL_ODDS * targets.sum() / others.sum()) ** _BALANCE
+        other_weight = float((_USUAL_ODDS * targets.sum() / others.sum()) ** _BALANCE)
         target_weight = 1
         if len(episode.unsure):  # a subject's size is plain from its word, and should not be discounted
             target_weight, other_weight = _SUBJECT_WEIGHT, _SUBJECT_WEIGHT * min(1, other_weight)
@@ -72,8 +72,8 @@ class TrackedStream:
     def _labelled_topic(self, random: np.random.Generator) -> Episode:
         sizes = np.array([len(rows) for rows in self.topics]) ** 0.7
         rows = self.topics[random.choice(len(sizes), p=sizes / sizes.sum())]
-        count = min(random.choice([1, 1, 1, 2, 3, 4, 4, 8, 16, 40]), len(rows) - 2)
-        first = min(random.choice([0, 0, 3, 10]), len(rows) - 2 - count)
+        count = min(int(random.choice([1, 1, 1, 2, 3, 4, 4, 8, 16, 40])), len(rows) - 2)
+        first = min(int(random.choice([0, 0, 3, 10])), len(rows) - 2 - count)
         named = self._stories.has_text and random.random() < 0.15
         keywords = " ".join(key_terms(self._stories[rows[:20]], int(random.integers(2, 6)))) if named else ""
         return Episode(rows[first : first + count], rows, rows[:0], keywords)
@@ -83,11 +83,11 @@ class TrackedStream:
         terms, chances, leading = self._subjects
         if not len(terms):
             return None
-        term = random.choice(terms, p=chances)
+        term = int(random.choice(terms, p=chances))
         rows = np.repeat(np.arange(len(self._stories)), np.diff(self._stories.indptr))
         holds = self._stories.terms == term
         targets = rows[holds & leading]
-        count = min(random.choice([2, 3, 3, 4, 8, 16, 32]), len(targets) - 4)
+        count = min(int(random.choice([2, 3, 3, 4, 8, 16, 32])), len(targets) - 4)
         first = random.integers(max(1, len(targets) // 3 - count))
         seeds = targets[first : first + count]
         if random.random() > _NARROW_SEEDS_SHARE and len(set(self._labels[seeds])) < max(2, min(4, count * 0.7)):

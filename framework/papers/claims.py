@@ -135,7 +135,7 @@ def _sweep(results: Results, keys: dict[str, Any], key: str, measure: str) -> li
 
 def zigzags(figures: Sequence[float], least_step: float) -> bool:
     steps = np.diff(figures)
-    return np.count_nonzero(np.diff(np.sign(steps[np.abs(steps) > least_step]))) >= 2
+    return bool(np.count_nonzero(np.diff(np.sign(steps[np.abs(steps) > least_step]))) >= 2)
 
 
 def judge(claim: Claim, bounds: Interval) -> str:

@@ -50,8 +50,8 @@ def write_run(timed: Results, folder: Path) -> None:
     results = timed
     if SECONDS in timed.measures:
         results = replace(timed, measures=[name for name in timed.measures if name != SECONDS] or ["cost"])
-        rows = ({"system": entry.system, **entry.condition, SECONDS: entry.seconds} for entry in timed.entries)
-        storage.write_file(folder / _TIMING, csv_text(rows))
+        times = ({"system": entry.system, **entry.condition, SECONDS: entry.seconds} for entry in timed.entries)
+        storage.write_file(folder / _TIMING, csv_text(times))
     if results.entries:
         results.write(*(folder / name for name in (*_RENDERED, *_FIGURES)))
     for name, rows_of in _SHEETS.items():

@@ -37,7 +37,7 @@ def _overlaps(labels: Ints, clusters: Ints) -> tuple[Ints, Ints, Ints, Ints, Int
 def muc(labels: Ints, clusters: Ints) -> float:
     """Vilain et al. (1995): F1 over links, of which a group of n stories needs n - 1."""
     *_, shared, topic_sizes, cluster_sizes = _overlaps(labels, clusters)
-    needed_and_made = (topic_sizes - 1).sum() + (cluster_sizes - 1).sum()
+    needed_and_made = int((topic_sizes - 1).sum() + (cluster_sizes - 1).sum())
     return float(2 * (shared - 1).sum() / max(needed_and_made, 1))
 
 

@@ -149,7 +149,7 @@ class Trials:
 
     def threshold_under(self, score: float) -> float:
         """A short number that the given score exceeds and no lower score does."""
-        below = self.scores.max(where=self.scores < score, initial=-np.inf)
+        below = float(self.scores.max(where=self.scores < score, initial=-np.inf))
         low, high = (score - 1, score) if below == -np.inf else (below, min(score, below + 1))
         return float(
             next(

@@ -251,7 +251,7 @@ class Tracking(Task):
             if fit and targets.any():
                 scores, _ = self._on_trials(blank, topic, raw[topic], raw[topic] > 0)
                 bias[topic] = fit.threshold - max(
-                    TDT2.best_threshold(scores[targets], scores[~targets]), raw[topic].min()
+                    TDT2.best_threshold(scores[targets], scores[~targets]), float(raw[topic].min())
                 )
         return {"separated": separated, "threshold-bias": bias}
 

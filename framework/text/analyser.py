@@ -76,7 +76,7 @@ class Analyser:
         if _links_names(language):
             is_link = _expand_chunks(chunks, starts, lexicon.indptr, lexicon.links)[1] > 1
             is_capitalised = counted[1] & 1 > 0
-            counted, written = _only(*counted, ~is_link | is_capitalised), _only(*written, ~is_link)
+            counted, written = _only(counted, ~is_link | is_capitalised), _only(written, ~is_link)
         bags = Bags(*_count(*counted, self._tally))
         return bags._replace(sequence_indptr=written[0], sequence=written[1] >> 1) if self._word_order else bags
 
@@ -132,7 +132,8 @@ def _links_names(language: str) -> bool:
     return language not in {"", "english", "chinese", "japanese"}
 
 
-def _only(indptr: Ints, sequence: Ints, kept: Bools) -> tuple[Ints, Ints]:
+def _only(rows: tuple[Ints, Ints], kept: Bools) -> tuple[Ints, Ints]:
+    indptr, sequence = rows
     return offsets(kept)[indptr], sequence[kept]
 
 

@@ -62,5 +62,5 @@ class _OkapiTf:
     b: float
 
     def __call__(self, past: Block) -> Floats:
-        relative_length = np.repeat(past.lengths * len(past) / max(past.lengths.sum(), 1), np.diff(past.indptr))
+        relative_length = np.repeat(past.lengths * len(past) / max(past.lengths.sum().item(), 1), np.diff(past.indptr))
         return (self.k1 + 1) * past.counts / (past.counts + self.k1 * (1 - self.b + self.b * relative_length))

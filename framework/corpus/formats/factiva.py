@@ -64,7 +64,8 @@ def _displayed_fields(article: Any) -> dict[str, str]:
     headline = next((row for row, division in enumerate(divisions) if division.get("id") == "hd"), -1)
     lines = list(filter(None, map(markup.text_of, divisions[headline + 1 :])))
     date = next((row for row, line in enumerate(lines) if date_within(line)), len(lines))
-    day, *later = [*lines[date:], "", "", ""]
+    later = [*lines[date:], "", "", ""]
+    day = later.pop(0)
     time = later.pop(0) if _TIME_OF_DAY.fullmatch(later[0]) else ""
     return {
         "HD": markup.text_of(divisions[headline]) if headline >= 0 else "",

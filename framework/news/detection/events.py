@@ -169,7 +169,7 @@ class Events(Output):
             known = [day for day in (*firsts, *lasts) if day is not None]
             return Totals(sum(sizes), sum(copies), min(known, default=None), max(known, default=None))
         days = self.batch.corpus.days
-        first, last = (None, None) if days is None else (days[rows].min(), days[rows].max())
+        first, last = (None, None) if days is None else (float(days[rows].min()), float(days[rows].max()))
         return Totals(len(rows), int(self._copies[rows].sum()), first, last)
 
     def write_events(self, path: PathLike) -> None:

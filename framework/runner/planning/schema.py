@@ -25,7 +25,7 @@ class SplitSpec(Options):
 class SplitsSpec(Options):
     dev: SplitSpec | None = None
     test: SplitSpec | None = None
-    folds: int | None = Field(None, ge=2, le=100)
+    folds: int | None = Field(default=None, ge=2, le=100)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -52,7 +52,7 @@ class Experiment(Options):
     background: str = "default"
     split: Literal["dev", "test", "all", "whole"] | None = None
     splits: SplitsSpec = SplitsSpec()
-    repeats: int | None = Field(None, ge=2, le=100)
+    repeats: int | None = Field(default=None, ge=2, le=100)
     """Run each system this often, on training stories that are drawn at random."""
     conditions: OneOrMore[dict[str, Annotated[OneOrMore[Any], Field(min_length=1)]]] = []
     plugins: OneOrMore[str] = []
