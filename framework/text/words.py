@@ -69,14 +69,14 @@ def stems_of(words: list[str], stemmer: str | None) -> list[str]:
 
 
 @functools.cache
-def stop_words(language: str = "english") -> frozenset[str]:
+def stop_words(language: str = "english", *, quietly: bool = False) -> frozenset[str]:
     if language == "english":
         return frozenset(word for line in _lines("stop_words.txt") for word in line.split())
     from stop_words import safe_get_stop_words
 
     # Character pairs are not words, so no list fits them.
     listed = safe_get_stop_words(language) if language not in {"chinese", "japanese"} else []
-    if not listed and language != "other":
+    if not listed and language != "other" and not quietly:
         say(f"No stop words are dropped for {language}. Idf still gives common words little weight.")
     kept = (line.removeprefix(f"{language}:") for line in _lines("kept_words.txt") if line.startswith(f"{language}:"))
     return frozenset(words_and_breaks(" ".join(listed))) - frozenset(words_and_breaks(" ".join(kept)))

@@ -5,10 +5,13 @@ news or a mistake, which only later stories can tell, so the times from there on
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
 
-from tdtlab.corpus.model import Story
+import numpy as np
+
+from tdtlab.arrays import Floats
+from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 
 Time = datetime | None
 
@@ -96,6 +99,23 @@ def _is_misdated(date: datetime, clock: Time, later: Sequence[Time]) -> bool:
     against, beyond = sum(in_gap), 1 + in_gap.index(True)
     undecided = len(later) < SETTLING_STORIES and 2 * beyond <= SETTLING_STORIES
     return against > beyond or (in_gap[-1] and (against == beyond or undecided))
+
+
+def arrival_days(days: Floats) -> Floats:
+    """The clock at each of some stories, from their own days, of which one at least is not NaN."""
+    start = datetime.fromtimestamp(0, UTC)
+    dates = [start + timedelta(days=day) for day in days[~np.isnan(days)].tolist()]
+    times: list[Any] = []
+    for stretch in Clock(None, False).stretches(dates):
+        times[len(times) - len(stretch.corrected or ()) :] = [*(stretch.corrected or ()), *stretch.times]
+    latest_dated = np.maximum(np.cumsum(~np.isnan(days)) - 1, 0)
+    return np.array([time.timestamp() / SECONDS_PER_DAY for time in times])[latest_dated]
+
+
+def latest_day(days: Floats) -> float:
+    """How far the clock has come. A jump by the very last story is not believed, since nothing has confirmed it."""
+    *before, last = arrival_days(days[~np.isnan(days)][-10 * SETTLING_STORIES :]).tolist() if len(days) else [0.0]
+    return float(before[-1] if before and last - before[-1] > LARGEST_STEP.days else last)
 
 
 def advanced(clock: Time, date: Time) -> Time:

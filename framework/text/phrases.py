@@ -1,0 +1,83 @@
+"""The words and phrases of a headline, as they were written."""
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+from tdtlab.text.words import caseless, stemmer_name, stems_of, stop_words
+
+Phrase = tuple[str, ...]
+"""The stems of its words, stop words aside."""
+
+_LONGEST_PHRASE = 4  # words
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+"
+_WORD = regex.compile(
+    rf"(?V1)\p{{Han}}+|\p{{Hiragana}}+|[\p{{Katakana}}ー]+|(?:\p{{Lu}}\.){{2,}}|[$€£]?{_LETTERS}(?:(?:[-'’&.]|(?<=\d),(?=\d)){_LETTERS})*"
+)
+_HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_PARTICLE = regex.compile(r"\p{Hiragana}+|.")
+_POSSESSIVE, _ELISION = regex.compile(r"(?i)['’]s$"), regex.compile(r"(?i)^(?:[ld]|qu|dell|all)['’]")
+_CREDIT = regex.compile(r"(?<=\S+\s\S+\s\S+)\s[-|–—]\s(?:\S+\s){0,3}\S+$")
+"""An outlet's name after a headline."""
+_FILLERS = frozenset(
+    "say says said saying tell tells told call calls called get gets got make makes take takes know amid report reports "  # noqa: SIM905
+    "live update updates latest breaking news video watch opinion analysis exclusive way things "
+    "monday tuesday wednesday thursday friday saturday sunday".split()
+)
+"""Words of English headlines that tell nothing of their subject."""
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    stem: str
+    """Empty for a word that cannot start or end a phrase."""
+
+
+@functools.lru_cache(maxsize=20_000)
+def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
+    """Each run of a few words with no punctuation inside, in order of their starts, with its spelling."""
+    text = _CREDIT.sub("", headline)
+    words = _words(text, language)
+    phrases: dict[Phrase, str] = {}
+    for position, first in enumerate(words):
+        stems: Phrase = ()
+        end = first.start
+        for word in words[position : position + _LONGEST_PHRASE] if first.stem else ():
+            if text[end : word.start].strip():
+                break
+            end = word.end
+            if word.stem:
+                stems += (word.stem,)
+                phrases.setdefault(stems, _POSSESSIVE.sub("", text[first.start : end]))
+    return phrases
+
+
+def _words(text: str, language: str) -> list[_Word]:
+    spans = list(_spans(text))
+    words = [caseless(_POSSESSIVE.sub("", text[start:end])) for start, end in spans]
+    stopped = stop_words(language, quietly=True)
+    return [
+        _Word(*span, "" if _tells_nothing(word, stopped) else stem)
+        for span, word, stem in zip(spans, words, stems_of(words, stemmer_name(language)), strict=True)
+    ]
+
+
+def _tells_nothing(word: str, stopped: frozenset[str]) -> bool:
+    return word in _FILLERS or bool(_PARTICLE.fullmatch(word)) or regex.split("['’]", word)[0] in stopped
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Chinese is cut into words by a dictionary, and Japanese where its script changes."""
+    is_chinese = not text.isascii() and not _KANA.search(text)
+    for word in _WORD.finditer(text):
+        if is_chinese and _HAN.match(word[0]):
+            import rjieba
+
+            yield from ((word.start() + start, word.start() + end) for _, start, end in rjieba.tokenize(word[0]))
+        else:
+            elision = _ELISION.match(word[0])
+            yield word.start() + (elision.end() if elision else 0), word.end()
