@@ -9,7 +9,7 @@ from typing import Any
 import tdtlab
 
 SECTIONS = {
-    "Your own news": "detect track detect_live track_live feedback",
+    "Your own news": "detect track detect_live track_live events feedback forget",
     "Experiments": "run demo load_run compare Results score write_nist write_trec reproduce methods",
     "Stories": "load_corpus Corpus Story Split data.list data.get data.check",
     "Learned weights": "defaults.train defaults.judge",

@@ -24,6 +24,7 @@ from .news.api import (
     track as track,
     track_live as track_live,
 )
+from .news.asking.api import events as events, forget as forget
 from .papers.reproduction import reproduce as reproduce
 from .plugins.calls import run_detector as run_detector, run_tracker as run_tracker
 from .plugins.catalogue import methods as methods

@@ -38,7 +38,7 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
 
 
-def lowest_first(values: Floats, count: int) -> Ints:
+def lowest_first(values: Floats | Ints, count: int) -> Ints:
     """The positions of the lowest values, the lowest first, and of equals the earliest."""
     bound = np.partition(values, count - 1)[count - 1] if len(values) > count else np.inf
     contenders = np.flatnonzero(values <= bound)

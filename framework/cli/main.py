@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import tdtlab
-from tdtlab.cli import data, defaults, experiments, news
+from tdtlab.cli import data, defaults, experiments, news, states
 from tdtlab.errors import InputError, PluginError
 from tdtlab.messages import warn
 from tdtlab.stopping import on_stop, stopping_on_interrupt
@@ -20,7 +20,9 @@ for command in (
     experiments.demo,
     news.detect,
     news.track,
-    news.feedback,
+    states.events,
+    states.feedback,
+    states.forget,
     experiments.run,
     experiments.compare,
     experiments.reproduce,

@@ -1,22 +1,15 @@
-"""Commands for users' own news: detect, track and feedback."""
+"""Commands for users' own news: detect and track."""
 
 import sys
-from collections.abc import Generator
-from contextlib import closing, nullcontext
-from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import tdtlab
+from tdtlab.cli.news_output import Format, Out, Report, check_outputs, stream_rows, write_output
 from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options
-from tdtlab.cli.output import show
-from tdtlab.errors import InputError, unknown
-from tdtlab.messages import say, warn
-
-if TYPE_CHECKING:
-    from tdtlab.news.output import Output
+from tdtlab.errors import InputError
 
 Stories = Annotated[
     str, Argument(help="A file or folder of stories, a data set, or - to answer standard input as it arrives.")
@@ -29,14 +22,6 @@ Background = Annotated[
 State = Annotated[
     Path | None, Option(metavar="FILE", help="Go on from this file, and save to it. It is made if missing.")
 ]
-Out = Annotated[Path | None, Option(metavar="FILE", help="Write the rows here, as .jsonl, .csv or .tsv.")]
-Format = Annotated[
-    str | None,
-    Option(
-        "--format", metavar="table|jsonl|csv|tsv", help="What to print.", show_default="table on a terminal, else jsonl"
-    ),
-]
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a timeline page.")]
 
 
 def detect(
@@ -49,6 +34,7 @@ def detect(
     top: Annotated[
         int | None, Option(min=1, metavar="N", help="How many events or storylines the table shows.", show_default="15")
     ] = None,
+    names: Annotated[bool, Option("--names", help="Add the name that each story's event had on its arrival.")] = False,
     out: Out = None,
     events: Annotated[
         Path | None, Option(metavar="FILE", help="Write a row for each event: is it new or growing?")
@@ -63,20 +49,21 @@ def detect(
     """Group news stories into events."""
     layout = layout_options(columns, dates, encoding)
     outputs = {"--out": out, "--events": events, "--report": report}
-    _check_outputs(stories, [background, state, *(plugins or ())], outputs, layout, top, form)
+    check_outputs(stories, [background, state, *(plugins or ())], outputs, layout, top, form)
     options: dict[str, Any] = layout | {
         "method": method,
         "set": settings or (),
         "language": language,
         "background": background,
         "state": state,
+        "names": names,
     }
     if stories == "-":
-        return _stream(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)
+        return stream_rows(tdtlab.detect_live(sys.stdin.buffer, **options), out, form)
     output = tdtlab.detect(stories, top=top or 15, **options)
     if events:
         output.write_events(events)
-    _write_output(output, out, report, form)
+    write_output(output, out, report, form)
 
 
 def track(
@@ -111,7 +98,7 @@ def track(
 ) -> None:
     """Follow topics through news stories, from example stories or keywords."""
     layout = layout_options(columns, dates, encoding)
-    _check_outputs(
+    check_outputs(
         stories, [seeds, background, state, *(plugins or ())], {"--out": out, "--report": report}, layout, top, form
     )
     words_by_topic: dict[str, str] = {}
@@ -134,87 +121,5 @@ def track(
         "explain": explain,
     }
     if stories == "-":
-        return _stream(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
-    _write_output(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
-
-
-def feedback(
-    state: Annotated[Path, Argument(help="The state file of `tdtlab track`.")],
-    topic: str,
-    confirm: Annotated[list[str] | None, Option(metavar="ID", help="This story is on the topic. Repeatable.")] = None,
-    reject: Annotated[list[str] | None, Option(metavar="ID", help="This story is not. Repeatable.")] = None,
-    plugins: Plugins = None,
-) -> None:
-    """Confirm or reject stories, so that a tracked topic learns from them."""
-    tdtlab.feedback(state, topic, confirm=confirm or (), reject=reject or ())
-
-
-def _check_outputs(
-    stories: str,
-    other_inputs: list[Any],
-    outputs: dict[str, Path | None],
-    layout: dict[str, Any],
-    top: int | None,
-    form: str | None,
-) -> None:
-    """Before any work, refuse outputs that cannot be written or that would replace an input."""
-    from tdtlab.corpus import destinations
-    from tdtlab.corpus.spec import Layout
-    from tdtlab.report.row_files import ROW_FORMATS, format_of
-
-    piped = stories == "-"
-    if form not in {None, "table", *ROW_FORMATS}:
-        raise InputError(unknown("--format", form, ["table", *ROW_FORMATS]))
-    for option, value in (outputs | {"--top": top, "--format table": form == "table"}).items():
-        if piped and value and option != "--out":
-            raise InputError(
-                f"{option} needs all the stories, but standard input is answered as it arrives. Give a file"
-            )
-    taken = destinations.paths_among(None if piped else stories, *other_inputs)
-    destinations.refuse_redirection(sys.stdout, [*taken, sys.stdin] if piped else taken, "standard output")
-    for option, path in outputs.items():
-        if not path:
-            continue
-        if option != "--report":
-            format_of(path)
-        elif path.suffix.lower() != ".html":
-            raise InputError(f"--report {path}: the page's name should end in .html")
-        destinations.refuse_replacing(path, taken, f"{option} {path}")
-        destinations.refuse_replacing_news(path, Layout.checked(layout), f"{option} {path}")
-        taken.append(path)
-        if piped:
-            destinations.refuse_redirection(sys.stdin, [path], "standard input")
-
-
-def _write_output(output: Output, out: Path | None, report: Path | None, form: str | None) -> None:
-    from tdtlab.report.row_files import RowWriter
-
-    for path in filter(None, (out, report)):
-        output.write(path)
-        say(f"Wrote {path}")
-    if form == "table" or (not form and sys.stdout.isatty()):
-        show(output.table())
-    elif form or not out:
-        RowWriter(sys.stdout.buffer, form or "jsonl", output.columns).write(output)
-        sys.stdout.buffer.flush()
-
-
-def _stream(rows: Generator[dict[str, Any]], out: Path | None, form: str | None) -> None:
-    """Write each row as it comes. The file is opened at the first, so a refused command leaves an old one alone."""
-    from tdtlab.report.row_files import RowWriter, format_of
-
-    with closing(rows):
-        first, unwritten = list(islice(rows, 1)), 0
-        if out:
-            out.parent.mkdir(parents=True, exist_ok=True)
-        with out.open("wb") if out else nullcontext(sys.stdout.buffer) as file:
-            writer = RowWriter(file, format_of(out), for_excel=True) if out else RowWriter(file, form or "jsonl")
-            for row in chain(first, rows):
-                try:
-                    writer.write([row])
-                except InputError as error:
-                    warn(f"Skipped: {error}")
-                    unwritten += 1
-                file.flush()
-    if unwritten:
-        raise InputError(f"{unwritten:,} of the rows could not be written")
+        return stream_rows(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
+    write_output(tdtlab.track(stories, seeds, top=top, **options), out, report, form)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tdtlab.errors import InputError
+from tdtlab.news.detection.arrival_names import names_in
 from tdtlab.news.detection.engine import DetectionEngine
 from tdtlab.news.detection.events import Events
 from tdtlab.news.feed import Feed
@@ -14,8 +15,9 @@ from tdtlab.news.request import PathLike, Request
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.editing import apply_feedback, report_waiting, set_topics
 from tdtlab.news.tracking.engine import TrackingEngine
-from tdtlab.news.tracking.matches import Matches, Selection
+from tdtlab.news.tracking.matches import Matches
 from tdtlab.news.tracking.seeds import as_list, read_seeds
+from tdtlab.news.tracking.selection import Selection
 from tdtlab.report.row_files import Row
 from tdtlab.settings.yaml_document import Overrides
 
@@ -29,6 +31,7 @@ def detect(
     background: Any = None,
     state: PathLike | None = None,
     top: int = 15,
+    names: bool = False,
     **layout: Any,
 ) -> Events:
     """Group stories into events.
@@ -41,6 +44,7 @@ def detect(
         background: Earlier news, in any form that `stories` takes, from which to learn which words are common.
         state: A file that carries the detector from one call to the next.
         top: How many events, or storylines if the detector gives them, the summary shows.
+        names: Add to each row the name that its event had when the story arrived.
         **layout: `columns`, `dates` and `encoding`, where they are not found by themselves.
 
     Returns:
@@ -52,7 +56,7 @@ def detect(
     """
     request = Request(method, state, set, language, background, layout, inputs=[stories])
     with Session(DetectionEngine, request) as session:
-        return Events(session.read_batch(stories), session, top)
+        return Events(session.read_batch(stories), session, top, names)
 
 
 def track(
@@ -114,6 +118,7 @@ def detect_live(
     language: str | None = None,
     background: Any = None,
     state: PathLike | None = None,
+    names: bool = False,
     **layout: Any,
 ) -> Generator[Row]:
     """Yield each story's row as it arrives, before the next story is read.
@@ -122,7 +127,7 @@ def detect_live(
 
     Args:
         stories: An iterable of dicts or named tuples, or a binary file of JSON Lines or delimited text.
-        method, set, language, background, state, **layout: As for `detect`.
+        method, set, language, background, state, names, **layout: As for `detect`.
 
     >>> rows = tdtlab.detect_live(["Ferry aground off Skarvik", "Bakers strike", "Skarvik ferry refloated"])
     >>> [row["cluster"] for row in rows]
@@ -131,9 +136,12 @@ def detect_live(
     request = Request(method, state, set, language, background, layout)
     feed = Feed(stories, request.layout)
     with Session(DetectionEngine, request, piped=True) as session:
+        event_names = names_in(session) if names else None
         for story, answer in feed.answers(session):
+            cluster = answer.clusters.item()
+            name = event_names.of(session.numbers[-1], cluster, answer.copies.item()) if event_names else None
             storyline = None if answer.storylines is None else answer.storylines.item()
-            yield detect_row(story, answer.clusters.item(), answer.new.item(), answer.novelty.item(), storyline)
+            yield detect_row(story, cluster, answer.new.item(), answer.novelty.item(), storyline, name)
         feed.refuse_if_all_damaged()
     feed.finish()
 

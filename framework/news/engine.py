@@ -18,6 +18,8 @@ class Engine(ABC):
     """Answers a stream's stories. The answers depend on their order, and not on how they are cut into pieces."""
 
     task: ClassVar[str]
+    no_answer: ClassVar[bytes]
+    """The stored form of the answer to a story that the method is not given."""
 
     def __init__(self, method: Method, background: Corpus | None) -> None:
         if method.statistics == "whole-file":
@@ -31,6 +33,10 @@ class Engine(ABC):
     @abstractmethod
     def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> Any:
         """Run the method on the next stories."""
+
+    @abstractmethod
+    def edit(self, change: dict[str, Any], lookup: StoryLookup) -> None:
+        """Apply a change that the log holds between two stories."""
 
     @abstractmethod
     def replay(self, stories: Sequence[Story], stored: Sequence[bytes], lookup: StoryLookup) -> None:

@@ -1,82 +1,102 @@
-"""What the results of `track` and `detect` have in common: rows with the stories' own columns, and a timeline page."""
+"""What the results of `track`, `detect` and `events` have in common: rows, a table and a page."""
 
 from abc import abstractmethod
-from collections.abc import Container, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tdtlab import storage
+from tdtlab.arrays import Bools, Ints
 from tdtlab.corpus.destinations import refuse_replacing
-from tdtlab.corpus.model import SECONDS_PER_DAY, Story
+from tdtlab.corpus.model import Story
+from tdtlab.news.archive import Archive, BatchArchive, StateArchive
 from tdtlab.news.batch import Batch
 from tdtlab.news.request import PathLike
+from tdtlab.news.session import Session
 from tdtlab.report.row_files import Row, write_rows
 from tdtlab.report.table import ShownAsTable, data_frame
-from tdtlab.text.key_terms import excerpt
-
-MARKS_IN_A_LANE, CARDS_IN_A_LANE = 200, 30
 
 
 class Output(ShownAsTable):
     """Iterate over it for the rows. Print it, or show it in a notebook, for a summary."""
 
-    batch: Batch
     inputs: Sequence[Path]
     """The files and folders that it came from, which it must not be written over."""
 
-    answer_columns: Sequence[str]
-
-    @property
-    @abstractmethod
-    def title(self) -> str:
-        """The counts that head the summary."""
-
     @abstractmethod
     def __iter__(self) -> Iterator[Row]:
-        """Yield the rows, in the order of the stream."""
-
-    @abstractmethod
-    def page_data(self) -> dict[str, Any]:
-        """Return a lane of the timeline for each event or topic."""
+        """Yield the rows."""
 
     @property
+    @abstractmethod
     def columns(self) -> list[str]:
-        """The answer's columns, and then every column that some story has."""
-        layouts = {tuple(story.as_given or _story_columns(story, ())): story for story in self.batch.corpus.stories}
-        others = (key for story in layouts.values() for key in _story_columns(story, self.answer_columns))
-        return list(dict.fromkeys([*self.answer_columns, *others]))
+        """Every column that some row has."""
+
+    @abstractmethod
+    def to_html(self) -> str:
+        """Return the news page."""
 
     def to_frame(self) -> Any:
         return data_frame(list(self)).reindex(columns=self.columns)
 
     def write(self, path: PathLike) -> None:
-        """Write the rows (.jsonl, .csv, .tsv) or the timeline page (.html)."""
+        """Write the rows (.jsonl, .csv, .tsv) or the news page (.html)."""
         refuse_replacing(Path(path), self.inputs, f"writing {path}")
-        if Path(path).suffix.lower() != ".html":
-            return write_rows(Path(path), self, self.columns)
-        from tdtlab.report.pages import COLOURS, render, script_data
-
-        data = self.page_data() | {"dated": self.batch.corpus.dated, "colours": COLOURS}
-        page = render("timeline.html", title=self.batch.corpus.name, subtitle=self.title, data=script_data(data))
-        storage.write_file(Path(path), page)
-
-    def _position(self, row: int) -> float:
-        """Return where a story lies on the timeline: its day or, if it has none, its row."""
-        time = self.batch.corpus.stories[row].time
-        return row if time is None else round(time.timestamp() / SECONDS_PER_DAY, 4)
-
-    def _card(self, row: int, note: str = "") -> list[Any]:
-        """Return what the page shows of a story."""
-        story = self.batch.story(row)
-        return [story.id, self._position(row), story.source, excerpt(story.title, 200), excerpt(story.text, 320), note]
+        if Path(path).suffix.lower() == ".html":
+            storage.write_file(Path(path), self.to_html())
+        else:
+            write_rows(Path(path), self, self.columns)
 
 
-def detect_row(story: Story, cluster: int, new: bool, novelty: float, storyline: int | None) -> Row:
-    """`storyline` is None if the detector gives none."""
+class BatchOutput(Output):
+    """The answers to a batch, in the order of the stream. Its summaries draw on the whole state, if there is one."""
+
+    answer_columns: Sequence[str]
+
+    def __init__(self, batch: Batch, session: Session) -> None:
+        """Call it once the session has answered the batch."""
+        self.batch, self.inputs = batch, session.request.paths
+        self._archive: Archive = BatchArchive(batch, session.engine.method.language)
+        self._numbers = np.arange(len(batch.corpus))
+        """Each row's story in the archive, or -1."""
+        self._given: Bools | None = None
+        self._fresh: Bools | None = None
+        """Which of a state's stories are in the batch, and which of those no earlier run had."""
+        if store := session.store:
+            self._archive, self._numbers = StateArchive(store), np.array(session.numbers)
+            unseen = self._numbers[self._numbers >= store.finished]
+            self._given = self._marked(self._numbers[self._numbers >= 0])
+            # A batch that was all seen is a repeated command, which should give what it gave before.
+            self._fresh = self._marked(unseen) if len(unseen) else self._given
+
+    def _marked(self, numbers: Ints) -> Bools:
+        marked = np.zeros(self._archive.size, bool)
+        marked[numbers] = True
+        return marked
+
+    @property
+    def columns(self) -> list[str]:
+        return columns_of(self.batch.corpus.stories, self.answer_columns)
+
+
+def columns_of(stories: Iterable[Story], answer_columns: Sequence[str]) -> list[str]:
+    """The answer's columns, and then every column that some story has."""
+    layouts = {tuple(story.as_given or _story_columns(story, ())): story for story in stories}
+    others = (key for story in layouts.values() for key in _story_columns(story, answer_columns))
+    return list(dict.fromkeys([*answer_columns, *others]))
+
+
+def detect_row(
+    story: Story, cluster: int, new: bool, novelty: float, storyline: int | None, name: str | None = None
+) -> Row:
+    """`storyline` is None if the detector gives none, and `name` if it was not asked for."""
     answer = {"id": story.id, "cluster": cluster if cluster >= 0 else None, "new": new, "novelty": novelty}
     if storyline is not None:
         answer["storyline"] = storyline if storyline >= 0 else None
+    if name is not None:
+        answer["name"] = name
     return answer | _story_columns(story, answer)
 
 
@@ -101,11 +121,3 @@ def _free_name(name: str, columns: Container[str]) -> str:
     while name in columns:
         name = f"story_{name}"
     return name
-
-
-def headline(story: Story) -> str:
-    return excerpt(story.title or story.text, 90) or story.id
-
-
-def iso_date(day: float | None) -> str:
-    return "" if day is None else f"{datetime.fromtimestamp(0, UTC) + timedelta(days=day):%Y-%m-%d}"

@@ -1,8 +1,10 @@
 """One run of an engine. Stories that were seen get their earlier answers, and a state outlives the run."""
 
 import hashlib
+from array import array
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import count
 from typing import Any, Self
 
 from tdtlab.corpus.model import Corpus, Story
@@ -11,9 +13,9 @@ from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.engine import Engine
 from tdtlab.news.request import Request
-from tdtlab.news.state.store import Store, stored_story
+from tdtlab.news.state.store import Answered, Store, day_of, stored_story
 from tdtlab.news.time.clock import SETTLING_STORIES
-from tdtlab.news.time.notices import REUSED_ID, Notices
+from tdtlab.news.time.notices import FORGOTTEN, REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline
 from tdtlab.plugins.driving import check_needs, reads_columns
 from tdtlab.plugins.files import loaded_plugins
@@ -32,8 +34,10 @@ class Session:
 
     def __init__(self, engine_class: type[Engine], request: Request, *, piped: bool = False) -> None:
         self.request = request
-        self.seen = bytearray()
-        """For each story given to a state, whether an earlier run had it. A run that was cut short does not count."""
+        self.numbers = array("q")
+        """With a log, each story's number in it, or -1 if it is older than all that the state still holds."""
+        self.edits: list[dict[str, Any]] = []
+        """Those of this run."""
         self._notices, self._warned_undated = Notices(piped), False
         with ExitStack() as opened:
             self.store = opened.enter_context(closing(Store(request.state))) if request.state or piped else None
@@ -82,6 +86,7 @@ class Session:
     def edit(self, change: dict[str, Any]) -> None:
         """Make a change to the engine, and log it."""
         self._timeline.edit(change)
+        self.edits.append(change)
         if self.store:
             self.store.log_edit(change)
 
@@ -116,19 +121,23 @@ class Session:
         if corpus.counts is not None:
             raise InputError(f"{corpus.name} has only term counts, and a state keeps text")
         digests = list(map(text_digest, corpus.stories))
-        earlier = [store.answer(story.id, digest) for story, digest in zip(corpus.stories, digests, strict=True)]
+        has_id = [store.has_id(story.id) for story in corpus.stories]
+        earlier = list(map(self._earlier_answer, corpus.stories, digests, has_id, strict=True))
         new_rows = [row for row, known in enumerate(earlier) if known is None]
         stories = [corpus.stories[row] for row in new_rows]
-        self._notices.add(REUSED_ID, [story.id for story in stories if store.has_id(story.id)])
-        self.seen.extend(known is not None and known.number < store.finished for known in earlier)
+        self._notices.add(REUSED_ID, [corpus.stories[row].id for row in new_rows if has_id[row]])
+        self._notices.add(
+            FORGOTTEN, [corpus.stories[row].id for row, known in enumerate(earlier) if known and known.number < 0]
+        )
+        new_numbers = count(store.size)
+        self.numbers.extend(next(new_numbers) if known is None else known.number for known in earlier)
         answers: list[Any] = []
 
         def answer(rows: range, timed: list[Story]) -> list[bytes]:
             answers.append(self._answer(replace(corpus, stories=timed)))
-            with store.transaction():
-                return self.engine.log(
-                    store, [stories[row] for row in rows], [digests[new_rows[row]] for row in rows], answers[-1]
-                )
+            return self.engine.log(
+                store, [stories[row] for row in rows], [digests[new_rows[row]] for row in rows], answers[-1]
+            )
 
         stored = iter(self._timeline.arrive(stories, answer))
         if self._version and store.position - self._saved_at >= _SNAPSHOT_EVERY:
@@ -136,6 +145,16 @@ class Session:
         if len(answers) == 1 and len(new_rows) == len(corpus):  # the usual case needs no unpacking
             return answers[0]
         return self.engine.from_stored([next(stored) if known is None else known.answer for known in earlier])
+
+    def _earlier_answer(self, story: Story, digest: bytes, has_id: bool) -> Answered | None:
+        """A story from the time that the state has forgotten may have been counted then, so it gets no answer."""
+        assert self.store
+        if known := has_id and self.store.answer(story.id, digest):
+            return known
+        horizon = self.store.horizon.day
+        if horizon is not None and (day := day_of(story)) is not None and day < horizon:
+            return Answered(-1, self.engine.no_answer)
+        return None
 
     def _answer(self, corpus: Corpus) -> Any:
         first = self.engine.reader.stories_read
@@ -171,7 +190,8 @@ class Session:
         with self._opened:
             self._warn_if_undated()
             self._notices.sum_up()
-            if seen := self.seen.count(True):
+            finished = self.store.finished if self.store else 0
+            if seen := sum(0 <= number < finished for number in self.numbers):
                 say(
                     f"{self.request.state} has seen {seen:,} of these stories. They keep their earlier answers, "
                     "whatever has changed since. To have them answered afresh, leave the state out."

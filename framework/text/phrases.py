@@ -23,8 +23,8 @@ _POSSESSIVE, _ELISION = regex.compile(r"(?i)['’]s$"), regex.compile(r"(?i)^(?:
 _CREDIT = regex.compile(r"(?<=\S+\s\S+\s\S+)\s[-|–—]\s(?:\S+\s){0,3}\S+$")
 """An outlet's name after a headline."""
 _FILLERS = frozenset(
-    "say says said saying tell tells told call calls called get gets got make makes take takes know amid report reports "  # noqa: SIM905
-    "live update updates latest breaking news video watch opinion analysis exclusive way things "
+    "say says said saying tell tells told call calls called get gets got make makes take takes know amid "  # noqa: SIM905
+    "report reports live update updates latest breaking news video watch opinion analysis exclusive way things "
     "monday tuesday wednesday thursday friday saturday sunday".split()
 )
 """Words of English headlines that tell nothing of their subject."""

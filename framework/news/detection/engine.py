@@ -9,10 +9,10 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, Ints
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.interfaces import UNCLUSTERED, Detections, Detector
-from tdtlab.news.detection.copies import sketches_of
+from tdtlab.news.detection.copies import Copies
 from tdtlab.news.detection.ids import ClusterIds, StorylineIds
 from tdtlab.news.engine import Engine
-from tdtlab.news.state.store import Store, StoryLookup
+from tdtlab.news.state.store import Grouped, Store, StoryLookup
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import prepared
 from tdtlab.text.block import Block
@@ -28,20 +28,19 @@ class ClusterAnswers(NamedTuple):
     new: Bools
     novelty: Floats
     copies: Bools
-    """Filled in when a state logs the stories. With no state, `Events` finds the copies from the `sketches`."""
     storylines: Ints | None
-    sketches: Ints = np.zeros(0, np.int64)
 
 
 class DetectionEngine(Engine):
     """Numbers clusters and storylines from 0 in the order of their first stories, whatever the detector calls them."""
 
     task = "detect"
+    no_answer = _ANSWER.pack(UNCLUSTERED, False, np.nan, False)
 
     def __init__(self, method: Detector, background: Corpus | None) -> None:
         super().__init__(method, background)
         self._ids, self._storyline_ids = ClusterIds(), StorylineIds()
-        self._gives_storylines = False
+        self._gives_storylines, self._copies = False, Copies()
         self._detector = prepared(method, self.reader.background)
 
     def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> ClusterAnswers:
@@ -53,13 +52,19 @@ class DetectionEngine(Engine):
                 clusters[row], new[row] = self._ids.public(label)
                 if storylines is not None:
                     storylines[row] = self._storyline_ids.public(storylines.item(row), clusters.item(row))
-        sketches = sketches_of(stories.indptr, stories.terms)
-        return ClusterAnswers(clusters, new, novelty, np.zeros(len(corpus), bool), storylines, sketches)
+        return ClusterAnswers(clusters, new, novelty, self._copies.among(stories, clusters), storylines)
+
+    def edit(self, change: dict[str, Any], lookup: StoryLookup) -> None:
+        """Pass over the ids that forgotten stories had."""
+        self._ids.reserve(change["clusters"])
+        self._storyline_ids.reserve(change["storylines"])
 
     def replay(self, stories: Sequence[Story], stored: Sequence[bytes], lookup: StoryLookup) -> None:
         """Run the detector again. It may group differently this time, so its groups adopt the stored ids."""
-        found = self._detect(self._read(Corpus("state", stories)))
-        for row, (cluster, *_, storyline) in enumerate(map(_unpacked, stored)):
+        block = self._read(Corpus("state", stories))
+        found = self._detect(block)
+        self._copies.among(block, self.from_stored(stored).clusters)
+        for row, (cluster, *_, storyline) in enumerate(map(unpacked_answer, stored)):
             self._ids.adopt(found.clusters.item(row), cluster)
             if found.storylines is not None:
                 self._storyline_ids.adopt(found.storylines.item(row), cluster, storyline)
@@ -72,24 +77,24 @@ class DetectionEngine(Engine):
     def log(
         self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: ClusterAnswers
     ) -> list[bytes]:
-        stored = []
-        columns = (column.tolist() for column in (answers.clusters, answers.new, answers.novelty, answers.sketches))
-        for row, (cluster, new, novelty, sketch) in enumerate(zip(*columns, strict=True)):
+        stored, groups = [], []
+        columns = (column.tolist() for column in (answers.clusters, answers.new, answers.novelty, answers.copies))
+        for row, (cluster, new, novelty, is_copy) in enumerate(zip(*columns, strict=True)):
             clustered = cluster != UNCLUSTERED
             storyline = answers.storylines.item(row) if clustered and answers.storylines is not None else None
-            answers.copies[row] = is_copy = bool(clustered and store.path and store.is_copy(cluster, sketch))
             answer = _ANSWER.pack(cluster, new, novelty, is_copy)
             stored.append(answer if storyline is None else answer + _STORYLINE.pack(storyline))
-            store.log_story(stories[row], digests[row], stored[-1], cluster if clustered else None, is_copy, storyline)
+            groups.append(Grouped(cluster if clustered else None, is_copy, storyline))
+        store.log_stories(stories, digests, stored, groups)
         return stored
 
     def from_stored(self, stored: Sequence[bytes]) -> ClusterAnswers:
-        clusters, new, novelty, copies, storylines = map(np.array, zip(*map(_unpacked, stored), strict=True))
+        clusters, new, novelty, copies, storylines = map(np.array, zip(*map(unpacked_answer, stored), strict=True))
         given = self._gives_storylines or (storylines != UNCLUSTERED).any()
         return ClusterAnswers(clusters, new, novelty, copies, storylines if given else None)
 
 
-def _unpacked(answer: bytes) -> tuple[Any, ...]:
+def unpacked_answer(answer: bytes) -> tuple[Any, ...]:
     """The fields of `_ANSWER`, and then the storyline."""
     rest = answer[_ANSWER.size :]
     return *_ANSWER.unpack_from(answer), _STORYLINE.unpack(rest)[0] if rest else UNCLUSTERED

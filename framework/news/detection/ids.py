@@ -18,6 +18,10 @@ class ClusterIds:
         self.adopt(label, self._next)
         return self._next - 1, True
 
+    def reserve(self, count: int) -> None:
+        """Give no new label one of the first ids."""
+        self._next = max(self._next, count)
+
     def adopt(self, label: int, public: int) -> None:
         """Give a label an id, unless it has one."""
         self._next = max(self._next, public + 1)
@@ -44,6 +48,9 @@ class StorylineIds:
         if self._logged[cluster] == UNCLUSTERED:
             self._logged[cluster] = self._ids.public(label)[0]
         return self._logged[cluster]
+
+    def reserve(self, count: int) -> None:
+        self._ids.reserve(count)
 
     def adopt(self, label: int, cluster: int, public: int) -> None:
         """Take note of a replayed story, which was logged with the ids `cluster` and `public`."""

@@ -5,7 +5,7 @@ has grown by half, and kept unless another fits clearly better.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ _LEAST_SHARE, _LONGER_SHARE = 0.12, 0.4
 _PLAIN_WORD_SHARE = 0.3
 """That for a lone word with no capital. A rarer one is usually a verb that reads badly alone."""
 _FEWEST_HEADLINES = 5
-"""What fewer have in common is largely chance, and one of them reads better."""
+"""What fewer have in common is largely chance, and the first reads better."""
 _MOST_PHRASES, _FEWEST_WORDS, _ENOUGH_WORDS = 3, 2, 5
 _GOOD_ENOUGH = 0.75
 _HEADLINE_AS_NAME = 110  # characters
@@ -32,7 +32,7 @@ _TERMS = 5
 class Name(NamedTuple):
     text: str = ""
     stems: Sequence[str] = ()
-    """Those of its phrases. It has none if the headlines are few or share too little, and one of them stands in."""
+    """Those of its phrases. It has none if the headlines are few or share too little, and the first stands in."""
     size: int = 0
     """How many stories there were when it was last weighed."""
 
@@ -60,19 +60,19 @@ class Headlines:
         return ", ".join(excerpt(self._spelling(word), _HEADLINE_AS_NAME).lower() for word in words[:_TERMS])
 
     def renamed(self, old: Name, size: int) -> Name:
-        phrases = self._key_phrases() if len(self._phrases) >= _FEWEST_HEADLINES else []
+        if len(self._phrases) < _FEWEST_HEADLINES:
+            return Name(old.text or excerpt(self.typical, _HEADLINE_AS_NAME), old.stems, size)
+        phrases = self._key_phrases()
         stems = [stem for phrase in phrases for stem in phrase]
-        if old.stems and (len(stems) < _FEWEST_WORDS or self._fit(old.stems) >= _GOOD_ENOUGH * self._fit(stems)):
+        if len(stems) < _FEWEST_WORDS or self._fit(old.stems) >= _GOOD_ENOUGH * self._fit(stems):
             return old._replace(size=size)
-        if len(stems) < _FEWEST_WORDS:
-            return Name(excerpt(self.typical, _HEADLINE_AS_NAME), (), size)
         return Name(excerpt(", ".join(map(self._spelling, sorted(phrases, key=self._place))), 120), stems, size)
 
     def _fit(self, stems: Sequence[str]) -> int:
         return sum(self._counts[stem,] for stem in stems)
 
     def _key_phrases(self) -> list[Phrase]:
-        """Take the commonest word, widen it to the longest phrase that it usually stands in, and go on with the rest."""
+        """Take the commonest word, widen it to the longest phrase that it usually stands in, and so on."""
         least = max(2, _LEAST_SHARE * len(self._phrases))
         left = [phrase for phrase, count in self._counts.most_common() if count >= least]
         chosen: list[Phrase] = []
@@ -99,32 +99,17 @@ class Headlines:
 
     def _place(self, phrase: Phrase) -> float:
         """How far into a headline it usually stands."""
-        return float(np.mean([list(each).index(phrase) / len(each) for each in self._phrases.values() if phrase in each]))
+        return float(
+            np.mean([list(each).index(phrase) / len(each) for each in self._phrases.values() if phrase in each])
+        )
 
 
-class Earlier(NamedTuple):
-    """How a name stood when a state forgot some of its stories, and how many it has forgotten."""
-
-    name: Name = Name()
-    stories: int = 0
+def sampled_headlines(numbers: Ints, card: Callable[[int], Card]) -> Headlines:
+    return Headlines(list(map(card, evenly(numbers, _SAMPLE).tolist())))
 
 
-class Namer:
-    """Names the events of a stream, or its storylines."""
-
-    def __init__(self, card: Callable[[int], Card], earlier: Mapping[int, Earlier]) -> None:
-        self._card, self._earlier = card, earlier
-        self._latest: dict[int, Name] = {}
-
-    def headlines(self, numbers: Ints) -> Headlines:
-        return Headlines(list(map(self._card, evenly(numbers, _SAMPLE).tolist())))
-
-    def name(self, key: int, numbers: Ints) -> Name:
-        """The name of a group when it had the stories with these numbers."""
-        first, forgotten = self._earlier.get(key, Earlier())
-        name = self._latest.get(key, first)
-        name = name if name.size <= forgotten + len(numbers) else first
-        while (size := name.size + max(1, name.size // 2)) <= forgotten + len(numbers):
-            name = self.headlines(numbers[: size - forgotten]).renamed(name, size)
-        self._latest[key] = name
-        return name
+def grown_name(name: Name, numbers: Sequence[int] | Ints, forgotten: int, card: Callable[[int], Card]) -> Name:
+    """What an earlier name has become, now that the group has these stories after those that a state has forgotten."""
+    while (size := name.size + max(1, name.size // 2)) <= forgotten + len(numbers):
+        name = sampled_headlines(np.asarray(numbers[: size - forgotten]), card).renamed(name, size)
+    return name

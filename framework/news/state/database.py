@@ -1,9 +1,11 @@
-"""The SQLite file behind a state: opening it for one writer, bringing it to the present format, and repairing it."""
+"""The SQLite file behind a state: opening it for one writer and any readers, and writing it afresh."""
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from compression import zstd
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +24,18 @@ _SCHEMA = f"""
         copy INTEGER, day REAL, checksum INTEGER, answer BLOB, content BLOB, storyline INTEGER,
         UNIQUE (id, digest)
     );
-    CREATE INDEX by_cluster ON log (cluster, copy, day) WHERE cluster IS NOT NULL;
-    CREATE INDEX by_storyline ON log (storyline, cluster) WHERE storyline IS NOT NULL;
-    CREATE TABLE sketches (cluster INTEGER, sketch INTEGER, PRIMARY KEY (cluster, sketch)) WITHOUT ROWID;
+    CREATE INDEX outline ON log (number, day, cluster, storyline, copy);
+    CREATE INDEX by_kind ON log (kind) WHERE number IS NULL;
     CREATE TABLE unfinished (since INTEGER);
     CREATE TABLE snapshot (part INTEGER PRIMARY KEY, content BLOB);
     PRAGMA application_id = {_APPLICATION_ID};
     PRAGMA user_version = {FORMAT}
 """
+LOG_COLUMNS = "kind, number, id, digest, cluster, copy, day, checksum, answer, content, storyline"
 ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_PATIENCE = 5  # seconds. Another process locks the whole file only for a moment, as when it closes
+_PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
 
 class Damaged(InputError):
@@ -39,22 +44,27 @@ class Damaged(InputError):
 
 
 class Database:
-    def __init__(self, path: Path | None) -> None:
-        """With no path it is a temporary file."""
-        self.path = path
-        if path and not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            open(path, "ab", opener=storage.open_private).close()  # it will hold the text of the news
-        with self._translating_errors():
-            self._connection = sqlite3.connect(path or "", timeout=0, isolation_level=None, check_same_thread=False)
-        try:
+    def __init__(self, path: Path | None, *, reading: bool = False) -> None:
+        """With no path it is a temporary file. One that is opened for `reading` does not see later writes."""
+        self.path, self._reading = path, reading
+        with ExitStack() as opened:
+            if path and not reading:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                opened.enter_context(_only_writer(path))
+                if not path.exists():
+                    open(path, "ab", opener=storage.open_private).close()  # it will hold the text of the news
+            with self._translating_errors():
+                self._connection = sqlite3.connect(
+                    _address(path, reading), _PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+                )
+            opened.callback(self._connection.close)
             self._open()
-        except BaseException:
-            self.close()
-            raise
+            self._opened = opened.pop_all()
 
     def _open(self) -> None:
-        self.execute("PRAGMA locking_mode = EXCLUSIVE")
+        if self._reading:
+            self.execute("PRAGMA query_only = ON")
+            self.execute("BEGIN")
         application, format, tables = (
             self.one(f"PRAGMA {name}") for name in ("application_id", "user_version", "schema_version")
         )
@@ -62,6 +72,10 @@ class Database:
             raise InputError(f"{self.path} is another program's database, not a tdtlab state")
         if format > FORMAT:
             raise InputError(f"{self.path} has format {format}, but this tdtlab reads up to {FORMAT}. Upgrade it")
+        if self._reading:
+            if not tables:
+                raise InputError(f"{self.path} is empty, and is no tdtlab state yet")
+            return
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
         with self.transaction():
@@ -71,14 +85,14 @@ class Database:
     def close(self) -> None:
         """Close the file. That moves the write-ahead log into it, so that it stands alone."""
         with uninterrupted():
-            self._connection.close()
+            self._opened.close()
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
         """Turn the errors of SQLite, and those of unpacking what it returns, into messages."""
         try:
             yield
-        except (zlib.error, orjson.JSONDecodeError) as error:
+        except (zlib.error, zstd.ZstdError, orjson.JSONDecodeError) as error:
             raise Damaged(self.path, error) from None
         except sqlite3.DatabaseError as error:
             raise self._translated(error) from None
@@ -86,7 +100,7 @@ class Database:
     def _translated(self, error: sqlite3.DatabaseError) -> Exception:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF  # the primary code
         if code == sqlite3.SQLITE_BUSY:
-            return InputError(f"{self.path} is in use by another tdtlab. Wait until that one has finished")
+            return _in_use(self.path)
         if code in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}:
             return OSError(f"cannot write the state {self.path}: {error}")
         if code == sqlite3.SQLITE_CORRUPT:
@@ -123,18 +137,50 @@ class Database:
             return self.one("PRAGMA quick_check(1)") == "ok"
         return False
 
-    def _rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
+    def rebuild(self, log: Iterable[Sequence[Any]] | None = None) -> None:
         """Write the file afresh in the present format, all at once or not at all, and without its snapshot."""
-        columns = "kind, number, id, digest, cluster, copy, day, checksum, answer, content, storyline"
         with self._translating_errors(), closing(sqlite3.connect("")) as new:
             new.execute(f"PRAGMA page_size = {self.one('PRAGMA page_size')}")
             _create_tables(new)
             with new:
                 new.executemany("INSERT INTO settings VALUES (?)", self.execute("SELECT * FROM settings"))
-                new.executemany("INSERT INTO sketches VALUES (?, ?)", self.execute("SELECT * FROM sketches"))
-                new.executemany(ADD_TO_LOG, log or self.log_rows(columns))
+                new.executemany(ADD_TO_LOG, log or self.log_rows(LOG_COLUMNS))
             with uninterrupted():
                 new.backup(self._connection)
+
+
+def _in_use(path: Path | None) -> InputError:
+    return InputError(f"{path} is in use by another tdtlab. Wait until that one has finished")
+
+
+@contextmanager
+def _only_writer(path: Path) -> Iterator[None]:
+    """Keep other writers out between transactions too. SQLite's own lock for that would keep out readers."""
+    import filelock
+
+    lock = Path(f"{path.resolve()}-lock")
+    try:
+        held = filelock.FileLock(lock, thread_local=False).acquire(blocking=False)
+    except filelock.Timeout:
+        raise _in_use(path) from None
+    except OSError as error:
+        raise InputError(f"cannot use {path} as a tdtlab state: {error.strerror}") from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock.unlink()
+
+
+def _address(path: Path | None, reading: bool) -> str:
+    """A reader too makes files beside the state, unless SQLite is told that it cannot change."""
+    if path is None:
+        return ""
+    path = path.resolve()
+    is_fixed = reading and not Path(f"{path}-wal").exists()
+    is_fixed = is_fixed and not all(os.access(each, os.W_OK) for each in (path, path.parent))
+    return path.as_uri() + ("?immutable=1" if is_fixed else "?mode=rw")
 
 
 def _create_tables(connection: sqlite3.Connection) -> None:
@@ -143,8 +189,9 @@ def _create_tables(connection: sqlite3.Connection) -> None:
 
 
 def packed(content: Any) -> bytes:
-    return zlib.compress(storage.plain_json(content), 1)
+    return zstd.compress(storage.plain_json(content), options=_PACKING)
 
 
 def unpacked(content: bytes) -> Any:
-    return orjson.loads(zlib.decompress(content))
+    """What was converted from format 1 keeps its zlib compression."""
+    return orjson.loads(zstd.decompress(content) if content.startswith(_ZSTANDARD) else zlib.decompress(content))

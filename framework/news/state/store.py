@@ -6,13 +6,17 @@ every later release.
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from compression import zstd
 from contextlib import suppress
 from datetime import datetime
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
+from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.corpus.links import link_of
 from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.messages import say
 from tdtlab.news.state import snapshot
@@ -24,11 +28,12 @@ _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 StoryLookup = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
 
+_FIELDS = ("id", "text", "title", "time", "source", "extra", "language")
 _ARRAY = "numpy dtype"
 
 
 class LogEntry(NamedTuple):
-    """A story with its answer, the background, or an edit of the topics."""
+    """A story with its answer, the background, or an edit."""
 
     kind: str
     content: Any
@@ -40,13 +45,28 @@ class Answered(NamedTuple):
     answer: bytes
 
 
-class Totals(NamedTuple):
-    """Of a cluster or a storyline. `stories` includes the `copies`, and `first` and `last` are days."""
+class Outline(NamedTuple):
+    """A value for each story. One that is missing is NaN among the days, and -1 among the numbers."""
 
-    stories: int
-    copies: int
-    first: float | None
-    last: float | None
+    days: Floats
+    clusters: Ints
+    storylines: Ints
+    copies: Bools
+
+
+class Horizon(NamedTuple):
+    """How many stories a state has forgotten, and the day before which they came."""
+
+    stories: int = 0
+    day: float | None = None
+
+
+class Grouped(NamedTuple):
+    """What a detector made of a story."""
+
+    cluster: int | None = None
+    copy: bool = False
+    storyline: int | None = None
 
 
 class Store(Database):
@@ -54,15 +74,23 @@ class Store(Database):
 
     keeps_columns = False
     """Whether the stories' other columns are logged too, for a method that may read them."""
+    keeps_text = False
+    """Whether a temporary file has the stories too."""
 
     def _open(self) -> None:
         super()._open()
-        if self.one("PRAGMA user_version") == 1:
-            self._rebuild(log_of_format_1(self))
-        self._stories = self.one("SELECT max(number) + 1 FROM log") or 0
+        if self.one("PRAGMA user_version") == 1 and self._reading:
+            self.execute("ROLLBACK")
+            Store(self.path).close()
+            self.execute("BEGIN")
+        elif self.one("PRAGMA user_version") == 1:
+            self.rebuild(log_of_format_1(self))
+        self.size: int = self.one("SELECT max(number) + 1 FROM log") or 0
+        """How many stories it holds."""
         since = self.one("SELECT since FROM unfinished")
-        self.finished = self._stories if since is None else since
+        self.finished = self.size if since is None else since
         """How many stories came in runs that reached their end."""
+        self.horizon = next((Horizon(*each) for each in self.entries("horizon")), Horizon())
 
     def settings(self) -> dict[str, Any] | None:
         stored = self.one("SELECT value FROM settings")
@@ -76,7 +104,7 @@ class Store(Database):
 
     def forget_if_unused(self) -> None:
         """Empty a state that has no stories yet."""
-        if not self._stories:
+        if not self.size:
             with self.transaction():
                 self.execute("DELETE FROM settings")
                 self.execute("DELETE FROM log")
@@ -89,45 +117,39 @@ class Store(Database):
         with self.transaction():
             self.execute(_LOG_CHANGE, "edit", packed(change))
 
+    def entries(self, kind: str) -> list[Any]:
+        """Return the contents of the log's entries of a kind other than stories."""
+        query = "SELECT content FROM log WHERE kind = ? AND number IS NULL ORDER BY position"
+        with self._translating_errors():
+            return [unpacked(content) for (content,) in self.execute(query, kind)]
+
     def _content_of(self, story: Story) -> list[Any]:
         """Return a story as the log has it."""
-        fields = [story.id, story.text, story.title, story.time, story.source]
         columns = columns_as_json(story.extra) if self.keeps_columns else None
-        return [*fields, columns, story.language] if columns or story.language else fields
+        return [story.id, story.text, story.title, story.time, story.source, columns, story.language, link_of(story)]
 
-    def log_story(
+    def log_stories(
         self,
-        story: Story,
-        digest: bytes,
-        answer: bytes,
-        cluster: int | None = None,
-        copy: bool = False,
-        storyline: int | None = None,
+        stories: Sequence[Story],
+        digests: Sequence[bytes],
+        answers: Sequence[bytes],
+        groups: Sequence[Grouped] | None = None,
     ) -> None:
-        content = packed(self._content_of(story)) if self.path else None
-        day = story.time.timestamp() / SECONDS_PER_DAY if story.time else None
-        if self._stories == self.finished:
-            self.execute("INSERT INTO unfinished VALUES (?)", self.finished)
-        self.execute(
-            ADD_TO_LOG,
-            None,
-            "story",
-            self._stories,
-            story.id,
-            digest,
-            cluster,
-            copy,
-            day,
-            zlib.crc32(answer),
-            answer,
-            content,
-            storyline,
-        )
-        self._stories += 1
+        rows = []
+        for row, (story, digest, answer) in enumerate(zip(stories, digests, answers, strict=True)):
+            cluster, copy, storyline = groups[row] if groups else Grouped()
+            content = packed(self._content_of(story)) if self.path or self.keeps_text else None
+            identity = "story", self.size + row, story.id, digest
+            rows.append((None, *identity, cluster, copy, day_of(story), zlib.crc32(answer), answer, content, storyline))
+        with self.transaction():
+            if self.size == self.finished:
+                self.execute("INSERT INTO unfinished VALUES (?)", self.finished)
+            self._connection.executemany(ADD_TO_LOG, rows)
+        self.size += len(rows)
 
     def finish(self) -> None:
         """Mark the run as having reached its end."""
-        if self._stories > self.finished:
+        if self.size > self.finished:
             self.execute("DELETE FROM unfinished")
 
     def log_after(self, position: int) -> Iterator[LogEntry]:
@@ -135,7 +157,7 @@ class Store(Database):
             for _, kind, content, answer, checksum in self.log_rows("kind, content, answer, checksum", position):
                 if kind == "story":
                     yield LogEntry(kind, stored_story(unpacked(content)), self._verified(answer, checksum))
-                else:
+                elif kind in {"background", "edit"}:
                     yield LogEntry(kind, unpacked(content))
 
     def answer(self, id: str, digest: bytes) -> Answered | None:
@@ -164,26 +186,30 @@ class Store(Database):
                 for number in numbers
             ]
 
-    def is_copy(self, cluster: int, sketch: Sequence[int]) -> bool:
-        """Record a story's sketch, and say whether its cluster had any part of it already."""
-        rows = [(cluster, part) for part in set(sketch)]
-        return self._connection.executemany("INSERT OR IGNORE INTO sketches VALUES (?, ?)", rows).rowcount < len(rows)
+    def linked_story(self, number: int) -> Story:
+        """Return a story for people to read: with its link, and with no other columns."""
+        with self._translating_errors():
+            content = unpacked(self.one("SELECT content FROM log WHERE number = ?", number))
+        link = "".join(content[len(_FIELDS) :])
+        return stored_story(content)._replace(extra={"url": link} if link else None)
 
-    def cluster_totals(self, clusters: Iterable[int]) -> dict[int, Totals]:
-        query = "SELECT count(*), sum(copy), min(day), max(day) FROM log WHERE cluster = ?"
-        return {cluster: Totals(*self.execute(query, cluster)[0]) for cluster in clusters}
+    def answers(self, numbers: range) -> list[bytes]:
+        query = "SELECT answer, checksum FROM log WHERE number >= ? AND number < ? ORDER BY number"
+        return list(starmap(self._verified, self.execute(query, numbers.start, numbers.stop)))
 
-    def storyline_clusters(self, storylines: Iterable[int]) -> dict[int, list[int]]:
-        """Return each storyline's clusters, the earliest first."""
-        query = "SELECT DISTINCT cluster FROM log WHERE storyline = ? ORDER BY cluster"
-        return {storyline: [cluster for (cluster,) in self.execute(query, storyline)] for storyline in storylines}
+    def outline(self, size: int) -> Outline:
+        """Return that of the first stories."""
+        query = "SELECT day, cluster, storyline, copy FROM log WHERE number < ? ORDER BY number"
+        days, *others = np.array(self.execute(query, size), float).reshape(-1, 4).T
+        clusters, storylines, copies = (np.nan_to_num(column, nan=-1).astype(np.int64) for column in others)
+        return Outline(days, clusters, storylines, copies > 0)
 
     def save_snapshot(self, engine: Any, position: int, version: str, modules: set[str]) -> None:
         """Replace the snapshot. `position` is that of the last entry which the engine was given."""
         parts, checksums = snapshot.encode(engine, modules), []
         with self.transaction():
             self.execute("DELETE FROM snapshot")
-            for number, part in enumerate(parts):
+            for number, part in enumerate(zstd.compress(part, 1) for part in parts):
                 self.execute("INSERT INTO snapshot VALUES (?, ?)", number, part)
                 checksums.append(zlib.crc32(part))
             self.execute("INSERT INTO snapshot VALUES (-1, ?)", orjson.dumps([version, position, checksums]))
@@ -195,18 +221,20 @@ class Store(Database):
             if saved_by == version:
                 parts = [part for (part,) in self.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")]
                 if list(map(zlib.crc32, parts)) == checksums:
-                    return snapshot.decode(parts, modules), position
+                    return snapshot.decode(list(map(zstd.decompress, parts)), modules), position
         if not self._is_intact():
-            self._rebuild()
+            self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")
         return None
 
 
+def day_of(story: Story) -> float | None:
+    return story.time.timestamp() / SECONDS_PER_DAY if story.time else None
+
+
 def stored_story(content: list[Any]) -> Story:
     """Rebuild a story from its form in the log. The fields after the title may be missing."""
-    fields: dict[str, Any] = dict(
-        zip(("id", "text", "title", "time", "source", "extra", "language"), content, strict=False)
-    )
+    fields: dict[str, Any] = dict(zip(_FIELDS, content, strict=False))
     fields["time"] = datetime.fromisoformat(fields["time"]) if fields.get("time") else None
     fields["extra"] = columns_from_json(fields.get("extra"))
     return Story(**fields)

@@ -14,6 +14,7 @@ _SORTING = " A file is put in order by date, but a pipe is not, so give newest-f
 _AHEAD = "Dated over half a year after the story before: {}. The stream's clock follows only if later stories do."
 _MISDATED = "Dated days ahead of the stories that followed, so the stream's clock ignores the date: {}."
 REUSED_ID = "The id was seen before with other text, so this is a new story, and the id now means it: {}."
+FORGOTTEN = "Dated in the time that the state has forgotten, so given no answer: {}."
 _NAMED = 5
 _LONGEST_NAME = 100
 _HALF_A_YEAR = timedelta(days=180)

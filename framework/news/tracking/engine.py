@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import orjson
 
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.errors import InputError, unknown
@@ -13,6 +12,7 @@ from tdtlab.interfaces import Tracker, Training
 from tdtlab.news.engine import Engine
 from tdtlab.news.state.store import Store, StoryLookup
 from tdtlab.news.time.clock import Time
+from tdtlab.news.tracking.answers import TopicAnswers
 from tdtlab.news.tracking.history import History, Opening, Recent
 from tdtlab.news.tracking.queries import keyword_story, query_of
 from tdtlab.news.tracking.seeds import Seed
@@ -27,23 +27,13 @@ from tdtlab.text.queries.query import Query
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
 _EXPLAINED_TERMS, _SHARED_TERMS = 5, 4
-_ANSWER = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
-
-
-class TopicAnswers:
-    """A score and a decision for each topic and story. The score is NaN where the topic was not being tracked."""
-
-    def __init__(self, topics: int, stories: int) -> None:
-        self.scores = np.full((topics, stories), np.nan)
-        self.accepted = np.zeros((topics, stories), bool)
-        self.terms: list[dict[str, str]] = [{} for _ in range(stories)]
-        """For each story, the explanations of its matches and exclusions by topic."""
 
 
 class TrackingEngine(Engine):
     """Topics share the stream's analysis, and nothing else: no topic's answers depend on which others there are."""
 
     task = "track"
+    no_answer = TopicAnswers(0, 1).stored()[0]
 
     def __init__(self, method: Tracker, background: Corpus | None) -> None:
         super().__init__(method, background)
@@ -144,25 +134,12 @@ class TrackingEngine(Engine):
     def log(
         self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: TopicAnswers
     ) -> list[bytes]:
-        """Log each story with a JSON line of explanations, and then a record for each topic that was being tracked."""
-        table = np.empty((len(stories), len(self.topics)), _ANSWER)
-        table["topic"] = np.arange(len(self.topics))
-        table["score"], table["accepted"] = answers.scores.T, answers.accepted.T
-        stored = []
-        for story, digest, terms, records in zip(stories, digests, answers.terms, table, strict=True):
-            stored.append(orjson.dumps(terms) + b"\n" + records[~np.isnan(records["score"])].tobytes())
-            store.log_story(story, digest, stored[-1])
+        stored = answers.stored()
+        store.log_stories(stories, digests, stored)
         return stored
 
     def from_stored(self, stored: Sequence[bytes]) -> TopicAnswers:
-        answers = TopicAnswers(len(self.topics), len(stored))
-        for row, answer in enumerate(stored):
-            terms, _, packed = answer.partition(b"\n")
-            records = np.frombuffer(packed, _ANSWER)
-            answers.scores[records["topic"], row] = records["score"]
-            answers.accepted[records["topic"], row] = records["accepted"]
-            answers.terms[row] = orjson.loads(terms)
-        return answers
+        return TopicAnswers.from_stored(len(self.topics), stored)
 
     def reason_for(self, corpus: Corpus, name: str) -> str:
         """Say why one story is a sure hit, or else list the heaviest terms that it shares with a topic's examples."""

@@ -1,66 +1,38 @@
 """The result of `track`: a row for each match, and a summary of each topic."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from tdtlab.arrays import Bools, evenly
 from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
-from tdtlab.errors import InputError
-from tdtlab.interfaces import Tracker
-from tdtlab.messages import counted
+from tdtlab.corpus.model import Corpus
+from tdtlab.news.archive import BatchArchive, StateArchive
 from tdtlab.news.batch import Batch
-from tdtlab.news.output import CARDS_IN_A_LANE, MARKS_IN_A_LANE, Output, headline, track_row
+from tdtlab.news.output import BatchOutput, track_row
 from tdtlab.news.session import Session
-from tdtlab.news.tracking.engine import TopicAnswers
-from tdtlab.news.tracking.topics import Topic
-from tdtlab.plugins.keywords import score_limit
+from tdtlab.news.tracking.definitions import definitions_after
+from tdtlab.news.tracking.findings import TRIAL, Findings, best_of_each_topic
+from tdtlab.news.tracking.selection import Selection
+from tdtlab.news.tracking.summaries import match_table, match_title
 from tdtlab.report.row_files import Row
-from tdtlab.report.table import Cell, Table
+from tdtlab.report.table import Table
 
 _SHOWN = 5
-_LANES = 100
 _ROWS_AT_ONCE = 1 << 16
-_TRIAL = np.dtype([("row", np.int32), ("topic", np.int32), ("score", float), ("accepted", bool)])
 
 
-class Selection:
-    """Decides which trials become rows."""
-
-    def __init__(self, tracker: Tracker, everything: bool, strictness: float, top: int | None = None) -> None:
-        if not 0 <= strictness < math.inf or (top is not None and top < 1):
-            raise InputError(
-                f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
-            )
-        self._everything, self.top = everything, top
-        self._threshold = tracker.strict_threshold(strictness) if strictness else None
-        self._sure_above = score_limit(tracker)
-
-    def apply(self, answers: TopicAnswers, topics: Iterable[Topic]) -> tuple[Bools, Bools]:
-        """Return which trials are kept, and the tracker's decisions less the matches that strictness rules out."""
-        accepted = answers.accepted
-        if self._threshold is not None:
-            has_keywords = np.array([bool(topic.keywords) for topic in topics])
-            sure = has_keywords[:, None] & (answers.scores > self._sure_above)
-            accepted = accepted & (sure | (answers.scores > self._threshold))
-        return ~np.isnan(answers.scores) if self._everything else accepted, accepted
-
-
-class Matches(Output):
+class Matches(BatchOutput):
     def __init__(self, batch: Batch, session: Session, selection: Selection) -> None:
         """Run the batch through the session."""
-        self.batch, self.inputs = batch, session.request.paths
-        self._top, self._explain = selection.top, session.request.explain
+        self._selection, self._explain = selection, session.request.explain
         self.answer_columns = (*TRACK_COLUMNS, "terms") if self._explain else TRACK_COLUMNS
         self._names = list(session.engine.topics)
         self._terms: dict[int, dict[str, str]] = {}
+        self._findings = None if session.store else Findings(definitions_after(session.edits), session.engine.method)
         # A retired topic comes last, and is shown only if stories that were seen before have its answers.
         shown = np.array([not topic.retired for topic in session.engine.topics.values()])
         order = np.argsort(~shown, kind="stable")
-        pieces, offset = [np.zeros(0, _TRIAL)], 0
+        pieces, offset = [np.zeros(0, TRIAL)], 0
         for piece in batch.pieces():
             answers = session.process(piece)
             shown[~shown] = ~np.isnan(answers.scores[~shown]).all(axis=1)
@@ -68,17 +40,19 @@ class Matches(Output):
             rows, ranks = np.divmod(np.flatnonzero(kept[order].T), len(order))
             cells = order[ranks], rows
             pieces.append(
-                np.rec.fromarrays([offset + rows, order[ranks], answers.scores[cells], accepted[cells]], _TRIAL)
+                np.rec.fromarrays([offset + rows, order[ranks], answers.scores[cells], accepted[cells]], TRIAL)
             )
             self._terms |= {offset + row: terms for row, terms in enumerate(answers.terms) if terms}
+            if self._findings:
+                self._findings.add(offset, answers)
             offset += len(piece)
+        super().__init__(batch, session)
         self._engine = session.engine
         trials = np.concatenate(pieces)
         self._matches = trials[trials["accepted"]]
         """All the matches, whatever `top` is."""
-        self._trials = trials if self._top is None else _best_of_each_topic(trials, self._top)
-        counts = np.bincount(self._matches["topic"], minlength=len(order))
-        self._counts = {topic: int(counts[topic]) for topic in order[shown[order]].tolist()}
+        self._trials = trials if selection.top is None else best_of_each_topic(trials, selection.top)
+        self._shown = {topic: self._names[topic] for topic in order[shown[order]].tolist()}
 
     def __len__(self) -> int:
         return len(self._trials)
@@ -94,65 +68,33 @@ class Matches(Output):
     def _explanation(self, row: int, topic: int) -> str:
         return self._terms.get(row, {}).get(self._names[topic], "")
 
-    def _best(self, topics: list[int], count: int) -> dict[int, list[tuple[int, float, str]]]:
-        """Return the row, score and terms of some topics' best matches, the best first."""
-        best = _best_of_each_topic(
-            self._trials[self._trials["accepted"] & np.isin(self._trials["topic"], topics)], count
-        )
-        by_topic = defaultdict(list)
-        for row, topic, score, _ in best[np.argsort(-best["score"], kind="stable")].tolist():
-            terms = self._explanation(row, topic) or self._engine.reason_for(self.batch.take([row]), self._names[topic])
-            by_topic[topic].append((row, score, terms))
-        return by_topic
-
     @property
     def title(self) -> str:
-        matches, topics = counted(len(self._matches), "match", "matches"), counted(len(self._counts), "topic")
-        return f"{matches} for {topics} in {counted(len(self.batch.corpus), 'story', 'stories')}"
+        return match_title(len(self._matches), len(self._shown), len(self.batch.corpus))
 
     def table(self) -> Table:
-        header = ["topic (matches)", "score", "date", "id", "headline", "terms"]
-        if not self.batch.corpus.dated:
-            header.remove("date")
-        best, sections = self._best(list(self._counts), self._top or _SHOWN), []
-        for topic, count in self._counts.items():
-            rows = [self._table_row(*match) for match in best[topic]] or [{"headline": "no match"}]
-            rows[0]["topic (matches)"] = f"{self._names[topic]} ({count:,})"
-            sections.append([[Cell(row.get(name, "")) for name in header] for row in rows])
-        note = "The best of each topic are shown. --top N keeps the best N, and --strictness 1 drops weak ones."
-        has_more = len(self._matches) > sum(map(len, sections))
-        return Table(self.title, header, sections, len(header), legend=[note] if has_more else [])
+        def reason(row: int, topic: int) -> str:
+            return self._explanation(row, topic) or self._engine.reason_for(self.batch.take([row]), self._names[topic])
 
-    def _table_row(self, row: int, score: float, terms: str) -> dict[str, str]:
-        story = self.batch.story(row)
-        date = f"{story.time:%Y-%m-%d}" if story.time else ""
-        return {"score": f"{score:.3f}", "date": date, "id": story.id, "headline": headline(story), "terms": terms}
+        archive = BatchArchive(self.batch, self._engine.method.language)
+        return match_table(self.title, archive, self._matches, self._shown, self._selection.top or _SHOWN, reason)
 
-    def page_data(self) -> dict[str, Any]:
-        topics, lanes = list(self._counts)[:_LANES], []
-        best = self._best(topics, CARDS_IN_A_LANE)
-        for topic in topics:
-            name, rows = self._names[topic], self._matches["row"][self._matches["topic"] == topic]
-            best_headline = next((headline(self.batch.story(row)) for row, _, _ in best[topic]), "")
-            lanes.append(
-                {
-                    "label": name,
-                    "size": len(rows),
-                    "hover": name,
-                    "cells": [name, best_headline, len(rows)],
-                    "when": [self._position(row) for row in evenly(rows, MARKS_IN_A_LANE).tolist()],
-                    "stories": [self._card(row, f"score {score:.3f}: {terms}") for row, score, terms in best[topic]],
-                }
-            )
-        note = (
-            f"{len(lanes)} of {counted(len(self._counts), 'topic')}, with the {CARDS_IN_A_LANE} best matches of each."
+    def to_html(self) -> str:
+        from tdtlab.news.tracking.page import topics_page
+
+        def reason(number: int, topic: int) -> str:
+            if topic >= len(self._names):  # a later run has added it
+                return ""
+            story = self._archive.story(number)
+            return self._engine.reason_for(Corpus("match", [story]), self._names[topic])
+
+        findings = self._findings
+        if findings is None:
+            assert isinstance(self._archive, StateArchive)
+            findings = Findings.of_state(self._archive, self._engine.method, self._fresh)
+        # A method that reads counts or columns cannot read a story again from its text.
+        can_read = self.batch.corpus.counts is None and not self._engine.reader.with_columns
+        strictness = self._selection.strictness
+        return topics_page(
+            self._archive, findings, self._fresh, "in the latest run", strictness, reason if can_read else None
         )
-        return {"lanes": lanes, "header": ["topic", "best match", "matches"], "words": 2, "note": note}
-
-
-def _best_of_each_topic(trials: np.ndarray, count: int) -> np.ndarray:
-    """Keep each topic's highest-scoring trials, in their order. Of equal scores, the earlier is kept."""
-    order = np.lexsort((-trials["score"], trials["topic"]))
-    topics = trials["topic"][order]
-    ranks = np.arange(len(order)) - np.searchsorted(topics, topics)
-    return trials[np.sort(order[ranks < count])]

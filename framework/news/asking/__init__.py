@@ -1,0 +1,1 @@
+"""What a state can be asked and told, with no stories supplied."""

@@ -1,0 +1,39 @@
+"""The stories that `--since` means."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from tdtlab.arrays import Bools
+from tdtlab.corpus.model import SECONDS_PER_DAY
+from tdtlab.corpus.times import read_times
+from tdtlab.errors import InputError, quoted
+from tdtlab.news.archive import Archive
+
+_SPAN = re.compile(r"(\d{1,6}) ?(h|d|w)(?:ours?|ays?|eeks?)?", re.IGNORECASE)
+_UNITS = {"h": (1 / 24, "hour"), "d": (1, "day"), "w": (7, "week")}
+
+
+class Period(NamedTuple):
+    stories: Bools | None = None
+    """None for all time."""
+    words: str = ""
+
+
+def period_of(archive: Archive, since: str | date | None) -> Period:
+    if since is None or not archive.size:
+        return Period()
+    if archive.days is None:
+        raise InputError(f"the stories in {archive.name} have no times, so --since and --new have no meaning")
+    if span := _SPAN.fullmatch(str(since).strip()):
+        count, (days, unit) = int(span[1]), _UNITS[span[2].lower()]
+        return Period(archive.latest(count * days), f"in the last {unit if count == 1 else f'{count} {unit}s'}")
+    try:
+        (time,) = read_times([str(since)], lambda _: "--since", alone=True)
+    except InputError:
+        raise InputError(
+            f"--since is {quoted(since)}, but should be a date with the year first, such as 2024-03-31 or "
+            "2024-03-31T14:05+01:00, or a span such as 7d or 12h"
+        ) from None
+    words = f"since {time:%Y-%m-%d %H:%M} UTC".removesuffix(" 00:00 UTC")
+    return Period(archive.days >= time.timestamp() / SECONDS_PER_DAY, words)

@@ -1,0 +1,40 @@
+"""The trackers' answers to some stories, and the form in which a state stores them."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import orjson
+
+_RECORD = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
+
+
+class TopicAnswers:
+    """A score and a decision for each topic and story. The score is NaN where the topic was not being tracked."""
+
+    def __init__(self, topics: int, stories: int) -> None:
+        self.scores = np.full((topics, stories), np.nan)
+        self.accepted = np.zeros((topics, stories), bool)
+        self.terms: list[dict[str, str]] = [{} for _ in range(stories)]
+        """For each story, the explanations of its matches and exclusions by topic."""
+
+    def stored(self) -> list[bytes]:
+        """For each story, a JSON line of explanations, and then a record for each topic that was being tracked."""
+        table = np.empty(self.scores.T.shape, _RECORD)
+        table["topic"] = np.arange(len(self.scores))
+        table["score"], table["accepted"] = self.scores.T, self.accepted.T
+        return [
+            orjson.dumps(terms) + b"\n" + records[~np.isnan(records["score"])].tobytes()
+            for terms, records in zip(self.terms, table, strict=True)
+        ]
+
+    @classmethod
+    def from_stored(cls, topics: int, stored: Sequence[bytes]) -> Self:
+        answers = cls(topics, len(stored))
+        for row, answer in enumerate(stored):
+            terms, _, packed = answer.partition(b"\n")
+            records = np.frombuffer(packed, _RECORD)
+            answers.scores[records["topic"], row] = records["score"]
+            answers.accepted[records["topic"], row] = records["accepted"]
+            answers.terms[row] = orjson.loads(terms)
+        return answers
