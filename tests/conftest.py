@@ -81,12 +81,15 @@ def open_page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
-        def opened(path):
+        def opened(path, choices=""):
             page, address = browser.new_context(offline=True).new_page(), Path(path).resolve().as_uri()
+            page.set_default_timeout(20_000)
             page.on("console", lambda message: message.type == "error" and problems.append(message.text))
             page.on("pageerror", problems.append)
-            page.on("request", lambda request: request.url != address and problems.append(request.url))
-            page.goto(address)
+            page.on(
+                "request", lambda request: request.url.partition("#")[0] != address and problems.append(request.url)
+            )
+            page.goto(f"{address}#{choices}" if choices else address)
             return page
 
         yield opened

@@ -115,3 +115,17 @@ def test_the_released_manual_runs(released, page, cli, new_home, own_plugins):
     scores, table_rows = ["skarvik, ferry"], ["ferry, skarvik", "bakers, orlen"]
     columns = ["terms headline", "-----", "novelty,date"]
     follow(released / page, cli, changed=scores + table_rows + columns)
+
+
+@pytest.mark.parametrize("name", ["detect", "killed", "track", "track-ids"])
+def test_a_released_state_can_be_asked_and_can_forget(stored, name):
+    state, earlier = f"states/{name}.state", recorded(f"states/{name}")["earlier"]
+    if name.startswith("track"):
+        assert {(row["topic"], row["id"]) for row in tdtlab.events(state)} <= {
+            (row["topic"], row["id"]) for row in earlier if row["decision"]
+        }
+    else:
+        assert {row["cluster"] for row in tdtlab.events(state)} == {row["cluster"] for row in earlier}
+    assert NEWS[39]["title"] in tdtlab.events(state).to_html()
+    assert tdtlab.forget(state, keep_stories=20) >= 18
+    assert len((tdtlab.track if name.startswith("track") else tdtlab.detect)(NEWS[40:], state=state)) > 0

@@ -27,7 +27,6 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "tdtlab",
 }
-_LINE_COLOURS = (*COLOURS, "#882255", "#999933")  # two of Paul Tol's, so that ten systems differ
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -35,7 +34,7 @@ _NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"Creation
 def line_style(index: int) -> dict[str, Any]:
     """The style of the line with this index. Dashes change along with colours, so that lines differ in grey too."""
     return {
-        "color": _LINE_COLOURS[index % len(_LINE_COLOURS)],
+        "color": COLOURS[index % len(COLOURS)],
         "linestyle": _DASHES[index % len(_DASHES)],
         "linewidth": 1.4,
     }

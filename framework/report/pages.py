@@ -7,8 +7,8 @@ import jinja2
 import orjson
 from markupsafe import Markup
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-"""Okabe and Ito's palette, which colour-blind readers can tell apart."""
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999", "#882255", "#999933")
+"""Okabe and Ito's palette, which colour-blind readers can tell apart, and two of Paul Tol's, so that ten differ."""
 
 
 def _asset(name: str) -> Markup:

@@ -14,7 +14,7 @@ from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
-from tdtlab.scoring.mistakes import Mistake, worst_mistakes
+from tdtlab.scoring.mistakes import Mistake, merged_clusters, worst_mistakes
 from tdtlab.tasks.base import Explanation, heaviest_terms
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import excerpt, key_terms, typicality
@@ -29,6 +29,8 @@ class Highlights(NamedTuple):
     """Each topic's worst, in the order of the stream."""
     clusters: dict[str, list[int]]
     """The stories of the largest ones."""
+    merged: Sequence[int] = ()
+    """The stories that stand for the topics in merged clusters."""
 
     @classmethod
     def of(cls, outcome: Outcome, costs: Costs) -> Highlights:
@@ -37,10 +39,11 @@ class Highlights(NamedTuple):
         if not isinstance(outcome, Clustering):
             return cls(mistakes, {})
         largest = np.argsort(-np.bincount(outcome.clusters[outcome.clusters >= 0]), kind="stable")[:_CLUSTERS]
-        return cls(mistakes, {str(each): np.flatnonzero(outcome.clusters == each).tolist() for each in largest})
+        merged = [row for parts in merged_clusters(outcome).values() for part in parts for row in part.rows]
+        return cls(mistakes, {str(each): np.flatnonzero(outcome.clusters == each).tolist() for each in largest}, merged)
 
     def in_words(self, explanation: Explanation, stream: Block) -> dict[str, Any]:
-        """The fields of `Details` but the excerpts, as plain data."""
+        """The fields of `Details` but the excerpts, and the `merged` stories, as plain data."""
         terms = {
             topic: {
                 mistake.key: [[word, float(f"{weight:.3g}")] for word, weight in words]
@@ -52,12 +55,20 @@ class Highlights(NamedTuple):
         for name, rows in self.clusters.items():
             stories = stream[rows].copy_if_huge()
             clusters[name] = {"terms": key_terms(stories), "typical": rows[int(typicality(stories).argmax())]}
-        return {"kind": explanation.kind, "terms": terms, "seeds": explanation.seeds, "clusters": clusters}
+        return {
+            "kind": explanation.kind,
+            "terms": terms,
+            "seeds": explanation.seeds,
+            "clusters": clusters,
+            "merged": self.merged,
+        }
 
 
 def with_excerpts(words: dict[str, Any], stories: Sequence[Story] | None) -> Details:
     """The result of `in_words`, with the beginnings of the stories that it names, if their text may be shown."""
-    rows = {int(row) for by_story in words["terms"].values() for key in by_story for row in key.split()}
+    words = dict(words)
+    rows = set(words.pop("merged"))
+    rows |= {int(row) for by_story in words["terms"].values() for key in by_story for row in key.split()}
     rows |= {row for seeds in words["seeds"].values() for row in seeds}
     rows |= {cluster["typical"] for cluster in words["clusters"].values()}
     shown = {row: stories[row] for row in sorted(rows)} if stories else {}

@@ -1,16 +1,18 @@
-"""The stories on which a system went most wrong, for each topic."""
+"""The stories on which a system went most wrong, for each topic and for each cluster that merges topics."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, lowest_first
-from tdtlab.scoring.clustering import UNSCORED
+from tdtlab.arrays import Bools, Floats, Ints, lowest_first
+from tdtlab.scoring.clustering import UNSCORED, Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import Trials
 
 _SHOWN = 4
+DIVIDED_SHOWN = 40  # split topics, and merged clusters
+_PARTS, _OF_A_PART = 9, 2
 
 
 class Mistake(NamedTuple):
@@ -55,3 +57,33 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
 def _lowest(wrong: Bools, values: Floats, columns: list[Any]) -> list[Mistake]:
     chosen = np.flatnonzero(wrong)[lowest_first(values[wrong], _SHOWN)]
     return list(map(Mistake, *(column[chosen].tolist() for column in columns), strict=True))
+
+
+class Part(NamedTuple):
+    """The stories that one topic has in a cluster."""
+
+    topic: int
+    size: int
+    rows: list[int]
+    """The first few, or none if the cluster has many larger parts."""
+
+
+def worst_divided(keys: Ints, shared: Ints) -> list[int]:
+    """Of the topics or clusters of some overlaps, those that are in parts, by the stories outside their largest."""
+    largest = np.zeros(keys.max(initial=0) + 1)
+    np.maximum.at(largest, keys, shared)
+    strays = np.bincount(keys, shared, len(largest)) - largest
+    return [key for key in np.argsort(-strays, kind="stable").tolist() if strays[key]]
+
+
+def merged_clusters(outcome: Clustering) -> dict[int, list[Part]]:
+    """The clusters that merge topics most, each with its parts, the largest first."""
+    topics, clusters, shared = outcome.overlaps
+    merged: dict[int, list[Part]] = {}
+    for cluster in worst_divided(clusters, shared)[:DIVIDED_SHOWN]:
+        members, own = np.flatnonzero(outcome.clusters == cluster), np.flatnonzero(clusters == cluster)
+        merged[cluster] = []
+        for rank, part in enumerate(own[np.argsort(-shared[own], kind="stable")].tolist()):
+            rows = members[outcome.labels[members] == topics[part]][:_OF_A_PART] if rank < _PARTS else members[:0]
+            merged[cluster].append(Part(int(topics[part]), int(shared[part]), rows.tolist()))
+    return merged

@@ -4,6 +4,7 @@ import tdtlab
 from tdtlab.papers.claims import NO_VERDICT
 from tdtlab.runner.api import shipped
 
+from browsing import check_page
 from helpers import DEMO_NEWS
 from invented_ldc import invent, write_release
 
@@ -16,6 +17,9 @@ def test_one_exhibit_on_an_open_set(real_data, cli, open_page):
         words in page.inner_text("main") for words in ("0.2442", "tdtlab reproduce limsi/table-2 --corpus epimine")
     )
     assert page.evaluate("document.querySelector('img').naturalWidth") > 300
+    page.locator(".summary a").first.press("Enter")
+    assert page.url.endswith("#limsi/table-2")
+    check_page(page)
 
 
 def test_every_exhibit_runs_on_an_invented_ldc_corpus():

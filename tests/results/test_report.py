@@ -6,33 +6,11 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from playwright import sync_api as playwright
 
 import tdtlab
 
-from helpers import DEMO_NEWS, demo_records, files_in, write, write_jsonl
-
-HTML = '</script><img src=x onerror="document.title=1"><b>x</b>'
-LATEX = r"\input{missing} $x^$ 50% & #_~"
-FORMULA = "=HYPERLINK(1)|[a](b)\x1b[31m"
-
-
-def hostile(task="tracking", **more):
-    records = demo_records()
-    for record in records:
-        record |= {"title": f"{HTML} {record['title']}", "source": record["source"] + HTML, "id": HTML + record["id"]}
-        record["topics"] = [f"@{topic}{HTML}" for topic in record["topics"]]
-    methods = ["limsi", "cosine", {"method": "inquery-static", "theta": "tune"}]
-    if task != "tracking":
-        methods = ["single-link", "centroid", {"method": "average-link", "theta": "tune"}]
-    systems = dict(zip([HTML, LATEX, FORMULA], methods, strict=True))
-    experiment = {
-        "task": task,
-        "corpus": write_jsonl("c.jsonl", records),
-        "systems": systems,
-        "baseline": [HTML, LATEX],
-    }
-    return tdtlab.run(experiment | {"splits": {"dev": {}, "test": {}}}, **more)
+from helpers import DEMO_NEWS, files_in, write
+from hostile import FORMULA, hostile
 
 
 def test_names_stay_text_in_tables():
@@ -139,36 +117,3 @@ def test_a_page_over_its_budget_says_what_it_left_out(monkeypatch):
     assert len(trimmed) < len(whole)
     assert "topics on which the systems do worst" in trimmed
     assert "topics on which the systems do worst" not in whole
-
-
-@pytest.mark.parametrize("task", ["tracking", "detection", "first-story"])
-def test_the_page_works_in_a_browser(open_page, task):
-    hostile(task).write("report.html")
-    page = open_page("report.html")
-
-    def column(number):
-        return page.locator(f"#results-table td:nth-child({number})").all_inner_texts()
-
-    assert column(1)[0] == HTML
-    page.locator("#results-table th").nth(1).click()
-    page.locator("#results-table th").nth(1).click()
-    assert [float(text[:6]) for text in column(2)] == sorted((float(text[:6]) for text in column(2)), reverse=True)
-
-    cards = 0
-    for system in range(3):
-        page.select_option("#system", str(system))
-        for topic in range(7):
-            page.select_option("#topic", str(topic))
-            cards += page.locator(".story").filter(has_text=HTML).locator(".term").count()
-    assert cards > 10
-    assert page.locator("#tuning-charts .scatterlayer .point").count() >= 10
-    assert page.locator("#source-chart .xtick").first.text_content().endswith(HTML)
-    assert page.locator("#det .legendtext").first.text_content().startswith("</script><img")
-    assert page.locator("#cluster-chart .ytick").count() >= 7 * (task == "detection")
-
-    page.select_option("#rival", "-1")
-    page.evaluate("document.getElementById('topic').value = ''")
-    page.locator("#difference-chart .nsewdrag").click(position={"x": 60, "y": 100}, force=True)
-    playwright.expect(page.locator("#topic")).not_to_have_value("")
-    assert page.locator("main img").count() == 0
-    assert page.title() != "1"

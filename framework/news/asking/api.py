@@ -83,7 +83,7 @@ def forget(state: PathLike, *, keep_days: float | None = None, keep_stories: int
 
     >>> _ = tdtlab.detect("demo", state="recent.state")
     >>> tdtlab.forget("recent.state", keep_stories=20)
-    40
+    42
     """
     if keep_days is None and keep_stories is None:
         raise InputError("say what to keep, with --keep-days or --keep-stories")

@@ -90,8 +90,8 @@ def _past_of_events(store: Store, archive: StateArchive, first: int) -> _Entries
     )
     lost = Counter(old.past.lost_events) + Counter(old.storyline_of[np.setdiff1d(known, events)].tolist())
     past = Past(
-        events={key: old.events.as_past(key) for key in events.tolist()},
-        storylines={key: old.storylines.as_past(key) for key in lines.tolist()},
+        events={key: old.events.as_past(key, whole.events) for key in events.tolist()},
+        storylines={key: old.storylines.as_past(key, whole.storylines) for key in lines.tolist()},
         storyline_of=dict(zip(events.tolist(), old.storyline_of[events].tolist(), strict=True)),
         lost_events={key: lost[key] for key in lines.tolist() if lost[key]},
     )

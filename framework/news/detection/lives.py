@@ -83,15 +83,18 @@ class Lives:
             self._lives[key] = self._life(key) if len(self.members(key)) else self.pasts[key]
         return self._lives[key]
 
-    def as_past(self, key: int) -> Life:
-        """A group's life, for when all its stories here are forgotten."""
-        life = self.life(key)
-        return life._replace(volume=volume_of(self._archive, self.originals(key), life.volume))
+    def as_past(self, key: int, whole: Lives) -> Life:
+        """A group's life, for when its stories here are forgotten. Its words are those that it has in the `whole`."""
+        life, now = self.life(key), whole.life(key)
+        volume = volume_of(self._archive, self.originals(key), life.volume)
+        return life._replace(name=now.name, headline=now.headline, terms=now.terms, volume=volume)
 
     def _life(self, key: int) -> Life:
         archive, members, originals = self._archive, self.members(key), self.originals(key)
         moments = archive.moments[members].tolist()
-        past = self.pasts.get(key) or Life(0, 0, moments[0], moments[0], Name(), "", "", archive.card(members[0]), {})
+        past = self.pasts.get(key) or Life(
+            0, 0, moments[0], moments[0], Name(), "", "", archive.card(members.item(0)), {}
+        )
         headlines = sampled_headlines(originals if len(originals) else members, archive.card)
         name = grown_name(past.name, originals, past.stories, archive.card)
         is_mostly_past = past.stories > len(originals)

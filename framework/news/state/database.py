@@ -55,7 +55,7 @@ class Database:
                     open(path, "ab", opener=storage.open_private).close()  # it will hold the text of the news
             with self._translating_errors():
                 self._connection = sqlite3.connect(
-                    _address(path, reading), _PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+                    _address(path, reading), timeout=_PATIENCE, isolation_level=None, check_same_thread=False, uri=True
                 )
             opened.callback(self._connection.close)
             self._open()

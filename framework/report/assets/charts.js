@@ -5,13 +5,11 @@ const [scoreName, ...kindNames] = DATA.labels;
 
 function drawDet(group) {
   const traces = group.entries.flatMap((entry) => {
-    const [color, name] = [colour(entry.system), plain(shorten(entry.system, 40))];
+    const [color, name] = [colour(entry.system), plain(shorten(entry.system, 200))];
     const series = (points, what, style) => ({
       x: points.x,
       y: points.y,
-      name,
-      legendgroup: name,
-      showlegend: false,
+      key: entry.system,
       mode: "markers",
       cliponaxis: false,
       hoverinfo: "text",
@@ -21,17 +19,16 @@ function drawDet(group) {
       }),
       ...style,
     });
-    const dash = DASHES[DATA.systems.indexOf(entry.system) % DASHES.length];
-    const curved = entry.curve.x.length > 0;
+    const dash = entry.curve.x.length ? DASHES[DATA.systems.indexOf(entry.system) % DASHES.length] : "solid";
     return [
-      series(entry.curve, "", { mode: "lines", line: { color, dash, width: 2 }, showlegend: curved }),
+      series(entry.curve, "", { mode: "lines", line: { color, dash, width: 2 } }),
       series(entry.topicPoints, ", one topic", { marker: { color, size: 5, opacity: 0.35 } }),
-      series(entry.actual, ", actual", { marker: { color: "white", size: 11, line: { color, width: 2.5 } }, showlegend: !curved }),
+      series(entry.actual, ", actual", { marker: { color: "white", size: 11, line: { color, width: 2.5 } } }),
       series(entry.minimum, ", minimum", { marker: { color, size: 9, symbol: "diamond" } }),
     ];
   });
   const [xaxis, yaxis] = ["False alarms (%)", "Misses (%)"].map((text, at) => ({ ...group.axes[at], title: { text } }));
-  draw(byId("det"), traces, { height: 480, showlegend: true, xaxis, yaxis });
+  draw(byId("det"), traces, { height: 440, xaxis, yaxis });
 }
 
 function drawDifferences(group, entry, rival, onTopic) {
@@ -44,17 +41,29 @@ function drawDifferences(group, entry, rival, onTopic) {
   const [wins, ties] = [bars.filter(better).length, bars.filter((bar) => bar.gap === 0).length];
   byId("difference-summary").textContent =
     (rival ? `${entry.system} is better on ${counted(wins, "topic")}, equal on ${ties} and worse on ${bars.length - wins - ties}. ` : "") +
-    "Click a bar to open its topic.";
+    "Click a bar to open its topic, or go to it with the arrow keys and press Enter.";
+  const figures = (bar) => `${bar.own}${rival ? ` against ${bar.other}` : ""}`;
   const trace = {
     type: "bar",
     y: bars.map((bar) => bar.gap),
     marker: { color: bars.map((bar) => (!rival || better(bar) ? BLUE : RED)) },
-    hovertext: bars.map((bar) => `${plain(shorten(bar.name, 80))}<br>${bar.own}${rival ? ` against ${bar.other}` : ""}`),
+    hovertext: bars.map((bar) => `${plain(shorten(bar.name, 80))}<br>${figures(bar)}`),
     hoverinfo: "text",
   };
   const xaxis = { title: { text: "Topics, sorted" }, showticklabels: false };
   const yaxis = { title: { text: DATA.measure + (rival ? " difference" : "") }, zeroline: true };
   draw(byId("difference-chart"), [trace], { hovermode: "x", xaxis, yaxis }, (point) => onTopic(bars[point.pointIndex].at));
+  let current = -1;
+  byId("difference-bar").textContent = "";
+  byId("difference-chart").onkeydown = (event) => {
+    if (event.key === "Enter" && bars[current] && event.target === event.currentTarget) return onTopic(bars[current].at);
+    const next = { ArrowRight: current + 1, ArrowLeft: current - 1, Home: 0, End: -1 }[event.key];
+    if (next === undefined || !bars.length) return;
+    event.preventDefault();
+    current = next < 0 ? bars.length - 1 : next % bars.length;
+    byId("difference-bar").textContent = `${bars[current].name}: ${figures(bars[current])}`;
+    Plotly.restyle(byId("difference-chart"), { selectedpoints: [[current]] });
+  };
 }
 
 function drawTopic(group, view) {
@@ -66,14 +75,15 @@ function drawTopic(group, view) {
   ];
   const traces = kinds.map(([name, color, symbol], kind) => {
     const own = (values) => values.filter((_, at) => view.kinds[at] === String(kind));
-    return { name, x: along(own(view.when), group.dated), y: own(view.scores), mode: "markers", marker: { color, symbol, size: 8 } };
+    return { key: name, name, x: along(own(view.when), group.dated), y: own(view.scores), mode: "markers", marker: { color, symbol, size: 8 } };
   });
-  draw(byId("topic-chart"), traces, { height: 300, showlegend: true, xaxis: timeAxis(group.dated), yaxis: { title: { text: scoreName } } });
+  draw(byId("topic-chart"), traces, { height: 300, xaxis: timeAxis(group.dated), yaxis: { title: { text: scoreName } } });
 }
 
 function drawDistributions(entry) {
   const traces = entry.scores.shares.map((y, at) => ({
     type: "bar",
+    key: kindNames[at],
     name: kindNames[at],
     x: entry.scores.centres,
     y,
@@ -87,13 +97,15 @@ function drawSources(group) {
   if (!Object.keys(group.entries[0].sources).length) return nothing(byId("source-chart"), "The stories do not name two or more sources.");
   const traces = group.entries.map((entry) => ({
     type: "bar",
+    key: entry.system,
     name: plain(shorten(entry.system, 40)),
     x: Object.keys(entry.sources).map(plain),
     y: Object.values(entry.sources),
     marker: { color: colour(entry.system) },
   }));
-  const xaxis = { type: "category", title: { text: "The largest sources" } };
-  draw(byId("source-chart"), traces, { showlegend: true, xaxis, yaxis: { title: { text: "Story-weighted cost" } } });
+  const ticktext = Object.keys(group.entries[0].sources).map((source) => plain(shorten(source, 24)));
+  const xaxis = { type: "category", tickvals: traces[0].x, ticktext, autotickangles: [0, 90], title: { text: "The largest sources" } };
+  draw(byId("source-chart"), traces, { xaxis, yaxis: { title: { text: "Story-weighted cost" } } });
 }
 
 function drawTuning(entry) {

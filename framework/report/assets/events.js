@@ -33,7 +33,7 @@ function ranked(groups, figure) {
 
 const inOrder = (groups) => ranked(groups.filter(isInPeriod), byId("order").value === "latest" ? (group) => group.span[1] : sizeOf);
 
-function groupList(place, groups, size) {
+function groupList(place, groups, size, range = view.range) {
   const show = (group, key) => {
     const added = view.narrowed ? 0 : addedTo(group);
     const facts = [
@@ -42,7 +42,7 @@ function groupList(place, groups, size) {
       group.events && counted(group.eventCount, "event"),
       group.outletCount > 1 ? counted(group.outletCount, "outlet") : group.first.outlet,
     ];
-    return opener(key, groupSummary(group.name, facts, within(group.points)), () => groupBody(place, group));
+    return opener(key, groupSummary(group.name, facts, within(group.points), range, group.kind === "event" && group.headline), () => groupBody(place, group));
   };
   return groups.length ? paged(groups, size, show, (group) => `${place}-${group.kind[0]}${group.key}`) : hint("None.");
 }
@@ -60,7 +60,7 @@ function groupBody(place, group) {
   );
   if (group.size === 1 && !copies) return [storyItem(group.first), about];
   const overview = [about, volumeChart(group.points, rangeOf(group.points), STORY), outletLine(group), element("h3", {}, "First story"), storyItem(group.first)];
-  if (group.events) return [overview, element("h3", {}, `Events${view.narrowed ? " in this period" : ""}`), groupList(place, inOrder(group.events), 10)];
+  if (group.events) return [overview, element("h3", {}, `Events${view.narrowed ? " in this period" : ""}`), groupList(place, inOrder(group.events), 10, rangeOf(within(group.points)))];
   const heading = element("h3", {}, `Stories${view.narrowed ? " in this period" : ""}, the latest first`);
   return [overview, stories.length > 0 && [heading, ...paged(stories, 10, (story) => storyItem(story, story.copy && "a copy"))]];
 }
@@ -75,8 +75,8 @@ function browse() {
     element(
       "div",
       { className: "columns" },
-      section("new", "New", `${counted(opened.length, "event")} ${view.freshWords}`, groupList("new", opened, 6)),
-      section("growing", "Growing", counted(growing.length, "earlier event"), groupList("growing", growing, 6)),
+      section("new", "New", `${counted(opened.length, "event")} ${view.freshWords}`, groupList("new", opened, 6, view.recentRange)),
+      section("growing", "Growing", counted(growing.length, "earlier event"), groupList("growing", growing, 6, view.recentRange)),
     ),
     section("all", STORYLINES.length ? "Storylines" : "Events", groups.length.toLocaleString("en"), groupList("all", groups, 25)),
   ];

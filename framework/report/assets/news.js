@@ -58,9 +58,9 @@ function opener(key, summary, body, className = "group") {
   return details;
 }
 
-const groupSummary = (name, facts, points) => [
-  element("span", { className: "about" }, element("b", { dir: "auto" }, name), factLine(...facts)),
-  sparkline(points, view.range),
+const groupSummary = (name, facts, points, range, headline) => [
+  element("span", { className: "about" }, element("b", { dir: "auto" }, name), headline && element("span", { dir: "auto", className: "typical" }, headline), factLine(...facts)),
+  sparkline(points, range),
   element("span", { className: "size" }, total(points).toLocaleString("en")),
 ];
 
@@ -107,6 +107,8 @@ function start(page, defaults) {
     view.freshWords = view.narrowed ? "in this period" : DATA.freshWords;
     const points = within(page.points());
     view.range = rangeOf(points);
+    const recentDays = Math.max(14, 3 * (view.range[1] - rangeOf(points.filter((point) => point.fresh))[0]));
+    view.recentRange = view.narrowed || !DATA.dated ? view.range : [Math.max(view.range[0], view.range[1] - recentDays), view.range[1]];
     const narrow = (bin) => go({ from: fieldText(bin.start), to: fieldText(Math.ceil(bin.end) - 1) });
     byId("overview").replaceChildren(volumeChart(points, view.range, page.nouns, narrow) ?? "");
     const [status, ...sections] = words.length ? page.search() : page.browse();

@@ -5,17 +5,47 @@ const when = (moment, dated) => (dated ? instant(moment).replace(" 00:00", "") :
 const along = (moments, dated) => (dated ? moments.map(instant) : moments.map((moment) => moment + 1));
 const timeAxis = (dated) => ({ type: dated ? "date" : "linear", title: { text: dated ? "" : "Story number" } });
 
+// A trace with a `key` is listed above the chart, where it can be hidden. Unlike Plotly's legend, that takes the
+// keyboard and has room for whole names.
+function legend(target, traces) {
+  const [keys, choice] = [Map.groupBy(traces.keys(), (at) => traces[at].key), `${target.id}-hidden`];
+  keys.delete(undefined);
+  const hidden = new Set(chosen(choice).split("\n").filter(Boolean));
+  const buttons = [...keys].map(([key, own]) => {
+    const { line, marker } = traces[own[0]];
+    const swatch = element("span", { className: `swatch ${marker?.symbol ?? ""}` });
+    Object.assign(swatch.style, { color: line?.color ?? marker.color, borderTopStyle: { dot: "dotted", solid: "solid" }[line?.dash ?? "solid"] ?? "dashed" });
+    for (const at of own) traces[at].visible = !hidden.has(key);
+    const button = element("button", { ariaPressed: !hidden.has(key) }, swatch, key);
+    button.onclick = () => {
+      if (!hidden.delete(key)) hidden.add(key);
+      button.ariaPressed = !hidden.has(key);
+      remember({ [choice]: [...hidden].join("\n") });
+      Plotly.restyle(target, { visible: !hidden.has(key) }, own);
+    };
+    return button;
+  });
+  return buttons.length ? element("div", { className: "key" }, buttons) : "";
+}
+
+function clear(target) {
+  Plotly.purge(target);
+  target.replaceChildren();
+  if (target.previousElementSibling?.className === "key") target.previousElementSibling.remove();
+}
+
 function draw(target, traces, layout, onClick) {
-  if (!target.data) target.replaceChildren();
+  clear(target);
+  target.before(legend(target, traces));
   const axis = (own) => ({ gridcolor: "#e8ecf0", zeroline: false, automargin: true, ...own });
   Plotly.newPlot(
     target,
     traces,
     {
       height: 340,
-      margin: { l: 55, r: 15, t: 10, b: 45 },
+      margin: { l: 45, r: 10, t: 10, b: 45 },
       font: { family: "system-ui, sans-serif", size: 12, color: "#1d2733" },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+      showlegend: false,
       hovermode: "closest",
       ...layout,
       xaxis: axis(layout.xaxis),
@@ -27,23 +57,12 @@ function draw(target, traces, layout, onClick) {
 }
 
 function nothing(target, why) {
-  Plotly.purge(target);
-  target.replaceChildren(hint(why));
+  clear(target);
+  target.append(hint(why));
 }
 
-// A row of dots for each of `lanes`: {label, size, when, hover}.
-function drawTimeline(target, lanes, dated, colours, onClick) {
-  const traces = lanes.map((lane, at) => ({
-    x: along(lane.when, dated),
-    y: lane.when.map(() => at),
-    mode: "lines+markers",
-    line: { color: "#dfe4ea", width: 1 },
-    marker: { color: colours[at % 6], size: 7, opacity: 0.6 },
-    hovertext: plain(shorten(lane.hover, 110)),
-    hoverinfo: "text+x",
-  }));
-  const ticktext = lanes.map((lane) => plain(`${shorten(lane.label, 46)} (${lane.size})`));
-  const yaxis = { tickvals: lanes.map((_, at) => at), ticktext, range: [lanes.length - 0.4, -0.6], showgrid: false };
-  const layout = { height: 70 + 19 * lanes.length, showlegend: false, xaxis: { ...timeAxis(dated), side: "top" }, yaxis };
-  draw(target, traces, layout, onClick && ((point) => onClick(point.curveNumber)));
+// A dot for each moment, on a line from `low` to `high`.
+function lane(moments, [low, high]) {
+  const dot = (moment) => element("i", { style: `left: ${(100 * (moment - low)) / (high - low || 1)}%` });
+  return element("span", { className: "lane" }, moments.map(dot));
 }

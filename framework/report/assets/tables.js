@@ -1,10 +1,12 @@
-// A cell is text, a node, or {content, value}. Columns from `words` on are numbers.
-function sortableTable(header, rows, words) {
+// A cell is text, a node, or {content, value}. Columns from `words` on are numbers. A row's `onClick` goes with a
+// button in the column `named`. The order is kept in the address under the table's `name`.
+function sortableTable(name, header, rows, words, named = 0) {
   const cells = (row) => row.cells.map((cell) => (cell?.content === undefined ? { content: cell, value: cell } : cell));
   const kind = (cell, at) => (at >= words ? "number" : /^\d{4}-\d\d-\d\d$/.test(cell.content) ? "date" : "");
   const made = rows.map((row) => {
     const line = element("tr", { className: row.onClick ? "link" : "", onclick: row.onClick ?? null });
-    line.append(...cells(row).map((cell, at) => element("td", { className: kind(cell, at) }, cell.content)));
+    const content = (cell, at) => (row.onClick && at === named ? element("button", {}, cell.content) : cell.content);
+    line.append(...cells(row).map((cell, at) => element("td", { className: kind(cell, at) }, content(cell, at))));
     return { line, values: cells(row).map((cell) => cell.value) };
   });
   const body = element("tbody", {}, made.map((row) => row.line));
@@ -13,19 +15,20 @@ function sortableTable(header, rows, words) {
     const difference = numeric(a) - numeric(b);
     return Number.isNaN(difference) ? String(a).localeCompare(String(b), "en", { numeric: true }) : difference;
   };
-  const heads = header.map((name, at) => {
-    const head = element("th", { className: at < words ? "" : "number", ariaSort: "none", tabIndex: 0 }, name);
-    head.onclick = () => {
-      const sign = head.ariaSort === "ascending" ? -1 : 1;
-      heads.forEach((other) => (other.ariaSort = "none"));
-      head.ariaSort = sign > 0 ? "ascending" : "descending";
-      const missing = (row) => row.values[at] === null;
-      const sorted = [...made].sort((a, b) => missing(a) - missing(b) || sign * order(a.values[at], b.values[at]));
-      body.append(...sorted.map((row) => row.line));
-    };
-    head.onkeydown = (event) => event.key === "Enter" && head.click();
-    return head;
+  const sort = (column) => {
+    const [at, sign] = [Math.abs(column) - 1, Math.sign(column)];
+    if (!heads[at]) return;
+    heads.forEach((head, other) => (head.ariaSort = other !== at ? "none" : sign > 0 ? "ascending" : "descending"));
+    const missing = (row) => row.values[at] === null;
+    const sorted = made.toSorted((a, b) => missing(a) - missing(b) || sign * order(a.values[at], b.values[at]));
+    body.append(...sorted.map((row) => row.line));
+    remember({ [`${name}-order`]: column });
+  };
+  const heads = header.map((text, at) => {
+    const onclick = () => sort(heads[at].ariaSort === "ascending" ? -at - 1 : at + 1);
+    return element("th", { className: at < words ? "" : "number", ariaSort: "none", onclick }, element("button", {}, text));
   });
+  sort(Number(chosen(`${name}-order`)));
   const table = element("table", {}, element("thead", {}, element("tr", {}, heads)), body);
   table.lines = made.map((row) => row.line);
   return table;

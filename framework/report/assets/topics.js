@@ -17,7 +17,7 @@ const inOrder = (trials) => trials.toSorted(byId("order").value === "best" ? bes
 
 function trialItem({ topic, story, score, terms }, ...facts) {
   const isSure = topic.keywords.length > 0 && DATA.sureAbove !== null && score > DATA.sureAbove;
-  return storyItem(story, ...facts, isSure && !terms ? "sure hit" : !isSure && `score ${score}`, terms);
+  return storyItem(story, ...facts, isSure ? "sure hit" : `score ${score}`, !isSure && terms);
 }
 
 const trialList = (trials, size, facts = () => []) => (trials.length ? paged(trials, size, (trial) => trialItem(trial, ...facts(trial))) : hint("None."));
@@ -63,7 +63,7 @@ function topicBody(topic, key) {
   ];
 }
 
-function topicList(place, topics, size) {
+function topicList(place, topics, size, range = view.range) {
   const show = (topic, key) => {
     const [points, added] = [within(topicPoints(topic)), view.narrowed ? 0 : freshOf(topic).length];
     const facts = [
@@ -72,7 +72,7 @@ function topicList(place, topics, size) {
       points.length ? spanOf(...rangeOf(points).map((moment, isEnd) => moment - isEnd)) : "no match",
       topic.outletCount > 1 && counted(topic.outletCount, "outlet"),
     ];
-    return opener(key, groupSummary(topic.name, facts, points), () => topicBody(topic, key));
+    return opener(key, groupSummary(topic.name, facts, points, range), () => topicBody(topic, key));
   };
   return topics.length ? paged(topics, size, show, (topic) => `${place}-t${topic.key}`) : hint("None.");
 }
@@ -87,7 +87,7 @@ function browse() {
       "div",
       { className: "columns" },
       section("new", "New", `${counted(matches.length, ...MATCH)} ${view.freshWords}`, trialList(matches, 3, topicBadge)),
-      section("growing", "Growing", counted(growing.length, "topic"), topicList("growing", growing, 6)),
+      section("growing", "Growing", counted(growing.length, "topic"), topicList("growing", growing, 6, view.recentRange)),
     ),
     section("all", "Topics", TOPICS.length.toLocaleString("en"), topicList("all", TOPICS, 25)),
   ];

@@ -14,7 +14,7 @@ function rangeOf(points) {
 }
 
 function binned(points, [low, high], most) {
-  const hasHours = points.every((point) => point.story) && points.some((point) => point.moment % 1);
+  const hasHours = high - low <= 7 && points.every((point) => point.story) && points.some((point) => point.moment % 1);
   const fits = ([days]) => (high - low) / days <= most && (days >= 1 || hasHours);
   const size = Math.ceil((high - low) / most);
   const [step, unit] = (DATA.dated && DAY_STEPS.find(fits)) || [size, counted(size, ...(DATA.dated ? ["day"] : ["story", "stories"]))];
@@ -54,6 +54,7 @@ function volumeChart(points, range, nouns, onBin) {
   if (!volume.peak.count) return null;
   const caption =
     `${volume.bins.length > 1 ? `A bar is ${volume.unit}. Peak: ` : ""}${counted(volume.peak.count, ...nouns)}, ${volume.name(volume.peak)}.` +
+    (onBin && volume.bins.some((bin) => bin.fresh) ? ` Orange is what came ${DATA.freshWords}.` : "") +
     (volume.outside ? ` ${counted(volume.outside, ...nouns)} with a far-off date not drawn.` : "");
   const targets = volume.bins.map((bin, at) => {
     const tip = drawing("title", {}, `${volume.name(bin)}: ${counted(bin.count, ...nouns)}`);

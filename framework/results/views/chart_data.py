@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints, evenly, lowest_first
+from tdtlab.arrays import Floats, evenly, lowest_first
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.plugins.calls import opens_cluster
 from tdtlab.registry import MEASURES
@@ -13,22 +13,22 @@ from tdtlab.results.entries import Details, Entry, Stream, Tuning
 from tdtlab.results.views.det_geometry import Axis, Trace
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
-from tdtlab.scoring.measures import measure_named
-from tdtlab.scoring.mistakes import worst_mistakes
+from tdtlab.scoring.measures import Outcome, measure_named
+from tdtlab.scoring.mistakes import DIVIDED_SHOWN, merged_clusters, worst_divided, worst_mistakes
 from tdtlab.scoring.trials import Trials
 from tdtlab.settings.describing import as_yaml
 
 _CURVE_POINTS = 500
 _POINTS = 60
-"""The most that are drawn of a topic's targets, of its highest other scores, and of a cluster's stories."""
+"""The most that are drawn of a topic's targets, of its surest other stories, and of a cluster's stories."""
+_UNCUT = Axis(1e-9, 1 - 1e-9)
+"""A curve leaves the plot, rather than run along its edge."""
 _BINS = 50
 _SAMPLED_SCORES = 1_000_000
 _SOURCES = 12
 _LOWEST_DRAWN = NO_OUTPUT / 1e9
 """Scores under this are not drawn: NO_OUTPUT, and any mean of up to a billion scores that includes it."""
-_LISTED = 40  # split topics, and merged clusters
 _SEEDS = 4
-_TOPICS_OF_A_CLUSTER = 4
 
 
 def time_of(stream: Stream, row: int) -> float:
@@ -42,7 +42,7 @@ def axis_view(axis: Axis) -> dict[str, Any]:
 
 
 def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
-    def points(rates: Floats) -> dict[str, Any]:
+    def points(rates: Floats, x: Axis = x, y: Axis = y) -> dict[str, Any]:
         return {
             "x": x.deviates(rates[:, 0]).round(3),
             "y": y.deviates(rates[:, 1]).round(3),
@@ -55,7 +55,7 @@ def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
         "system": entry.system,
         "parameters": f"{entry.method} {as_yaml(entry.parameters)}",
         "termKind": details.kind if details else None,
-        "curve": points(trace.curve[kept]) | {"thresholds": _rounded(trace.thresholds[kept])},
+        "curve": points(trace.curve[kept], _UNCUT, _UNCUT) | {"thresholds": _rounded(trace.thresholds[kept])},
         "actual": points(trace.actual),
         "minimum": points(trace.minimum),
         "topicPoints": points(evenly(trace.topics, _CURVE_POINTS)),
@@ -79,7 +79,8 @@ def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
             rows = np.flatnonzero(taken | (outcome.labels == label))
             targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
         others = np.flatnonzero(~targets)
-        drawn = np.union1d(evenly(np.flatnonzero(targets), _POINTS), others[lowest_first(-scores[others], _POINTS)])
+        doubt = -scores[others] if mapping is None else scores[others]  # a detector is surest of the least novel
+        drawn = np.union1d(evenly(np.flatnonzero(targets), _POINTS), others[lowest_first(doubt, _POINTS)])
         drawn = drawn[scores[drawn] > _LOWEST_DRAWN]
         terms = details.terms.get(topic, {}) if details else {}
         views.append(
@@ -93,7 +94,9 @@ def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
             }
             | {
                 kind: [
-                    mistake._asdict() | {"score": float(f"{mistake.score:.4g}"), "terms": terms.get(mistake.key, [])}
+                    mistake._asdict()
+                    | {"score": float(f"{mistake.score:.4g}"), "terms": terms.get(mistake.key, [])}
+                    | _placing(outcome, mistake.row)
                     for mistake in listed
                 ]
                 for kind, listed in zip(("misses", "falseAlarms"), worst, strict=True)
@@ -165,37 +168,32 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
     topics, clusters, shared = outcome.overlaps
     names, described = outcome.all_topics, details.clusters if details else {}
 
-    def parts(labels: Ints, among: np.ndarray) -> list[tuple[int, int]]:
-        order = np.argsort(-shared[among], kind="stable")
-        return list(zip(labels[among][order].tolist(), shared[among][order].tolist(), strict=True))
-
-    def worst(keys: Ints) -> list[int]:
-        """The keys with the most stories outside their largest part."""
-        largest = np.zeros(keys.max(initial=0) + 1)
-        np.maximum.at(largest, keys, shared)
-        strays = np.bincount(keys, shared, len(largest)) - largest
-        return [key for key in np.argsort(-strays, kind="stable").tolist() if strays[key]]
-
     def cluster_view(name: str) -> dict[str, Any]:
         rows = np.flatnonzero(outcome.clusters == int(name))
         times = [time_of(stream, row) for row in evenly(rows, _POINTS).tolist()]
         return described[name] | {"name": name, "size": len(rows), "when": times}
 
     scored = set(outcome.scored_topics.tolist())
-    split = [topic for topic in worst(topics) if topic in scored]
-    merged = worst(clusters)
-    topics_in = {cluster: parts(topics, clusters == cluster) for cluster in merged[:_LISTED]}
+    split = [topic for topic in worst_divided(topics, shared) if topic in scored]
     return {
         "clusters": list(map(cluster_view, described)),
         "clusterCount": outcome.cluster_count,
-        "split": [[names[topic], [size for _, size in parts(clusters, topics == topic)]] for topic in split[:_LISTED]],
+        "split": [[names[topic], np.sort(shared[topics == topic])[::-1].tolist()] for topic in split[:DIVIDED_SHOWN]],
         "merged": [
-            [str(cluster), len(held), [[names[topic], size] for topic, size in held[:_TOPICS_OF_A_CLUSTER]]]
-            for cluster, held in topics_in.items()
+            {"name": str(cluster), "parts": [[names[part.topic], part.size, part.rows] for part in parts]}
+            for cluster, parts in merged_clusters(outcome).items()
         ],
         "splitCount": len(split),
-        "mergedCount": len(merged),
+        "mergedCount": len(worst_divided(clusters, shared)),
     }
+
+
+def _placing(outcome: Outcome, row: int) -> dict[str, Any]:
+    """For a detector, a story's cluster and its true topic."""
+    if not isinstance(outcome, Clustering):
+        return {}
+    label = outcome.labels[row]
+    return {"cluster": outcome.clusters[row], "topic": outcome.all_topics[label] if label >= 0 else None}
 
 
 def _rounded(values: np.ndarray, digits: int = 4) -> list[Any]:

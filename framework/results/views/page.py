@@ -11,7 +11,7 @@ from tdtlab.results.entries import Entry, condition_in_words
 from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.results.views import chart_data
 from tdtlab.results.views.comparison_table import figure_cells, interval_text, legend, title, varying_keys
-from tdtlab.results.views.det_geometry import axis_for, trace_of
+from tdtlab.results.views.det_geometry import axis_for, printed_axis, trace_of
 from tdtlab.scoring.measures import measure_named
 from tdtlab.scoring.significance import Comparison
 from tdtlab.settings.describing import as_yaml
@@ -39,6 +39,8 @@ def report_page(results: Scoreboard) -> str:
             left_out.append(f"Only the {topic_count} topics on which the systems do worst have their own view.")
         if group_count < len(groups):
             left_out.append(f"Only the first {group_count} of {len(groups)} conditions have charts.")
+        if any(entry.stream.days is not None and (np.asarray(entry.stream.days) % 1).any() for entry, *_ in groups):
+            left_out.append("Times are in UTC.")
         if not any(entry.details and entry.details.excerpts for entry in results.entries):
             left_out.append("The stories' text is left out.")
         return about | {"groups": shown, "stories": stories, "leftOut": left_out}
@@ -63,8 +65,8 @@ def report_page(results: Scoreboard) -> str:
         title=results.name,
         subtitle=title(results),
         clusters=results.are_clusterings,
-        legend=legend(results, intervals=True),
-        misses=results.misses,
+        legend=[line for line in legend(results, intervals=True) if line not in results.failures],
+        problems=[*results.failures, *results.misses],
         versions=results.provenance.get("versions", {}),
         inputs=inputs,
         data=embedded,
@@ -99,7 +101,7 @@ def _table(results: Scoreboard) -> dict[str, Any]:
 
 def _overview(results: Scoreboard, group: list[Entry], measure: str) -> dict[str, Any]:
     traces = [trace_of(entry, results.measures, results.costs) for entry in group]
-    x, y = axis_for(traces, 0), axis_for(traces, 1)
+    x, y = ((axis_for if results.are_clusterings else printed_axis)(traces, column) for column in (0, 1))
     errors = group[0].outcome.errors(results.costs)
     by_topic = [results.measurement(entry, measure).by_topic for entry in group]
     values = np.array([[figures.get(topic) for topic in errors.topics] for figures in by_topic], float)
@@ -148,7 +150,9 @@ def _with_topics(
             if row is not None
         ]
         excerpts = entry.details.excerpts if entry.details else {}
-        for row in [*rows, *(cluster["typical"] for cluster in view.get("clusters", ()))]:
+        rows += [cluster["typical"] for cluster in view.get("clusters", ())]
+        rows += [row for cluster in view.get("merged", ()) for *_, own in cluster["parts"] for row in own]
+        for row in rows:
             excerpt = excerpts.get(str(row), ["", ""])
             if row not in listed or any(excerpt):  # another entry may have listed the story without its text
                 listed[row] = [stream.ids[row], chart_data.time_of(stream, row), stream.sources[row], *excerpt]

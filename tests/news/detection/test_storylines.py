@@ -73,7 +73,7 @@ def test_with_a_state_it_shows_whole_lives_and_what_is_new():
     assert max(map(len, table.text(width=110).splitlines())) <= 110
 
 
-def test_files_and_the_page_have_storylines():
+def test_files_have_storylines():
     found = tdtlab.detect(NEWS, method=Nested)
     for name in ("rows.csv", "rows.jsonl"):
         found.write(name)
@@ -86,5 +86,3 @@ def test_files_and_the_page_have_storylines():
     assert is_own(Path("events.csv").read_bytes())
     events = csv.DictReader(Path("events.csv").read_text(encoding="utf-8-sig").splitlines())
     assert {(int(event["cluster"]), int(event["storyline"])) for event in events} == {(n, n % 2) for n in range(10)}
-    page = found.page_data()
-    assert (page["header"][0], [lane["cells"][0] for lane in page["lanes"]]) == ("storyline", [0] * 5 + [1] * 5)
