@@ -1,5 +1,7 @@
 """Recognising a corpus by a few of its stories, whatever their ids, their order or the file that they came in."""
 
+from __future__ import annotations
+
 import hashlib
 import heapq
 import re

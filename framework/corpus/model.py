@@ -1,5 +1,7 @@
 """Stories, corpora and splits."""
 
+from __future__ import annotations
+
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,5 +1,7 @@
 """The result of an experiment: one object, shown in many ways."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import replace
 from pathlib import Path

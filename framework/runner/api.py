@@ -1,5 +1,7 @@
 """Running experiments from Python."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from contextlib import closing

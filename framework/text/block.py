@@ -1,5 +1,7 @@
 """Blocks: analysed stories as a method sees them, with no labels."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any

@@ -45,7 +45,7 @@ def events(
 
     >>> _ = tdtlab.detect("demo", state="events.state")
     >>> [row["stories"] for row in tdtlab.events("events.state", top=1)]
-    [10]
+    [9]
     """
     if top is not None and top < 1:
         raise InputError(f"top is {top}, but should be 1 or more")

@@ -39,7 +39,7 @@ function drawing(tag, attributes, ...children) {
 }
 
 function bars({ bins, peak }, attributes, ...over) {
-  const height = (count) => count && Math.max(6, (100 * count) / peak.count);
+  const height = (count) => count && Math.max(6, (100 * count) / Math.max(peak.count, 4)); // one story is no peak
   const width = Math.min(0.85, bins.length / 12);
   const path = (kind) => bins.map((bin, at) => (bin[kind] ? `M${at + (1 - width) / 2} 100v${-height(bin[kind])}h${width}V100z` : "")).join("");
   const shapes = ["count", "fresh"].map((kind) => drawing("path", { class: kind, d: path(kind) }));
