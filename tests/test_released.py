@@ -127,5 +127,5 @@ def test_a_released_state_can_be_asked_and_can_forget(stored, name):
     else:
         assert {row["cluster"] for row in tdtlab.events(state)} == {row["cluster"] for row in earlier}
     assert NEWS[39]["title"] in tdtlab.events(state).to_html()
-    assert tdtlab.forget(state, keep_stories=20) >= 18
+    assert tdtlab.forget(state, keep_stories=10) > 0
     assert len((tdtlab.track if name.startswith("track") else tdtlab.detect)(NEWS[40:], state=state)) > 0

@@ -25,7 +25,7 @@ def events(
     topic: Annotated[str | None, Option(metavar="NAME", help="Only this topic's matches.")] = None,
     strictness: Annotated[float, Option(min=0, help="As for `tdtlab track`.")] = 0,
     top: Annotated[
-        int | None, Option(min=1, metavar="N", help="Keep the N largest events, or each topic's best N.")
+        int | None, Option(min=1, metavar="N", help="Keep N: the largest events, latest stories or best matches.")
     ] = None,
     out: Out = None,
     report: Report = None,

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats
+from tdtlab.arrays import Floats
 from tdtlab.corpus.links import link_of, site_of
-from tdtlab.corpus.model import Story
+from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.errors import InputError
 from tdtlab.messages import counted
 from tdtlab.news.batch import Batch
-from tdtlab.news.state.store import Horizon, Outline, Store, day_of
+from tdtlab.news.state.store import Outline, Store, day_of
 from tdtlab.news.time.clock import LARGEST_STEP, latest_day
 from tdtlab.text.key_terms import excerpt
 from tdtlab.text.languages import language_named
@@ -54,7 +54,8 @@ def _outlet_of(story: Story) -> str:
 class Archive(ABC):
     """Stories by their numbers, which count from 0 in the order of arrival."""
 
-    horizon = Horizon()
+    forgotten = 0
+    """How many earlier stories a state has forgotten."""
 
     def __init__(self, name: str, size: int, language: str) -> None:
         self.name, self.size = name, size
@@ -86,7 +87,13 @@ class Archive(ABC):
     @functools.cached_property
     def moments(self) -> Floats:
         """Where each story lies in time: its day, or else how many stories came before it."""
-        return np.arange(self.size, dtype=float) + self.horizon.stories if self.days is None else self.days
+        return np.arange(self.size, dtype=float) + self.forgotten if self.days is None else self.days
+
+    @functools.cached_property
+    def own_moments(self) -> Floats:
+        """The same, but with each date as the story bears it."""
+        own = self._own_days()
+        return self.moments if own is None else np.where(np.isnan(own), self.moments, own)
 
     def outlet(self, number: int) -> str:
         return _outlet_of(self.story(number))
@@ -94,17 +101,16 @@ class Archive(ABC):
     def date(self, moment: float) -> str:
         return "" if self.days is None else iso_date(moment)
 
-    def latest(self, days: float) -> Bools:
-        """Which stories are of the stream's last few days. Without times, all are."""
-        return np.ones(self.size, bool) if self.days is None else self.days > latest_day(self.days) - days
+    def start_of_latest(self, days: float) -> float:
+        """The first moment of a dated stream's last few days."""
+        return latest_day(self.moments) - days + 0.5 / SECONDS_PER_DAY
 
     @property
     def notes(self) -> list[str]:
         """What a reader must know of the dates. Where it was written, a story may have had another."""
         notes = ["Dates are in UTC."] if self.days is not None and (self.days % 1 > 0).any() else []
-        if forgotten := self.horizon.stories:
-            before = f" from before {iso_date(self.horizon.day)}" if self.horizon.day is not None else ""
-            notes.append(f"The state has forgotten {counted(forgotten, 'story', 'stories')}{before}.")
+        if self.forgotten:
+            notes.append(f"The state has forgotten {counted(self.forgotten, 'earlier story', 'earlier stories')}.")
         return notes
 
 
@@ -132,7 +138,7 @@ class StateArchive(Archive):
 
     def __init__(self, store: Store) -> None:
         assert store.path
-        self.path, self.horizon, self.settings = store.path.resolve(), store.horizon, store.settings() or {}
+        self.path, self.forgotten, self.settings = store.path.resolve(), store.forgotten, store.settings() or {}
         super().__init__(store.path.name, store.size, language_of(self.settings))
         self._store: Store | None = None
 
@@ -142,7 +148,7 @@ class StateArchive(Archive):
             yield self._store
             return
         with closing(existing_state(self.path, reading=True)) as store, self.held_by(store):
-            if store.horizon != self.horizon or store.size < self.size:
+            if store.forgotten != self.forgotten or store.size < self.size:
                 raise InputError(f"{self.path} has lost stories since it gave these answers. Ask it again")
             yield store
 

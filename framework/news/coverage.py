@@ -11,15 +11,15 @@ from tdtlab.news.archive import Archive
 Volume = Sequence[tuple[float, int]]
 """Moments, each with how many stories came at about that time."""
 
-_VOLUME_POINTS = 120
 
-
-def volume_of(archive: Archive, numbers: Ints, earlier: Volume = ()) -> Volume:
-    """Count stories by the day. If that gives too many points, by two days, four, and so on."""
+def volume_of(archive: Archive, numbers: Ints, earlier: Volume = (), most: int = 120) -> Volume:
+    """Count stories by the day. If that gives more than `most` points, by two days, four, and so on."""
+    if not len(numbers) and not earlier:
+        return []
     moments = np.concatenate([[moment for moment, _ in earlier], archive.moments[numbers]])
     counts = np.concatenate([[count for _, count in earlier], np.ones(len(numbers))])
     step = 1
-    while len(starts := np.unique(moments // step)) > _VOLUME_POINTS:
+    while len(starts := np.unique(moments // step)) > most:
         step *= 2
     bins = np.searchsorted(starts, moments // step)
     totals = np.bincount(bins, counts)

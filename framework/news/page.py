@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from tdtlab.arrays import Bools, Ints
-from tdtlab.messages import counted
 from tdtlab.news.archive import Archive, Card
-from tdtlab.news.coverage import Volume, volume_of
 from tdtlab.report.pages import render, script_data
 from tdtlab.text.key_terms import excerpt
 
@@ -42,11 +40,8 @@ class Listing:
         opening = excerpt(card.opening, self._opening + 2) if self._opening else ""
         return [card.id, card.day, card.outlet, card.headline, card.url, opening]
 
-    def unlisted(self, numbers: Ints, forgotten: Volume = ()) -> Volume:
-        return self.volume(numbers[self.positions[numbers] < 0], forgotten)
-
-    def volume(self, numbers: Ints, forgotten: Volume = ()) -> Volume:
-        return volume_of(self.archive, numbers, forgotten) if len(numbers) else forgotten
+    def unlisted(self, numbers: Ints) -> Ints:
+        return numbers[self.positions[numbers] < 0]
 
 
 def outlet_view(outlets: Mapping[str, int]) -> dict[str, Any]:
@@ -98,8 +93,9 @@ def _recent(archive: Archive) -> tuple[Bools, str]:
     """The stream's end: its last day, or more if that has few stories."""
     enough = min(_ENOUGH_RECENT, -(-archive.size // 10))
     if archive.days is None:
-        return np.arange(archive.size) >= archive.size - enough, f"in the last {counted(enough, 'story', 'stories')}"
+        words = f"in the last {enough} stories" if enough > 1 else "at the end"
+        return np.arange(archive.size) >= archive.size - enough, words
     for days in _RECENT_DAYS:
-        if (recent := archive.latest(days)).sum() >= enough:
+        if (recent := archive.days >= archive.start_of_latest(days)).sum() >= enough:
             break
     return recent, "in the last day" if days == 1 else f"in the last {days} days"

@@ -13,7 +13,7 @@ from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.engine import Engine
 from tdtlab.news.request import Request
-from tdtlab.news.state.store import Answered, Store, day_of, stored_story
+from tdtlab.news.state.store import Answered, Store, stored_story
 from tdtlab.news.time.clock import SETTLING_STORIES
 from tdtlab.news.time.notices import FORGOTTEN, REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline
@@ -35,7 +35,7 @@ class Session:
     def __init__(self, engine_class: type[Engine], request: Request, *, piped: bool = False) -> None:
         self.request = request
         self.numbers = array("q")
-        """With a log, each story's number in it, or -1 if it is older than all that the state still holds."""
+        """With a log, each story's number in it, or -1 if the state has forgotten it."""
         self.edits: list[dict[str, Any]] = []
         """Those of this run."""
         self._notices, self._warned_undated = Notices(piped), False
@@ -73,7 +73,7 @@ class Session:
         engine, self._saved_at = store.load_snapshot(self._version, self._modules) or (None, 0)
         entries = store.log_after(self._saved_at)
         if engine is None:
-            if store.position > 1:
+            if store.position > 1 and not store.forgotten:  # after forgetting, a replay is routine
                 say(f"Replaying the {store.position:,} entries of {store.path}, which has no snapshot by this code.")
             background = list(map(stored_story, next(entries).content))
             engine = engine_class(method, Corpus("background", background) if background else None)
@@ -147,14 +147,11 @@ class Session:
         return self.engine.from_stored([next(stored) if known is None else known.answer for known in earlier])
 
     def _earlier_answer(self, story: Story, digest: bytes, has_id: bool) -> Answered | None:
-        """A story from the time that the state has forgotten may have been counted then, so it gets no answer."""
+        """A story that the state has forgotten must not be counted again, so it gets no answer."""
         assert self.store
         if known := has_id and self.store.answer(story.id, digest):
             return known
-        horizon = self.store.horizon.day
-        if horizon is not None and (day := day_of(story)) is not None and day < horizon:
-            return Answered(-1, self.engine.no_answer)
-        return None
+        return Answered(-1, self.engine.no_answer) if self.store.has_forgotten(story.id, digest) else None
 
     def _answer(self, corpus: Corpus) -> Any:
         first = self.engine.reader.stories_read

@@ -25,7 +25,7 @@ _CREDIT = regex.compile(r"(?<=\S+\s\S+\s\S+)\s[-|–—]\s(?:\S+\s){0,3}\S+$")
 _FILLERS = frozenset(
     "say says said saying tell tells told call calls called get gets got make makes take takes know amid "  # noqa: SIM905
     "report reports live update updates latest breaking news video watch opinion analysis exclusive way things "
-    "see rep sen gov monday tuesday wednesday thursday friday saturday sunday".split()
+    "new see try rep sen gov monday tuesday wednesday thursday friday saturday sunday".split()
 )
 """Words of English headlines that tell nothing of their subject."""
 

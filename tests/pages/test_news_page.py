@@ -68,6 +68,7 @@ def test_search_finds_any_story_and_leads_to_its_event(open_page):
         expect(page.locator("#stories .facts")).to_contain_text(row["time"][:10])
         page.locator("#stories .facts a").press("Enter")
         expect(page.locator("#found .group[open]")).to_contain_text(row["title"])
+        expect(page.locator("#found summary").first).to_be_focused()
         expect(page.locator("#q")).to_have_value(f"event {row['cluster']}")
 
 
@@ -82,6 +83,14 @@ def test_the_period_narrows_the_page_as_since_narrows_the_rows(open_page):
         assert sizes(page, status) == [row["added"] for row in rows if row["status"] == status] != []
     page.get_by_role("button", name="All").press("Enter")
     assert sum(sizes(page, "all")) == len(NEWS)
+    page.go_back()
+    expect(page.locator("#from")).to_have_value(since)
+
+
+def test_the_page_of_one_event_opens_on_it(open_page):
+    tdtlab.detect(NEWS, method=Nested, state="s")
+    tdtlab.events("s", event=3).write("r.html")
+    expect(open_page("r.html").locator("#all > div > .group[open]")).to_contain_text("Event 3: 2 stories")
 
 
 def test_with_a_state_an_event_has_its_whole_life(open_page):
@@ -142,8 +151,10 @@ def test_forgotten_stories_still_count(open_page):
     before, after = open_page("before.html"), open_page("after.html")
     assert sizes(after, "all") == sizes(before, "all")
     assert after.locator("#all summary b").all_text_contents() == before.locator("#all summary b").all_text_contents()
-    after.locator("#all summary").first.click()
-    expect(after.locator(".legend")).to_contain_text("has forgotten 52 stories")
+    for page in (before, after):
+        page.fill("#to", NEWS[20]["time"][:10])
+    assert after.locator("#status").text_content() == before.locator("#status").text_content() != ""
+    expect(after.locator(".legend")).to_contain_text("has forgotten 52 earlier stories")
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 from contextlib import closing
 from datetime import date
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from tdtlab.errors import InputError
 from tdtlab.messages import counted, say
 from tdtlab.news.archive import StateArchive, existing_state
-from tdtlab.news.asking.forgetting import forget_before, stories_to_forget
+from tdtlab.news.asking.forgetting import first_kept, forget_before
 from tdtlab.news.asking.outputs import EventList, EventStories, TopicMatches
 from tdtlab.news.asking.periods import period_of
 from tdtlab.news.output import Output
@@ -37,7 +38,7 @@ def events(
         storyline: Give only the events of this storyline.
         topic: For a state of `track`, give only this topic's matches.
         strictness: As for `track`.
-        top: Keep only so many of the largest events, or of each topic's best matches.
+        top: Keep only so many of the largest events, of an event's latest stories, or of each topic's best matches.
         method: The state's tracker, as a class or an instance, if it is not registered by name.
 
     Returns:
@@ -47,8 +48,8 @@ def events(
     >>> [row["stories"] for row in tdtlab.events("events.state", top=1)]
     [9]
     """
-    if top is not None and top < 1:
-        raise InputError(f"top is {top}, but should be 1 or more")
+    _check_whole({"--event": event, "--storyline": storyline}, least=0)
+    _check_whole({"--top": top}, least=1)
     with closing(existing_state(Path(state).expanduser(), reading=True)) as store:
         archive = StateArchive(store)
         with archive.held_by(store):
@@ -62,6 +63,12 @@ def events(
             if storyline is not None or new:
                 raise InputError("--event gives one event's stories, so it cannot go with --storyline or --new")
             return EventStories(archive, period, event, top)
+
+
+def _check_whole(options: dict[str, Any], least: int) -> None:
+    for option, value in options.items():
+        if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+            raise InputError(f"{option} is {value!r}, but should be a whole number, {least} or more")
 
 
 def _refuse(options: dict[str, Any], state: PathLike, task: str) -> None:
@@ -87,12 +94,12 @@ def forget(state: PathLike, *, keep_days: float | None = None, keep_stories: int
     """
     if keep_days is None and keep_stories is None:
         raise InputError("say what to keep, with --keep-days or --keep-stories")
-    for option, value in {"--keep-days": keep_days, "--keep-stories": keep_stories}.items():
-        if value is not None and not value > 0:
-            raise InputError(f"{option} is {value}, but should be more than 0")
+    _check_whole({"--keep-stories": keep_stories}, least=1)
+    if keep_days is not None and not (isinstance(keep_days, int | float) and keep_days > 0):
+        raise InputError(f"--keep-days is {keep_days!r}, but should be a number over 0")
     with closing(existing_state(Path(state).expanduser(), reading=False)) as store:
         archive = StateArchive(store)
         with archive.held_by(store):
-            forgotten = forget_before(store, archive, *stories_to_forget(archive, keep_days, keep_stories))
+            forgotten = forget_before(store, archive, first_kept(archive, keep_days, keep_stories))
     say(f"{state}: forgot {counted(forgotten, 'story', 'stories')}, and keeps {archive.size - forgotten:,}.")
     return forgotten

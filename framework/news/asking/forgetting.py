@@ -1,12 +1,12 @@
 """Deleting a state's old stories.
 
-What is left is the log of a shorter stream, which any later release can replay. Before it stand a `horizon`, which says
-how much is gone, and for `detect` the `past`, which sums up the events as they were there.
+What is left is the log of a shorter stream, which any later release can replay. Before it stand the count and the
+marks of the `forgotten` stories, and for `detect` the `past`, which sums up the events as they were.
 """
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, compress, count, starmap
 from typing import Any
 
 import numpy as np
@@ -17,48 +17,48 @@ from tdtlab.news.archive import StateArchive
 from tdtlab.news.detection.chronicle import Chronicle
 from tdtlab.news.detection.lives import Past
 from tdtlab.news.state.database import LOG_COLUMNS, packed, unpacked
-from tdtlab.news.state.store import Horizon, Store, columns_as_json
-from tdtlab.news.time.clock import arrival_days, latest_day
+from tdtlab.news.state.store import Store, mark_of
+from tdtlab.news.time.clock import arrival_days, confirmed_day
+from tdtlab.news.tracking.findings import Findings, by_topic
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit
-from tdtlab.storage import plain_json
 
 REMEMBERED_EVENTS = 2000
 """Of the events that have no story left, so many of the largest keep their summaries."""
+_REMEMBERED_MARKS = 500_000
+_MATCHES_KEPT, _OPENING_KEPT = 20, 200
 
 _Entries = list[tuple[str, Any]]
 """The kinds and contents of entries of the log."""
 
 
-def stories_to_forget(
-    archive: StateArchive, keep_days: float | None, keep_stories: int | None
-) -> tuple[int, float | None]:
-    """Return the number of the first story to keep, and the day of its arrival. Stories of one time stay together."""
+def first_kept(archive: StateArchive, keep_days: float | None, keep_stories: int | None) -> int:
+    """The number of the first story to keep. The days end before any jump in the dates that may yet be a mistake."""
     first = archive.size if keep_stories is None else max(archive.size - keep_stories, 0)
+    if keep_days is None or not archive.size:
+        return first
     if archive.days is None:
-        if keep_days is not None and archive.size:
-            raise InputError(f"the stories in {archive.name} have no times, so give --keep-stories, not --keep-days")
-        return first, None
-    arrivals = arrival_days(archive.days)
-    if keep_days is not None:
-        first = min(first, int(np.searchsorted(arrivals, latest_day(archive.days) - keep_days, "right")))
-    day = float(arrivals[min(first, archive.size - 1)])
-    return int(np.searchsorted(arrivals, day)), day
+        raise InputError(f"the stories in {archive.name} have no times, so give --keep-stories, not --keep-days")
+    start = confirmed_day(archive.days) - keep_days
+    return min(first, int(np.searchsorted(arrival_days(archive.days), start, "right")))
 
 
-def forget_before(store: Store, archive: StateArchive, first: int, day: float | None) -> int:
+def forget_before(store: Store, archive: StateArchive, first: int) -> int:
     """Write the log afresh from the story with the number `first`. Return how many stories are gone."""
     if not first:
         return 0
     kept = np.arange(archive.size) >= first
     if archive.settings["task"] == "track":
-        opening, edits = [], _edits_of_topics(store, kept)
+        kept[_needed_by_topics(store, archive, first)] = True
+        opening, edits = [], _renumbered_edits(store, kept)
     else:
         opening, edits = _past_of_events(store, archive, first), {}
-    if forgotten := int((~kept).sum()):
-        horizon = Horizon(store.horizon.stories + forgotten, day)
-        store.rebuild(_log(store, kept, [("horizon", horizon), *opening], edits))
-    return forgotten
+    identities = store.execute("SELECT id, digest FROM log WHERE number < ? ORDER BY number", first)
+    if marks := list(starmap(mark_of, compress(identities, ~kept))):
+        remembered = [*chain(*store.entries("marks")), *marks][-_REMEMBERED_MARKS:]
+        opening += [("forgotten", store.forgotten + len(marks)), ("marks", remembered)]
+        store.rebuild(_log(store, kept, opening, edits))
+    return len(marks)
 
 
 def _log(store: Store, kept: Bools, opening: _Entries, edits: dict[int, Any]) -> Iterator[tuple[Any, ...]]:
@@ -101,41 +101,43 @@ def _past_of_events(store: Store, archive: StateArchive, first: int) -> _Entries
     return [("past", past.as_json()), ("edit", used)]
 
 
-def _edits_of_topics(store: Store, kept: Bools) -> dict[int, Any]:
-    """Return the edits for the new log. A forgotten seed becomes one from outside the stream, with its text.
-
-    A story that was rejected, or has no text, can be named only by its number, so it is marked as `kept`.
-    """
+def _edits(store: Store) -> dict[int, Edit]:
     query = "SELECT position, content FROM log WHERE kind = 'edit' AND number IS NULL ORDER BY position"
-    edits = {position: Edit(**unpacked(content)) for position, content in store.execute(query)}
-    kept[[number for edit in edits.values() for _, _, number in edit.rejected]] = True
+    return {position: Edit(**unpacked(content)) for position, content in store.execute(query)}
 
-    def number_of(seed: Seed, position: int) -> int | None:
-        """An awaited seed is the first story with its id after the edit."""
-        if seed.has_text or seed.number is not None:
-            return seed.number
-        return store.one("SELECT min(number) FROM log WHERE id = ? AND position > ?", seed.id, position)
 
-    located = {
-        position: [(seed, number_of(seed, position)) for seed in (Seed(*fields) for fields in edit.seeds)]
-        for position, edit in edits.items()
-    }
-    numbers = sorted({number for seeds in located.values() for _, number in seeds if number is not None})
-    stories = dict(zip(numbers, store.stories(numbers), strict=True))
-    kept[[number for number, story in stories.items() if not story.full_text.strip()]] = True
-    renumbered = (np.cumsum(kept) - 1).tolist()
+def _needed_by_topics(store: Store, archive: StateArchive, first: int) -> list[int]:
+    """The old stories from which the trackers can be made again much as they are.
 
-    def carried(seed: Seed, number: int | None) -> Seed:
-        if number is None or kept[number]:
-            return seed if seed.number is None else seed._replace(number=renumbered[seed.number])
-        story = stories[number]
-        columns = plain_json(columns_as_json(story.extra)).decode()
-        return Seed(seed.topic, seed.id, story.title.strip(), story.text.strip(), False, None, columns, story.language)
+    Those are the seeds and the rejected stories; each topic's latest matches, which it has learned from; and the
+    stream's opening, without which the seeds would be weighed by statistics of themselves alone.
+    """
+    needed = list(range(min(_OPENING_KEPT, (store.forgotten + first) // 5, first)))
+    for position, edit in _edits(store).items():
+        needed += [number for _, _, number in edit.rejected]
+        for seed in (Seed(*fields) for fields in edit.seeds):
+            if seed.number is not None:
+                needed.append(seed.number)
+            elif not seed.has_text:  # it was awaited
+                query = "SELECT number FROM log WHERE id = ? AND position > ? ORDER BY position LIMIT 1"
+                needed += chain(*store.execute(query, seed.id, position))
+    findings = Findings.of_state(archive, None, None)
+    old = by_topic(findings.matches[findings.matches["row"] < first], len(findings.topics))
+    for topic, matches in zip(findings.topics, old, strict=False):
+        needed += [] if topic.retired else matches["row"][-_MATCHES_KEPT:].tolist()
+    return needed
+
+
+def _renumbered_edits(store: Store, kept: Bools) -> dict[int, Any]:
+    numbers = (np.cumsum(kept) - 1).tolist()
+
+    def renumbered(seed: Seed) -> Seed:
+        return seed if seed.number is None else seed._replace(number=numbers[seed.number])
 
     return {
         position: edit._replace(
-            seeds=[carried(*pair) for pair in located[position]],
-            rejected=[(topic, id, renumbered[number]) for topic, id, number in edit.rejected],
+            seeds=[renumbered(Seed(*fields)) for fields in edit.seeds],
+            rejected=[(topic, id, numbers[number]) for topic, id, number in edit.rejected],
         )._asdict()
-        for position, edit in edits.items()
+        for position, edit in _edits(store).items()
     }

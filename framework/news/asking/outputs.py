@@ -19,6 +19,7 @@ from tdtlab.news.detection.page import events_page
 from tdtlab.news.detection.summaries import event_columns
 from tdtlab.news.output import Output, columns_of, detect_row, track_row
 from tdtlab.news.request import Request
+from tdtlab.news.tracking.definitions import Definition
 from tdtlab.news.tracking.findings import Findings, best_of_each_topic
 from tdtlab.news.tracking.page import topics_page
 from tdtlab.news.tracking.selection import Selection
@@ -51,9 +52,9 @@ class EventList(_Answer):
             _check_number(chronicle.storylines, storyline, "storyline", archive)
             self._chosen = chronicle.storyline_of == storyline
         if new:
-            opened = chronicle.events.opened_among(self._in_period)
+            opened = chronicle.events.opened_among(self._in_period, period.start)
             self._chosen = opened if self._chosen is None else opened & self._chosen
-        self._view = View(chronicle, period.stories, period.stories, self._chosen)
+        self._view = View(chronicle, period.stories, period.stories, self._chosen, period.start)
 
     def __len__(self) -> int:
         return len(range(len(self._view))[: self._top])
@@ -70,7 +71,7 @@ class EventList(_Answer):
         return self._view.table(self._titled(self._view.title()), self._top or _SHOWN)
 
     def to_html(self) -> str:
-        return events_page(self._chronicle, *self._period, self._chosen)
+        return events_page(self._chronicle, self._period.stories, self._period.words, self._chosen)
 
 
 class EventStories(_Answer):
@@ -80,6 +81,7 @@ class EventStories(_Answer):
         _check_number(self._chronicle.events, event, "event", archive)
         members = self._chronicle.events.members(event)
         self._numbers = members[self._in_period[members]].tolist()
+        self._count, self._numbers = len(self._numbers), self._numbers[-top:] if top else self._numbers
         self._has_storylines = self._chronicle.storylines.limit > 0
 
     def __len__(self) -> int:
@@ -103,7 +105,7 @@ class EventStories(_Answer):
     def table(self) -> Table:
         shown = self._numbers[-(self._top or _STORIES_SHOWN) :]
         with self._archive.opened():
-            name, cards = self._chronicle.events.life(self._event).name.text, list(map(self._archive.card, shown))
+            life, cards = self._chronicle.events.life(self._event), list(map(self._archive.card, shown))
         columns = {
             "date": ["" if card.day is None else iso_date(card.day) for card in cards],
             "outlet": [card.outlet for card in cards],
@@ -111,21 +113,31 @@ class EventStories(_Answer):
             "headline": [card.headline for card in cards],
         }
         columns = {heading: cells for heading, cells in columns.items() if any(cells) or not cards}
-        notes = [f"The latest {len(shown)} are shown; --top N shows more."] * (len(shown) < len(self))
-        title = self._titled(f"{counted(len(self), 'story', 'stories')} in event {self._event}, {name}")
+        notes = [f"The latest {len(shown)} are shown; --top N shows more."] * (len(shown) < self._count)
+        if life.copies:
+            notes.append(f"The event has {counted(life.copies, 'syndicated copy', 'syndicated copies')}.")
+        if past := self._chronicle.events.pasts.get(self._event):
+            first = f"{self._archive.date(past.first)} {past.first_story.headline}".strip()
+            notes.append(f"{counted(past.stories, 'earlier story is', 'earlier stories are')} forgotten, from: {first}")
+        title = self._titled(f"{counted(self._count, 'story', 'stories')} in event {self._event}, {life.name.text}")
         return Table.of(
             title, list(columns), list(zip(*columns.values(), strict=True)), legend=notes + self._archive.notes
         )
 
     def to_html(self) -> str:
-        return events_page(self._chronicle, *self._period, np.arange(self._chronicle.events.limit) == self._event)
+        return events_page(
+            self._chronicle,
+            self._period.stories,
+            self._period.words,
+            np.arange(self._chronicle.events.limit) == self._event,
+        )
 
 
 def _check_number(lives: Lives, key: int, kind: str, archive: StateArchive) -> None:
     if not (0 <= key < lives.limit and lives.sizes[key] + len(lives.members(key))):
         known = f"Its {kind}s have numbers up to {lives.limit - 1}" if lives.limit else f"It has no {kind}s"
         raise InputError(
-            f"{archive.name} has no {kind} {key}{', or has forgotten it' * bool(archive.horizon.stories)}. {known}"
+            f"{archive.name} has no {kind} {key}{', or has forgotten it' * bool(archive.forgotten)}. {known}"
         )
 
 
@@ -167,10 +179,25 @@ class TopicMatches(_Answer):
     def table(self) -> Table:
         title = self._titled(match_title(len(self._matches), len(self._names), int(self._in_period.sum())))
         shown = self._top or (_SHOWN_OF_EACH_TOPIC if self._only is None else _STORIES_SHOWN)
-        return match_table(title, self._archive, self._matches, self._names, shown, self._findings.explanation)
+        with self._archive.opened():
+            labels = {topic: name + self._state_of(self._findings.topics[topic]) for topic, name in self._names.items()}
+        return match_table(title, self._archive, self._matches, labels, shown, self._findings.explanation)
+
+    def _state_of(self, topic: Definition) -> str:
+        if topic.retired:
+            return ", retired"
+        awaited = (seed.id for seed in topic.seeds if not seed.has_text and seed.number is None)
+        return ", waiting for seeds" if None in map(self._archive.number_of, awaited) else ""
 
     def to_html(self) -> str:
-        return topics_page(self._archive, self._findings, *self._period, self._selection.strictness, only=self._only)
+        return topics_page(
+            self._archive,
+            self._findings,
+            self._period.stories,
+            self._period.words,
+            self._selection.strictness,
+            only=self._only,
+        )
 
 
 def _tracker_of(archive: StateArchive, method: Any, *, needed: bool) -> Tracker | None:

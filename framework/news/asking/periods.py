@@ -1,5 +1,6 @@
 """The stories that `--since` means."""
 
+import math
 import re
 from datetime import date
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class Period(NamedTuple):
     stories: Bools | None = None
     """None for all time."""
     words: str = ""
+    start: float = math.inf
 
 
 def period_of(archive: Archive, since: str | date | None) -> Period:
@@ -27,7 +29,8 @@ def period_of(archive: Archive, since: str | date | None) -> Period:
         raise InputError(f"the stories in {archive.name} have no times, so --since and --new have no meaning")
     if span := _SPAN.fullmatch(str(since).strip()):
         count, (days, unit) = int(span[1]), _UNITS[span[2].lower()]
-        return Period(archive.latest(count * days), f"in the last {unit if count == 1 else f'{count} {unit}s'}")
+        start = archive.start_of_latest(count * days)
+        return Period(archive.days >= start, f"in the last {unit if count == 1 else f'{count} {unit}s'}", start)
     try:
         (time,) = read_times([str(since)], lambda _: "--since", alone=True)
     except InputError:
@@ -36,4 +39,5 @@ def period_of(archive: Archive, since: str | date | None) -> Period:
             "2024-03-31T14:05+01:00, or a span such as 7d or 12h"
         ) from None
     words = f"since {time:%Y-%m-%d %H:%M} UTC".removesuffix(" 00:00 UTC")
-    return Period(archive.days >= time.timestamp() / SECONDS_PER_DAY, words)
+    start = time.timestamp() / SECONDS_PER_DAY
+    return Period(archive.days >= start, words, start)

@@ -46,9 +46,9 @@ class Chronicle:
 class _Level:
     """The groups that are in view, the largest addition first."""
 
-    def __init__(self, lives: Lives, keys: Ints, fresh: Bools | None, copies: Bools) -> None:
-        self.added = lives.sizes if fresh is None else lives.count(fresh & ~copies)
-        self.new = np.ones(lives.limit, bool) if fresh is None else lives.opened_among(fresh)
+    def __init__(self, lives: Lives, keys: Ints, fresh: Bools | None, start: float, copies: Bools) -> None:
+        self.added = lives.sizes if fresh is None else lives.count(fresh & ~copies) + lives.forgotten_since(start)
+        self.new = np.ones(lives.limit, bool) if fresh is None else lives.opened_among(fresh, start)
         self.ranked = keys[np.argsort(-self.added[keys], kind="stable")]
 
     def status(self, key: int) -> str:
@@ -60,25 +60,30 @@ class _Level:
 class View:
     """Summarises those of some `events` that have one of the `shown` stories. The `fresh` stories count as added.
 
-    Each may be None for all, with those that a state has forgotten.
+    Each may be None for all, with those that a state has forgotten. Otherwise those count from the moment `start` on.
     """
 
     def __init__(
-        self, chronicle: Chronicle, shown: Bools | None = None, fresh: Bools | None = None, events: Bools | None = None
+        self,
+        chronicle: Chronicle,
+        shown: Bools | None = None,
+        fresh: Bools | None = None,
+        events: Bools | None = None,
+        start: float = np.inf,
     ) -> None:
         self.chronicle, self._has_period = chronicle, fresh is not None
-        self._is_whole, self._is_chosen = shown is None and events is None, events is not None
+        self._is_chosen = events is not None
         lives = chronicle.events
         self.stories = np.ones(len(lives.keys), bool) if shown is None else shown
         if events is not None:
             self.stories = self.stories & np.isin(lives.keys, np.flatnonzero(events))
-        in_view = lives.count(self.stories) > 0
-        if shown is None:
-            in_view[[key for key in lives.pasts if events is None or events[key]]] = True
+        forgotten = lives.forgotten_since(-np.inf if shown is None else start) * (1 if events is None else events)
+        in_view = lives.count(self.stories) + forgotten > 0
+        self._forgotten = chronicle.archive.forgotten if shown is None and events is None else int(forgotten.sum())
         self.event_keys = np.flatnonzero(in_view)
         storylines = np.unique(chronicle.storyline_of[in_view & chronicle.has_storylines])
-        self._events = _Level(lives, self.event_keys, fresh, chronicle.copies)
-        self._storylines = _Level(chronicle.storylines, storylines[storylines >= 0], fresh, chronicle.copies)
+        self._events = _Level(lives, self.event_keys, fresh, start, chronicle.copies)
+        self._storylines = _Level(chronicle.storylines, storylines[storylines >= 0], fresh, start, chronicle.copies)
 
     def __len__(self) -> int:
         return len(self._events.ranked)
@@ -132,7 +137,7 @@ class View:
 
     def title(self, stories: int | None = None) -> str:
         if stories is None:
-            stories = int(self.stories.sum()) + self._is_whole * self.chronicle.archive.horizon.stories
+            stories = int(self.stories.sum()) + self._forgotten
 
         def new(level: _Level) -> str:
             return f", {level.new[level.ranked].sum():,} of them new" if self._has_period else ""
@@ -147,7 +152,9 @@ class View:
         chronicle, notes = self.chronicle, []
         storylines = [] if self._is_chosen else list(self.storylines(top))
         if top < (len(self._storylines.ranked) if storylines else len(self)):
-            notes.append(f"The {top} largest {'storylines' if storylines else 'events'} are shown; --top N shows more.")
+            kind = "storyline" if storylines else "event"
+            which = f"largest {kind} is" if top == 1 else f"{top} largest {kind}s are"
+            notes.append(f"The {which} shown; --top N shows more.")
         if any(storyline.events > len(storyline.largest) for storyline in storylines):
             notes.append(f"A storyline shows up to {_EVENTS_OF_A_STORYLINE} of its events.")
         if copies := int(chronicle.copies[self.stories].sum()):

@@ -37,7 +37,7 @@ class Lives:
     """The groups of one level: the events, or the storylines."""
 
     def __init__(self, archive: Archive, keys: Ints, copies: Bools, pasts: Mapping[int, Life]) -> None:
-        """`keys` has each story's group, or -1. `pasts` are the lives up to the state's horizon."""
+        """`keys` has each story's group, or -1. `pasts` are the lives of the stories that a state has forgotten."""
         self._archive, self.keys, self._copies, self.pasts = archive, keys, copies, pasts
         self.limit = max([int(keys.max(initial=-1)), *pasts]) + 1
         """One more than the highest key."""
@@ -68,13 +68,22 @@ class Lives:
         sizes[list(self.pasts)] += np.array([past.stories for past in self.pasts.values()], int)
         return sizes
 
-    def opened_among(self, stories: Bools) -> Bools:
-        """Which groups have one of some stories as their first."""
+    def forgotten_since(self, start: float) -> Ints:
+        """How many forgotten stories each group has from a moment on. Their times of day are not known."""
+        counts = np.zeros(self.limit, int)
+        for key, past in self.pasts.items():
+            if past.last >= start:
+                counts[key] = max(1, sum(count for moment, count in past.volume if moment + 1 > start))
+                counts[key] = past.stories if past.first >= start else counts[key]
+        return counts
+
+    def opened_among(self, stories: Bools, start: float = np.inf) -> Bools:
+        """Which groups have as their first one of some stories, or a forgotten one from the moment `start` on."""
         order, bounds = self._sorted
         has_stories = np.diff(bounds) > 0
         opened = np.zeros(self.limit, bool)
         opened[has_stories] = stories[order[np.array(bounds[:-1], int)[has_stories]]]
-        opened[list(self.pasts)] = False
+        opened[list(self.pasts)] = [past.first >= start for past in self.pasts.values()]
         return opened
 
     def life(self, key: int) -> Life:
@@ -91,7 +100,7 @@ class Lives:
 
     def _life(self, key: int) -> Life:
         archive, members, originals = self._archive, self.members(key), self.originals(key)
-        moments = archive.moments[members].tolist()
+        moments = archive.own_moments[members].tolist()
         past = self.pasts.get(key) or Life(
             0, 0, moments[0], moments[0], Name(), "", "", archive.card(members.item(0)), {}
         )

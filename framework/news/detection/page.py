@@ -6,6 +6,7 @@ import numpy as np
 
 from tdtlab.arrays import Bools, lowest_first
 from tdtlab.messages import counted
+from tdtlab.news.coverage import volume_of
 from tdtlab.news.detection.chronicle import Chronicle, View
 from tdtlab.news.detection.lives import Lives
 from tdtlab.news.page import Listing, news_page, outlet_view
@@ -20,12 +21,14 @@ def events_page(chronicle: Chronicle, fresh: Bools | None, fresh_words: str, onl
     view = View(chronicle, events=only)
     wanted = np.flatnonzero(view.stories)
     largest = view.event_keys[lowest_first(-events.sizes[view.event_keys], _EARLIER_EVENTS)]
+    forgotten = [point for key in view.event_keys.tolist() if key in events.pasts for point in events.pasts[key].volume]
 
     def contents(listing: Listing) -> dict[str, Any]:
         keys = np.union1d(events.keys[listing.numbers], largest)
         keys = keys[keys >= 0]
         storylines = np.unique(chronicle.storyline_of[keys]) if chronicle.has_storylines else keys[:0]
-        storylines = storylines[chronicle.event_counts[storylines] > 1]
+        in_view = np.bincount(chronicle.storyline_of[view.event_keys].clip(0), minlength=chronicle.storylines.limit)
+        storylines = storylines[(chronicle.event_counts if only is None else in_view)[storylines] > 1]
         left_out = len(view) - len(keys)
         return {
             "events": [
@@ -37,8 +40,9 @@ def events_page(chronicle: Chronicle, fresh: Bools | None, fresh_words: str, onl
                 _group(chronicle.storylines, key, listing) | {"eventCount": chronicle.event_counts[key]}
                 for key in storylines.tolist()
             ],
+            "open": f"all-e{keys[0]}" if only is not None and len(keys) == 1 else "",
             "copies": np.flatnonzero(chronicle.copies[listing.numbers]),
-            "earlier": listing.unlisted(wanted[~chronicle.copies[wanted]]),
+            "earlier": volume_of(archive, listing.unlisted(wanted[~chronicle.copies[wanted]]), forgotten, most=1000),
             "notes": [f"{counted(left_out, 'small earlier event is', 'small earlier events are')} left out."]
             * bool(left_out),
         }
@@ -58,6 +62,6 @@ def _group(lives: Lives, key: int, listing: Listing) -> dict[str, Any]:
     group |= {"size": life.stories, "span": [life.first, life.last]}
     if life.name.stems:
         group |= {"name": life.name.text, "headline": life.headline}
-    if earlier := listing.unlisted(lives.originals(key), life.volume):
+    if earlier := volume_of(listing.archive, listing.unlisted(lives.originals(key)), life.volume):
         group["earlier"] = earlier
     return group | (outlet_view(life.outlets) if life.stories + life.copies > 1 else {})

@@ -5,11 +5,13 @@ every later release.
 """
 
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from compression import zstd
 from contextlib import suppress
 from datetime import datetime
-from itertools import starmap
+from functools import cached_property
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,13 +56,6 @@ class Outline(NamedTuple):
     copies: Bools
 
 
-class Horizon(NamedTuple):
-    """How many stories a state has forgotten, and the day before which they came."""
-
-    stories: int = 0
-    day: float | None = None
-
-
 class Grouped(NamedTuple):
     """What a detector made of a story."""
 
@@ -90,7 +85,8 @@ class Store(Database):
         since = self.one("SELECT since FROM unfinished")
         self.finished = self.size if since is None else since
         """How many stories came in runs that reached their end."""
-        self.horizon = next((Horizon(*each) for each in self.entries("horizon")), Horizon())
+        self.forgotten: int = sum(self.entries("forgotten"))
+        """How many earlier stories it has been told to forget."""
 
     def settings(self) -> dict[str, Any] | None:
         stored = self.one("SELECT value FROM settings")
@@ -175,6 +171,17 @@ class Store(Database):
     def has_id(self, id: str) -> bool:
         return bool(self.execute("SELECT 1 FROM log WHERE id = ? LIMIT 1", id))
 
+    def has_forgotten(self, id: str, digest: bytes | None = None) -> bool:
+        """Whether it once had a story with this id, and with this text if one is given."""
+        if not self.forgotten:
+            return False
+        low, high = (mark_of(id, digest or bytes([byte] * 4)) for byte in (0, 255))
+        return bisect_left(self._marks, low) < bisect_right(self._marks, high)
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return sorted(chain(*self.entries("marks")))
+
     def numbers(self, id: str) -> dict[bytes, int]:
         """Return the numbers of the stories with this id, by the digests of their texts, the latest last."""
         return dict(self.execute("SELECT digest, number FROM log WHERE id = ? ORDER BY number", id))
@@ -226,6 +233,11 @@ class Store(Database):
             self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")
         return None
+
+
+def mark_of(id: str, digest: bytes) -> int:
+    """What is left of a forgotten story, by which it is known if it comes again."""
+    return zlib.crc32(id.encode()) << 32 | int.from_bytes(digest[:4])
 
 
 def day_of(story: Story) -> float | None:

@@ -17,6 +17,8 @@ Time = datetime | None
 
 LARGEST_STEP = timedelta(days=1)
 """A story dated further ahead of the clock is a *jump*."""
+HALF_A_YEAR = timedelta(days=180)
+"""A jump this long is more likely a mistake than a gap."""
 SETTLING_STORIES = 20
 """How many later stories settle whether a jump was real, and whether a new stream is dated."""
 
@@ -112,10 +114,18 @@ def arrival_days(days: Floats) -> Floats:
     return np.array([time.timestamp() / SECONDS_PER_DAY for time in times])[latest_dated]
 
 
+def confirmed_day(days: Floats, largest_step: timedelta = LARGEST_STEP) -> float:
+    """How far the clock has come, before any larger step that too few stories have followed to confirm it."""
+    latest = arrival_days(days[-10 * SETTLING_STORIES :])[-SETTLING_STORIES // 2 - 1 :]
+    jumps = np.flatnonzero(np.diff(latest) > largest_step.days)
+    return float(latest[jumps[0] if len(jumps) else -1])
+
+
 def latest_day(days: Floats) -> float:
-    """How far the clock has come. A jump by the very last story is not believed, since nothing has confirmed it."""
-    *before, last = arrival_days(days[~np.isnan(days)][-10 * SETTLING_STORIES :]).tolist() if len(days) else [0.0]
-    return float(before[-1] if before and last - before[-1] > LARGEST_STEP.days else last)
+    """The likeliest end of a stream. A few last stories are left out if they lie far beyond most of the others."""
+    known = days[~np.isnan(days)]
+    confirmed = confirmed_day(known, HALF_A_YEAR)
+    return confirmed if np.median(known) <= confirmed else float(known[-1])
 
 
 def advanced(clock: Time, date: Time) -> Time:

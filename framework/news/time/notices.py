@@ -2,22 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from tdtlab.corpus.model import Story
 from tdtlab.messages import warn
-from tdtlab.news.time.clock import Stretch, Time
+from tdtlab.news.time.clock import HALF_A_YEAR, Stretch, Time
 
 _LATE = "Dated before a story that came earlier, so taken as arriving after it: {}."
 _SORTING = " A file is put in order by date, but a pipe is not, so give newest-first news as a file."
 _AHEAD = "Dated over half a year after the story before: {}. The stream's clock follows only if later stories do."
 _MISDATED = "Dated days ahead of the stories that followed, so the stream's clock ignores the date: {}."
 REUSED_ID = "The id was seen before with other text, so this is a new story, and the id now means it: {}."
-FORGOTTEN = "Dated in the time that the state has forgotten, so given no answer: {}."
+FORGOTTEN = "Seen before and since forgotten by the state, so given no answer: {}."
 _NAMED = 5
 _LONGEST_NAME = 100
-_HALF_A_YEAR = timedelta(days=180)
 
 
 class _Arrival(NamedTuple):
@@ -57,7 +55,7 @@ class Notices:
         del self._unsettled[:settled]
         if stretch.unsettled and not replayed:
             for story, before in zip(stories, [clock, *stretch.times], strict=False):
-                if story.time and before and story.time - before > _HALF_A_YEAR:
+                if story.time and before and story.time - before > HALF_A_YEAR:
                     self.add(_AHEAD, [_with_date(story)])
 
     def sum_up(self) -> None:

@@ -14,6 +14,8 @@ class Definition:
     seeds: list[Seed] = field(default_factory=list)
     rejected: dict[int, str] = field(default_factory=dict)
     """The ids of stories, by their numbers."""
+    replaced: list[str] = field(default_factory=list)
+    """Keywords that it once had."""
     retired: bool = False
 
     @property
@@ -35,6 +37,7 @@ def definitions_after(changes: Iterable[dict[str, Any]]) -> list[Definition]:
             topic.rejected = {number: id for number, id in topic.rejected.items() if number != seed.number}
             topic.retired = False
         for name, id in edit.replaced:
+            topics[name].replaced += [seed.text for seed in topics[name].seeds if seed.id == id]
             topics[name].drop(id)
         for name, id, number in edit.rejected:
             topics[name].drop(id)

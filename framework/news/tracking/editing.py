@@ -51,7 +51,9 @@ def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> lis
             raise InputError(f"the keywords {quoted(seed.text)} are a story's id. To make it a seed, give it in a list")
         numbers = session.store.numbers(seed.id) if session.store else {}
         coming = batch.story(rows[seed.id]) if batch and seed.id in rows else None
-        if coming and seed.could_be(coming):
+        if coming and session.store and session.store.has_forgotten(seed.id, text_digest(coming)):
+            located.append(seed if seed.has_text else seed._replace(title=coming.title, text=coming.text))
+        elif coming and seed.could_be(coming):
             located.append(Seed(seed.topic, seed.id, number=numbers.get(text_digest(coming))))
         else:
             earlier = (
@@ -60,10 +62,21 @@ def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> lis
             number = next(earlier, None)
             located.append(seed if number is None else Seed(seed.topic, seed.id, number=number))
     missing = [seed.id for seed in located if not seed.has_text and seed.id not in rows]
+    if forgotten := [seed.id for seed in located if seed.id in missing and _is_forgotten(session, seed)]:
+        raise InputError(
+            f"{session.request.state} has forgotten the seeds {some(map(quoted, forgotten))}. Give their text"
+        )
     if missing and batch and not session.request.state:
         example = f", whose ids look like {quoted(next(iter(rows)))}" if rows else ""
         raise InputError(f"the seeds {some(map(quoted, dict.fromkeys(missing)))} are not among the stories{example}")
     return list(dict.fromkeys(located))
+
+
+def _is_forgotten(session: Session, seed: Seed) -> bool:
+    """Whether a seed that is new to its topic names a story that a state has forgotten."""
+    topic = session.engine.topics.get(seed.topic)
+    is_new = seed.number is None and not (topic and topic.knows(seed))
+    return bool(is_new and session.store and session.store.has_forgotten(seed.id))
 
 
 def _superseded(
@@ -105,7 +118,8 @@ def apply_feedback(session: Session, topic: str, confirm: Sequence[str], reject:
         raise InputError(f"{some(both)} cannot be both confirmed and rejected")
     numbers = {id: max(session.store.numbers(id).values(), default=-1) for id in (*confirm, *reject)}
     if unseen := [id for id, number in numbers.items() if number < 0]:
-        raise InputError(f"{session.request.state} has seen no story with the id {some(map(quoted, unseen))}")
+        fate = "has forgotten the" if all(map(session.store.has_forgotten, unseen)) else "has seen no"
+        raise InputError(f"{session.request.state} {fate} story with the id {some(map(quoted, unseen))}")
     seeds = [Seed(topic, id, number=numbers[id]) for id in confirm]
     session.edit(Edit(seeds, rejected=[(topic, id, numbers[id]) for id in reject], is_feedback=True)._asdict())
     if reject and not session.engine.method.learns_from_off_topic:

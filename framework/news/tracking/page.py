@@ -8,7 +8,7 @@ import numpy as np
 from tdtlab.arrays import Bools, Ints
 from tdtlab.messages import counted
 from tdtlab.news.archive import Archive, Card
-from tdtlab.news.coverage import outlets_of
+from tdtlab.news.coverage import outlets_of, volume_of
 from tdtlab.news.page import Listing, news_page, outlet_view
 from tdtlab.news.tracking.definitions import Definition
 from tdtlab.news.tracking.findings import Findings, best_of_each_topic, by_topic
@@ -70,7 +70,7 @@ def topics_page(
             "key": topic,
             "first": listing.story(archive.card(int(own["row"][0]))) if len(own) else None,
             "sizes": kept.sum(axis=1),
-            "earlier": [listing.volume(own["row"][each & ~listed]) for each in kept],
+            "earlier": [volume_of(archive, own["row"][each & ~listed]) for each in kept],
             "matches": trial_views(own[listed], listing, kept.sum(axis=0)[listed] - 1),
             "nearMisses": trial_views(missed, listing, np.zeros(len(missed), int)),
         }
@@ -100,6 +100,7 @@ def _definition_view(definition: Definition, listing: Listing) -> dict[str, Any]
     return {
         "name": definition.name,
         "retired": definition.retired,
+        "replaced": definition.replaced,
         "keywords": definition.keywords,
         "examples": [listing.story(card) for card in cards.values() if card],
         "moreExamples": len(examples) - len(cards),

@@ -16,10 +16,10 @@ from tdtlab.plugins.keywords import score_limit
 class Selection:
     def __init__(self, tracker: Tracker | None, everything: bool, strictness: float, top: int | None = None) -> None:
         """The tracker is needed only for a `strictness`."""
-        if not 0 <= strictness < math.inf or (top is not None and top < 1):
-            raise InputError(
-                f"found strictness {strictness} and top {top}, but strictness should be 0 or more, and top 1 or more"
-            )
+        if not 0 <= strictness < math.inf:
+            raise InputError(f"found strictness {strictness}, but strictness should be 0 or more")
+        if top is not None and top < 1:
+            raise InputError(f"found top {top}, but top should be 1 or more")
         self._tracker, self._everything, self.strictness, self.top = tracker, everything, strictness, top
 
     def apply(self, answers: TopicAnswers, topics: Iterable[Topic]) -> tuple[Bools, Bools]:

@@ -83,8 +83,9 @@ function browse() {
 }
 
 function search() {
-  const label = view.words.join(" ");
-  const numbered = [...STORYLINES, ...EVENTS].filter((group) => group.label === label);
+  const label = view.words.join(" ").replace(/^cluster (?=\d+$)/, "event ");
+  const numbered = [...STORYLINES, ...EVENTS].filter((group) => group.label === label || (!group.parent && `storyline ${group.storyline}` === label));
+  if (!numbered.length && /^(event|storyline) \d+$/.test(label) && !STORIES.some(isFound)) return [`This page has no ${label}.`];
   const stories = numbered.length ? [] : STORIES.filter((story) => inPeriod(story.moment) && isFound(story)).sort(latestFirst);
   const hits = Map.groupBy(originals(stories), (story) => story.event);
   const isNamed = (group) => fitsSearch((group.text ??= folded(`${group.name} ${group.headline ?? ""} ${group.first.headline}`)));

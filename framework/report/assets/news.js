@@ -97,13 +97,13 @@ function start(page, defaults) {
   const fields = [...byId("controls").querySelectorAll("input, select")];
   const momentOf = (text) => (DATA.dated ? Date.parse(text) / 864e5 : Number(text) - 1);
   const fieldText = (moment) => (DATA.dated ? dateOf(moment) : Math.floor(moment) + 1);
-  const go = (choices) => (remember(choices), restore());
+  const go = (choices) => (history.pushState(null, "", addressWith(choices)), restore());
 
   function show() {
     const [from, to] = ["from", "to"].map((name) => (byId(name).value ? momentOf(byId(name).value) : null));
     const words = folded(byId("q").value).replace(/["“”]/g, " ").split(/\s+/).filter(Boolean);
     view = { words, from: from ?? -Infinity, to: (to ?? Infinity) + 1, narrowed: from !== null || to !== null };
-    view.open = new Set(chosen("open").split(" ").filter(Boolean));
+    view.open = new Set((chosen("open") || (DATA.open ?? "")).split(" ").filter(Boolean));
     view.freshWords = view.narrowed ? "in this period" : DATA.freshWords;
     const points = within(page.points());
     view.range = rangeOf(points);
@@ -131,7 +131,10 @@ function start(page, defaults) {
     remember({ [target.id]: target.value === defaults[target.id] ? "" : target.value });
     target.id === "q" ? (typing = setTimeout(show, 150)) : show();
   };
-  addEventListener("hashchange", restore);
+  addEventListener("hashchange", () => {
+    restore();
+    if (document.activeElement === document.body) byId("content").querySelector("summary")?.focus(); // its link is gone
+  });
   restore();
 
   const [first, end] = rangeOf(page.points());

@@ -27,6 +27,7 @@ function definition(topic, key) {
   const examples = topic.examples.length + topic.moreExamples;
   return [
     topic.keywords.map((words) => element("p", {}, element("b", {}, "Keywords: "), element("code", {}, words))),
+    topic.replaced.length > 0 && hint(`Earlier matches came from the keywords: ${topic.replaced.join("; ")}`),
     examples > 0 && opener(`${key}-examples`, counted(examples, "example story", "example stories"), () => topic.examples.map((card) => storyItem(storyOf(card))), "aside"),
     topic.awaited.length > 0 && hint(`Waiting for the stories ${topic.awaited.join(", ")}.`),
     topic.rejected > 0 && hint(`${counted(topic.rejected, "story was", "stories were")} rejected, and left out here.`),

@@ -33,6 +33,9 @@ def test_its_events_are_those_of_one_run_on_all_the_stories():
         row for row in whole if row["cluster"] == largest.cluster
     )
     assert largest.first_headline in str(tdtlab.events("s", event=largest.cluster))
+    assert (
+        list(tdtlab.events("s", event=largest.cluster, top=2)) == list(tdtlab.events("s", event=largest.cluster))[-2:]
+    )
     assert {row["storyline"] for row in tdtlab.events("s", storyline=1)} == {1}
     assert (Path("s").read_bytes(), os.listdir()) == (before, ["s"])  # noqa: PTH208
 
@@ -60,6 +63,18 @@ def test_its_matches_are_those_that_track_gave(options):
     expected = without(tdtlab.track(NEWS, **TOPICS, **options))
     assert without(tdtlab.events("s", **options)) == expected
     assert without(tdtlab.events("s", topic="ill", **options)) == [row for row in expected if row["topic"] == "ill"]
+
+
+def test_a_story_after_a_gap_has_its_own_date():
+    tdtlab.detect([*NEWS, {"id": "late", "time": "2031-06-01", "text": "Zeppelin moors"}], state="s")
+    assert [(row["first_id"], row["first"]) for row in tdtlab.events("s", new=True)] == [("late", "2031-06-01")]
+
+
+def test_the_table_says_which_topics_are_not_running():
+    tdtlab.track(NEWS, {"bank": ["to-come"]}, keywords=TOPICS["keywords"], state="s")
+    tdtlab.track([], state="s", retire="ill")
+    labels = [section[0][0].text for section in tdtlab.events("s").table().sections]
+    assert [label.partition(" (")[0] for label in labels] == ["bank, waiting for seeds", "ill, retired"]
 
 
 def test_a_rejected_match_is_left_out():
@@ -104,7 +119,7 @@ def test_it_answers_while_a_pipe_is_writing(cli):
         (["empty"], "no tdtlab state yet"),
         (["dated", "--since", "3/4/2031"], "should be a date with the year first"),
         (["dated", "--event", "999"], "has no event 999. Its events have numbers up to"),
-        (["dated", "--storyline", "-1"], "has no storyline -1"),
+        (["dated", "--storyline", "-1"], "should be a whole number, 0 or more"),
         (["dated", "--topic", "ill"], "--topic has no meaning"),
         (["dated", "--out", "dated"], "extension"),
         (["undated", "--new"], "have no times"),

@@ -73,7 +73,7 @@ def test_a_forgotten_story_is_not_counted_again(capsys):
     tdtlab.forget("s", keep_stories=20)
     again = tdtlab.detect(NEWS, state="s", names=True)
     assert [row["cluster"] for row in again] == [None] * 40 + [row["cluster"] for row in rows[40:]]
-    assert "forgotten, so given no answer: invented-01" in capsys.readouterr().err
+    assert "forgotten by the state, so given no answer: invented-01" in capsys.readouterr().err
     assert "60 stories" in str(again)
     assert lasting("s") == before
 
@@ -85,12 +85,47 @@ def test_a_copy_of_a_kept_story_is_still_one():
     assert (event.status, event.copies) == ("repeated", 1)
 
 
-def test_a_misdated_story_does_not_empty_the_state():
-    list(tdtlab.detect_live([*NEWS, {"time": "2033-01-01", "text": "A slip of the pen"}], state="s"))
-    assert tdtlab.forget("s", keep_days=300) == 0
+@pytest.mark.parametrize(("count", "time"), [(1, "2033-01-01"), (2, "2032-04-14"), (9, "2031-05-14")])
+def test_misdated_stories_do_not_empty_the_state_or_stop_it(count, time):
+    slips = [{"time": time, "text": f"A slip of the pen, number {row}"} for row in range(count)]
+    list(tdtlab.detect_live([*NEWS[:50], *slips], state="s"))
+    assert tdtlab.forget("s", keep_days=20) == 0
+    assert tdtlab.forget("s", keep_stories=1) == 49 + count
+    assert None not in [row["cluster"] for row in tdtlab.detect(NEWS[50:], state="s")]
 
 
-def test_topics_outlive_their_seeds():
+def test_an_undated_story_is_not_counted_again():
+    texts = [record["text"] for record in NEWS[:6]]
+    tdtlab.detect(texts, state="s")
+    tdtlab.forget("s", keep_stories=2)
+    tdtlab.detect(texts, state="s")
+    assert sum(row["stories"] for row in tdtlab.events("s")) == 6
+
+
+@pytest.mark.parametrize("new", [False, True])
+def test_a_period_reaches_into_the_forgotten_time(new):
+    tdtlab.detect(NEWS, state="s")
+    before = tdtlab.events("s", since=NEWS[20]["time"][:10], new=new)
+    title, rows = before.table().title, list(before)
+    tdtlab.forget("s", keep_stories=5)
+    after = tdtlab.events("s", since=NEWS[20]["time"][:10], new=new)
+    assert (after.table().title, list(after)) == (title, rows)
+    assert NEWS[0]["title"] in " ".join(tdtlab.events("s", event=0).table().legend)
+
+
+def test_a_forgotten_id_is_called_so():
+    tdtlab.track(NEWS, keywords={"ill": "measles"}, state="s")
+    tdtlab.forget("s", keep_stories=5)
+    gone = next(record for record in NEWS[30:] if record["topics"] == ["ferry"] or "ferry" in record["text"])
+    with pytest.raises(tdtlab.InputError, match="has forgotten the story with the id"):
+        tdtlab.feedback("s", "ill", reject=gone["id"])
+    with pytest.raises(tdtlab.InputError, match="has forgotten the seeds"):
+        tdtlab.track([], {"ferry": [gone["id"]]}, state="s")
+    rows = tdtlab.track([gone, gone | {"id": "again"}], {"ferry": [gone["id"]]}, state="s")
+    assert [(row["topic"], row["id"]) for row in rows] == [("ferry", "again")]
+
+
+def test_topics_keep_their_seeds_and_what_they_have_learned():
     topics = {"seeds": {"bank": ["invented-02"]}, "keywords": {"ill": "measles"}}
     first = list(tdtlab.track(NEWS[:40], state="s", **topics))
     confirmed, rejected = (next(row["id"] for row in first if row["topic"] == name) for name in ("bank", "ill"))
@@ -98,9 +133,8 @@ def test_topics_outlive_their_seeds():
     tdtlab.feedback("s", "ill", reject=rejected)
     expected = [(row["topic"], row["id"]) for row in tdtlab.track(NEWS[40:], state=shutil.copy("s", "whole"))]
     for keep in (20, 12):
-        tdtlab.forget("s", keep_stories=keep)
-    kept = {record["id"] for record in NEWS[28:40]}
-    assert [row["id"] for row in tdtlab.events("s")] == [row["id"] for row in first if row["id"] in kept]
+        assert tdtlab.forget("s", keep_stories=keep) > 3
+    assert [row["id"] for row in tdtlab.events("s")] == [row["id"] for row in first if row["id"] != rejected]
     rows = list(tdtlab.track(NEWS[40:50], state="s", **topics))
     later = list(tdtlab.track(NEWS[50:], state=as_after_an_upgrade("s")))
     assert later == list(tdtlab.track(NEWS[50:], state="s"))
@@ -119,7 +153,7 @@ def test_earlier_answers_do_not_read_a_state_that_has_since_forgotten():
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [([], "say what to keep"), (["--keep-stories", "0"], "more than 0"), (["--keep-days", "3"], "give --keep-stories")],
+    [([], "say what to keep"), (["--keep-stories", "0"], "1 or more"), (["--keep-days", "3"], "give --keep-stories")],
 )
 def test_a_wrong_request_leaves_the_state_alone(cli, arguments, message):
     tdtlab.detect(["Ferry aground", "Bakers strike"], state="s")
