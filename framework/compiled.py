@@ -17,6 +17,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 from tdtlab import storage
 from tdtlab.messages import say
@@ -59,7 +60,7 @@ class _Cache(caching.NullCache):
         """The kernel's versions in use in this process: several, if a constant was changed between two compilations."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # all that stored code needs. Numba's own cache loads the whole compiler
         name = self._names[signature] = self._name(signature, context)
         if name and (stored := _read(name)):
             return compiler.CompileResult._rebuild(context, *pickle.loads(stored))

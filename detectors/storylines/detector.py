@@ -12,7 +12,9 @@ from tdtlab.detectors.window import WindowedDetector
 from tdtlab.interfaces import Block, Detections, Parameter
 from tdtlab.models.learned_weights import LearnedMethod
 from tdtlab.text.context import Context, JoinedContexts
+from tdtlab.threads import ahead
 
+_STEP = 256  # stories
 _USUAL_THETA = 0.15
 _GAIN_PER_THETA = 5.0
 _NEAREST_WEIGHT = 3.0
@@ -53,10 +55,12 @@ class Storylines(LearnedMethod, WindowedDetector):
         self._storylines.prepare(background)
 
     def detect(self, stories: Block) -> Detections:
-        choices = self.choose_events(stories)
-        storylines = self._storylines.detect_following(stories, choices.follows).clusters
-        novelty = -choices.gains - _NEAREST_WEIGHT * np.sqrt(choices.nearest)
-        return Detections(choices.events, novelty, storylines)
+        """The events do not depend on the storylines, so they are chosen a step ahead."""
+        steps, found = [stories[start : start + _STEP] for start in range(0, len(stories), _STEP)], []
+        for step, choices in zip(steps, ahead(self.choose_events, steps), strict=True):
+            storylines = self._storylines.detect_following(step, choices.follows).clusters
+            found.append((choices.events, -choices.gains - _NEAREST_WEIGHT * np.sqrt(choices.nearest), storylines))
+        return Detections(*map(np.concatenate, zip(*found, strict=True)))
 
     def choose_events(self, stories: Block) -> Choices:
         """The lower level of `detect` alone, with the evidence that it weighed."""

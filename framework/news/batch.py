@@ -1,7 +1,7 @@
 """Users' stories, from a file or a frame."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
@@ -13,8 +13,8 @@ from tdtlab.errors import InputError
 from tdtlab.messages import progress
 
 _TEXT_IN_MEMORY = 100_000_000  # characters
-_PIECE_STORIES = 4096
-_PIECE_TEXT = 12_000_000
+_PIECE_STORIES = 16_384
+_PIECE_TEXT = 100_000_000
 
 
 class _SpooledText(str):
@@ -66,14 +66,24 @@ class Batch:
         return replace(taken, stories=[self.story(row) for row in rows]) if self._spool else taken
 
     def pieces(self) -> Iterator[Corpus]:
-        """Cut the batch into corpora of a bounded size. Over ten of them get a progress bar."""
-        spans, start, size = [], 0, 0
-        for row, story in enumerate(self.corpus.stories, 1):
-            size += story.text.size if isinstance(story.text, _SpooledText) else len(story.text)
-            if size > _PIECE_TEXT or row - start == _PIECE_STORIES or row == len(self.corpus):
-                spans.append(range(start, row))
-                start, size = row, 0
-        return map(self.take, progress(spans, len(spans) if len(spans) > 10 else 0, "Following the stream"))
+        """Cut the batch into corpora of a bounded size. Over three of them get a progress bar."""
+        sizes = (
+            story.text.size if isinstance(story.text, _SpooledText) else len(story.text)
+            for story in self.corpus.stories
+        )
+        spans = bounded_spans(sizes, _PIECE_TEXT, _PIECE_STORIES)
+        return map(self.take, progress(spans, len(spans) if len(spans) > 3 else 0, "Following the stream"))
+
+
+def bounded_spans(sizes: Iterable[int], most_size: int, most_rows: int) -> list[range]:
+    """Cut some rows into runs, each of which ends once it has reached one of the limits."""
+    spans, start, total, row = [], 0, 0, 0
+    for row, size in enumerate(sizes, 1):
+        total += size
+        if total > most_size or row - start == most_rows:
+            spans.append(range(start, row))
+            start, total = row, 0
+    return [*spans, range(start, row)] if start < row else spans
 
 
 def background_corpus(background: Any, layout: Layout) -> Corpus | None:

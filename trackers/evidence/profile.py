@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Floats, Ints, kernel
@@ -141,18 +142,21 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
     entries = range(np.uint64(indptr[row]), np.uint64(indptr[row + 1]))
     seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = np.float32(0)
     known = known_names = known_lead = peak = subject = np.float32(0)
-    for entry in entries:
-        own, weight = rows[terms[entry]], weights[entry]
-        name_weight = weight * np.float32(is_name[entry])
-        seeds += table[own, SEEDS] * weight
-        seeds_names += table[own, SEEDS] * name_weight
-        key += table[own, KEY] * prominence[entry]
-        learned += table[own, LEARNED] * weight
-        learned_names += table[own, LEARNED] * name_weight
-        recent += table[own, RECENT] * weight
-        known += min(table[own, LEARNED], weight) * weight
-        known_names += min(table[own, LEARNED], weight) * name_weight
-        peak = max(peak, table[own, LEARNED] * weight)
+    for start in range(indptr[row], indptr[row + 1], 64):
+        shared = _shared_bits(rows, terms, start, min(64, indptr[row + 1] - start))
+        while shared:
+            entry, shared = np.uint64(start) + trailing_zeros(shared), shared & (shared - np.uint64(1))
+            own, weight = rows[terms[entry]], weights[entry]
+            name_weight = weight * np.float32(is_name[entry])
+            seeds += table[own, SEEDS] * weight
+            seeds_names += table[own, SEEDS] * name_weight
+            key += table[own, KEY] * prominence[entry]
+            learned += table[own, LEARNED] * weight
+            learned_names += table[own, LEARNED] * name_weight
+            recent += table[own, RECENT] * weight
+            known += min(table[own, LEARNED], weight) * weight
+            known_names += min(table[own, LEARNED], weight) * name_weight
+            peak = max(peak, table[own, LEARNED] * weight)
     for entry in entries:
         if not leads[entry]:
             break
@@ -179,6 +183,15 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
         np.float64(peak),
         np.float64(subject),
     )
+
+
+@borrowing_kernel
+def _shared_bits(rows: Ints, terms: Ints, start: int, count: int) -> np.uint64:
+    """A bit for each of some entries, set if the topic has its term. Most it lacks, and a branch would guess wrong."""
+    bits = np.uint64(0)
+    for k in range(np.uint64(count)):
+        bits |= np.uint64(rows[terms[np.uint64(start) + k]] != 0) << k
+    return bits
 
 
 @kernel

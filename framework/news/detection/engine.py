@@ -31,6 +31,20 @@ class ClusterAnswers(NamedTuple):
     storylines: Ints | None
 
 
+def joined_answers(parts: Sequence[ClusterAnswers]) -> ClusterAnswers:
+    """If only some have storylines, the stories of the others are in none."""
+    if len(parts) == 1:
+        return parts[0]
+    empty = ClusterAnswers(np.zeros(0, np.int64), np.zeros(0, bool), np.zeros(0), np.zeros(0, bool), None)
+    clusters, new, novelty, copies = (
+        np.concatenate(column) for column in zip(*(part[:-1] for part in (empty, *parts)), strict=True)
+    )
+    if all(part.storylines is None for part in parts):
+        return ClusterAnswers(clusters, new, novelty, copies, None)
+    storylines = [np.full(len(part.new), UNCLUSTERED) if part.storylines is None else part.storylines for part in parts]
+    return ClusterAnswers(clusters, new, novelty, copies, np.concatenate(storylines))
+
+
 class DetectionEngine(Engine):
     """Numbers clusters and storylines from 0 in the order of their first stories, whatever the detector calls them."""
 
@@ -44,9 +58,11 @@ class DetectionEngine(Engine):
         self._detector = prepared(method, self.reader.background)
 
     def answer(self, corpus: Corpus, lookup: StoryLookup, explain: bool) -> ClusterAnswers:
-        stories = self._read(corpus)
+        return joined_answers(list(map(self._answer_block, self._blocks(corpus))))
+
+    def _answer_block(self, stories: Block) -> ClusterAnswers:
         clusters, novelty, storylines = self._detect(stories)
-        new = np.zeros(len(corpus), bool)
+        new = np.zeros(len(stories), bool)
         for row, label in enumerate(clusters.tolist()):
             if label != UNCLUSTERED:
                 clusters[row], new[row] = self._ids.public(label)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from tdtlab.arrays import Ints
 from tdtlab.corpus.destinations import refuse_replacing
 from tdtlab.corpus.formats.own_output import DETECT_COLUMNS
 from tdtlab.interfaces import UNCLUSTERED
@@ -14,6 +13,7 @@ from tdtlab.news.archive import StateArchive
 from tdtlab.news.batch import Batch
 from tdtlab.news.detection.arrival_names import ArrivalNames
 from tdtlab.news.detection.chronicle import Chronicle, View
+from tdtlab.news.detection.engine import joined_answers
 from tdtlab.news.detection.lives import Past
 from tdtlab.news.detection.summaries import Event, Storyline, event_columns
 from tdtlab.news.output import BatchOutput, detect_row
@@ -26,25 +26,11 @@ from tdtlab.report.table import Table
 class Events(BatchOutput):
     def __init__(self, batch: Batch, session: Session, top: int, names: bool) -> None:
         """Run the batch through the session."""
-        self._pieces = [session.process(piece) for piece in batch.pieces()]
+        answers = joined_answers([session.process(piece) for piece in batch.pieces()])
         super().__init__(batch, session)
-        self.clusters, self.new, self.novelty = map(self._joined, ("clusters", "new", "novelty"))
-        self._top, self._copies = top, self._joined("copies").astype(bool)
-        self.storylines = self._joined_storylines()
+        self.clusters, self.new, self.novelty, self._copies, self.storylines = answers
+        self._top = top
         self.answer_columns = [*DETECT_COLUMNS, *["storyline"] * (self.storylines is not None), *["name"] * names]
-
-    def _joined_storylines(self) -> Ints | None:
-        if all(piece.storylines is None for piece in self._pieces):
-            return None
-        return np.concatenate(
-            [
-                np.full(len(piece.clusters), UNCLUSTERED) if piece.storylines is None else piece.storylines
-                for piece in self._pieces
-            ]
-        )
-
-    def _joined(self, name: str) -> np.ndarray:
-        return np.concatenate([getattr(piece, name) for piece in self._pieces] or [np.zeros(0, int)])
 
     def __len__(self) -> int:
         return len(self.clusters)

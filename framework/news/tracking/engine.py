@@ -1,7 +1,9 @@
 """Tracking as stories arrive: topics that wait for their seeds, start, learn from feedback and are retired."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -23,10 +25,12 @@ from tdtlab.plugins.keywords import KeywordTracker
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
 from tdtlab.text.queries.query import Query
+from tdtlab.threads import side_by_side
 
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
 _EXPLAINED_TERMS, _SHARED_TERMS = 5, 4
+_WORTH_THREADS = 256  # stories
 
 
 class TrackingEngine(Engine):
@@ -123,7 +127,10 @@ class TrackingEngine(Engine):
             if self.reader.stories_read < 2:  # the first story alone, perhaps misdated, must not date the seeds
                 self._advance_clock(piece.stories[0].time)
                 self._retrain_external(lookup, self.latest)
-            self._answer_piece(piece, start, answers, lookup, explain)
+            offset = start
+            for stories in self._blocks(piece):
+                self._answer_block(stories, offset, answers, lookup, explain)
+                offset += len(stories)
             if self.reader.stories_read in _WARM_UP and self.reader.background is None:
                 self._retrain_external(lookup)
         return answers
@@ -178,19 +185,20 @@ class TrackingEngine(Engine):
                 topic.off_topic = topic.off_topic if self.reader.stories_read < _WARM_UP[0] else None
                 self._train(topic, history, seeds_kept=False)
 
-    def _answer_piece(
-        self, corpus: Corpus, offset: int, answers: TopicAnswers, lookup: StoryLookup, explain: bool
+    def _answer_block(
+        self, stories: Block, offset: int, answers: TopicAnswers, lookup: StoryLookup, explain: bool
     ) -> None:
         """Take in the seeds that arrive, and fill in the answers from the story `offset` on."""
-        stories, starts = self._read(corpus), {}
+        starts = {}
         self._opening.add(stories)
-        for row, story in enumerate(corpus.stories if self._wanted else ()):
-            for name in self._wanted.pop(story.id, ()):
-                if self.topics[name].awaited.pop(story.id, None) is not None:
+        for row, id in enumerate(stories.ids if self._wanted else ()):
+            for name in self._wanted.pop(id, ()):
+                if self.topics[name].awaited.pop(id, None) is not None:
                     number = int(stories.numbers[row])
-                    seed = Seed(name, story.id, number=number)
+                    seed = Seed(name, id, number=number)
                     self.topics[name].examples[number] = Example(seed, stories[row : row + 1].copy())
                     starts[name] = row + 1
+        jobs = []
         for number, topic in enumerate(self.topics.values()):
             start = starts.get(topic.name, 0)
             if start and topic.tracker:  # it was being tracked while a new seed was awaited
@@ -198,7 +206,15 @@ class TrackingEngine(Engine):
             if start and topic.is_ready:
                 self._train(topic, self._history(lookup, stories[:start]))
             if topic.tracker and start < len(stories):
-                _score(topic, stories[start:] if start else stories, answers, number, offset + start, explain)
+                job = partial(
+                    _score, topic, stories[start:] if start else stories, answers, number, offset + start, explain
+                )
+                # Explanations and the search for keywords write to what the topics share.
+                if self._runs_in_threads and len(stories) >= _WORTH_THREADS and not (explain or topic.query):
+                    jobs.append(job)
+                else:
+                    job()
+        side_by_side(call, jobs)
         self._recent.add(stories)
 
     def _train(self, topic: Topic, history: History, mistakes: Sequence[int] = (), *, seeds_kept: bool = True) -> None:
