@@ -47,12 +47,22 @@ def _invert(indptr: Ints, terms: Ints, values: Floats, rows: Ints, by_term: Floa
 @kernel
 def postings_range(postings: Postings, term: int, first_row: int, end_row: int) -> tuple[int, int]:
     """Where the postings of a term within a range of rows start and end."""
-    k = np.searchsorted(postings.terms, term)
+    k = _count_under(postings.terms, term)
     if k == len(postings.terms) or postings.terms[k] != term:
         return 0, 0
     start = postings.indptr[k]
     rows = postings.rows[start : postings.indptr[k + 1]]
-    return start + np.searchsorted(rows, first_row), start + np.searchsorted(rows, end_row)
+    return start + _count_under(rows, first_row), start + _count_under(rows, end_row)
+
+
+@kernel
+def _count_under(rising: Ints, bound: int) -> int:
+    """As `np.searchsorted`, for which Numba would import SciPy's linear algebra at every start."""
+    low, high = 0, len(rising)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if rising[middle] < bound else (low, middle)
+    return low
 
 
 @kernel

@@ -50,7 +50,7 @@ class Engine(ABC):
         """Run the method on stories whose answers are already in the log."""
 
     @abstractmethod
-    def log(self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: Any) -> list[bytes]:
+    def log(self, store: Store, stories: Sequence[Story], answers: Any) -> list[bytes]:
         """Log what `answer` returned, and return each story's answer as it was stored."""
 
     @abstractmethod

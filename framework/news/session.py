@@ -1,6 +1,5 @@
 """One run of an engine. Stories that were seen get their earlier answers, and a state outlives the run."""
 
-import hashlib
 from array import array
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -13,7 +12,7 @@ from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.engine import Engine
 from tdtlab.news.request import Request
-from tdtlab.news.state.store import Answered, Store, stored_story
+from tdtlab.news.state.store import Answered, Store, stored_story, text_digest
 from tdtlab.news.time.clock import SETTLING_STORIES
 from tdtlab.news.time.notices import FORGOTTEN, REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline
@@ -120,9 +119,8 @@ class Session:
             return self._answer(corpus)
         if corpus.counts is not None:
             raise InputError(f"{corpus.name} has only term counts, and a state keeps text")
-        digests = list(map(text_digest, corpus.stories))
         has_id = [store.has_id(story.id) for story in corpus.stories]
-        earlier = list(map(self._earlier_answer, corpus.stories, digests, has_id, strict=True))
+        earlier = list(map(self._earlier_answer, corpus.stories, has_id, strict=True))
         new_rows = [row for row, known in enumerate(earlier) if known is None]
         stories = [corpus.stories[row] for row in new_rows]
         self._notices.add(REUSED_ID, [corpus.stories[row].id for row in new_rows if has_id[row]])
@@ -135,9 +133,7 @@ class Session:
 
         def answer(rows: range, timed: list[Story]) -> list[bytes]:
             answers.append(self._answer(replace(corpus, stories=timed)))
-            return self.engine.log(
-                store, [stories[row] for row in rows], [digests[new_rows[row]] for row in rows], answers[-1]
-            )
+            return self.engine.log(store, [stories[row] for row in rows], answers[-1])
 
         stored = iter(self._timeline.arrive(stories, answer))
         if self._version and store.position - self._saved_at >= _SNAPSHOT_EVERY:
@@ -146,12 +142,14 @@ class Session:
             return answers[0]
         return self.engine.from_stored([next(stored) if known is None else known.answer for known in earlier])
 
-    def _earlier_answer(self, story: Story, digest: bytes, has_id: bool) -> Answered | None:
+    def _earlier_answer(self, story: Story, has_id: bool) -> Answered | None:
         """A story that the state has forgotten must not be counted again, so it gets no answer."""
         assert self.store
-        if known := has_id and self.store.answer(story.id, digest):
+        if known := has_id and self.store.answer(story):
             return known
-        return Answered(-1, self.engine.no_answer) if self.store.has_forgotten(story.id, digest) else None
+        if self.store.has_forgotten(story.id) and self.store.has_forgotten(story.id, text_digest(story)):
+            return Answered(-1, self.engine.no_answer)
+        return None
 
     def _answer(self, corpus: Corpus) -> Any:
         first = self.engine.reader.stories_read
@@ -198,8 +196,3 @@ class Session:
                 self.store.finish()
             elif self.store and self._is_new and isinstance(error, InputError):
                 self.store.forget_if_unused()  # or a command that failed would fix the settings of the next
-
-
-def text_digest(story: Story) -> bytes:
-    """Hash a story's words, whatever the white space. With the id, this tells whether the story has been seen."""
-    return hashlib.blake2b(" ".join(story.full_text.split()).encode("utf-8", "replace"), digest_size=8).digest()

@@ -19,7 +19,8 @@ _WORD = regex.compile(
 )
 _HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _PARTICLE = regex.compile(r"\p{Hiragana}+|.")
-_POSSESSIVE, _ELISION = regex.compile(r"(?i)['’]s$"), regex.compile(r"(?i)^(?:[ld]|qu|dell|all)['’]")
+_ELISION = regex.compile(r"(?i)^(?:[ld]|qu|dell|all)['’]")
+_DASH = regex.compile(r"\s[-|–—]\s")
 _CREDIT = regex.compile(r"(?<=\S+\s\S+\s\S+)\s[-|–—]\s(?:\S+\s){0,3}\S+$")
 """An outlet's name after a headline."""
 _FILLERS = frozenset(
@@ -40,7 +41,7 @@ class _Word(NamedTuple):
 @functools.lru_cache(maxsize=20_000)
 def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
     """Each run of a few words with no punctuation inside, in order of their starts, with its spelling."""
-    text = _CREDIT.sub("", headline)
+    text = _CREDIT.sub("", headline) if _DASH.search(headline) else headline
     words = _words(text, language)
     phrases: dict[Phrase, str] = {}
     for position, first in enumerate(words):
@@ -52,27 +53,34 @@ def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
             end = word.end
             if word.stem:
                 stems += (word.stem,)
-                phrases.setdefault(stems, _POSSESSIVE.sub("", text[first.start : end]))
+                phrases.setdefault(stems, _without_possessive(text[first.start : end]))
     return phrases
 
 
 def _words(text: str, language: str) -> list[_Word]:
-    spans = list(_spans(text))
-    words = [caseless(_POSSESSIVE.sub("", text[start:end])) for start, end in spans]
-    stopped = stop_words(language, quietly=True)
-    return [
-        _Word(*span, "" if _tells_nothing(word, stopped) else stem)
-        for span, word, stem in zip(spans, words, stems_of(words, stemmer_name(language)), strict=True)
-    ]
+    return [_Word(start, end, _stem(text[start:end], language)) for start, end in _spans(text)]
 
 
-def _tells_nothing(word: str, stopped: frozenset[str]) -> bool:
-    return word in _FILLERS or bool(_PARTICLE.fullmatch(word)) or regex.split("['’]", word)[0] in stopped
+@functools.lru_cache(maxsize=100_000)
+def _stem(written: str, language: str) -> str:
+    """Empty for a word that tells nothing."""
+    word = caseless(_without_possessive(written))
+    is_stopped = word.replace("’", "'").partition("'")[0] in stop_words(language, quietly=True)
+    if is_stopped or word in _FILLERS or _PARTICLE.fullmatch(word):
+        return ""
+    return stems_of([word], stemmer_name(language))[0]
+
+
+def _without_possessive(text: str) -> str:
+    return text[:-2] if text.endswith(("'s", "’s", "'S", "’S")) else text
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     """Chinese is cut into words by a dictionary, and Japanese where its script changes."""
-    is_chinese = not text.isascii() and not _KANA.search(text)
+    if text.isascii() and "'" not in text:  # the usual case, which needs no look at each word
+        yield from map(regex.Match.span, _WORD.finditer(text))
+        return
+    is_chinese = not _KANA.search(text)
     for word in _WORD.finditer(text):
         if is_chinese and _HAN.match(word[0]):
             import rjieba

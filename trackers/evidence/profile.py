@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Floats, Ints, kernel
@@ -86,15 +85,27 @@ def seeded(profile: Profile, seeds: Stories, idf: Floats) -> Profile:
             profile.table[own, KEY] += prominence[entry] * np.sqrt(1 + idf[done])
             profile.table[own, SUBJECT] += entry - indptr[row] < seeds.headline_terms
             done += 1
-    table = profile.table[1 : profile.size[0]]
-    profile.table[0] = 0
-    key = (table[:, KEY] / np.float64(len(seeds.rows))) ** _KEY_POWER
-    table[:, KEY] = key / key.sum()
-    subject = (table[:, SUBJECT] / np.float64(len(seeds.rows))) ** _KEY_POWER
-    table[:, SUBJECT] = subject / (subject.sum() + 0.1)  # next to nothing, if they share no such term
-    table[:, SEEDS] = table[:, LEARNED] / np.sqrt(squared_length(profile, LEARNED))
-    profile.embeddings[SEEDS] = profile.embeddings[LEARNED]
+    table, size = profile.table, profile.size[0]
+    for column in range(table.shape[1]):
+        table[0, column] = 0
+    _share_out(table, size, KEY, len(seeds.rows), 0.0)
+    _share_out(table, size, SUBJECT, len(seeds.rows), 0.1)  # next to nothing, if they share no such term
+    length = np.sqrt(squared_length(profile, LEARNED))
+    for own in range(1, size):
+        table[own, SEEDS] = table[own, LEARNED] / length
+    for k in range(profile.embeddings.shape[1]):
+        profile.embeddings[SEEDS, k] = profile.embeddings[LEARNED, k]
     return profile
+
+
+@kernel
+def _share_out(table: Floats, size: int, column: int, seeds: int, unclaimed: float) -> None:
+    """Turn a column of sums over the seeds into shares that grow steeply with the means."""
+    total = 0.0
+    for own in range(1, size):
+        total += (table[own, column] / np.float64(seeds)) ** _KEY_POWER
+    for own in range(1, size):
+        table[own, column] = (table[own, column] / np.float64(seeds)) ** _KEY_POWER / (total + unclaimed)
 
 
 @kernel
@@ -142,21 +153,18 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
     entries = range(np.uint64(indptr[row]), np.uint64(indptr[row + 1]))
     seeds = seeds_lead = seeds_names = key = key_lead = learned = learned_lead = learned_names = recent = np.float32(0)
     known = known_names = known_lead = peak = subject = np.float32(0)
-    for start in range(indptr[row], indptr[row + 1], 64):
-        shared = _shared_bits(rows, terms, start, min(64, indptr[row + 1] - start))
-        while shared:
-            entry, shared = np.uint64(start) + trailing_zeros(shared), shared & (shared - np.uint64(1))
-            own, weight = rows[terms[entry]], weights[entry]
-            name_weight = weight * np.float32(is_name[entry])
-            seeds += table[own, SEEDS] * weight
-            seeds_names += table[own, SEEDS] * name_weight
-            key += table[own, KEY] * prominence[entry]
-            learned += table[own, LEARNED] * weight
-            learned_names += table[own, LEARNED] * name_weight
-            recent += table[own, RECENT] * weight
-            known += min(table[own, LEARNED], weight) * weight
-            known_names += min(table[own, LEARNED], weight) * name_weight
-            peak = max(peak, table[own, LEARNED] * weight)
+    for entry in entries:
+        own, weight = rows[terms[entry]], weights[entry]
+        name_weight = weight * np.float32(is_name[entry])
+        seeds += table[own, SEEDS] * weight
+        seeds_names += table[own, SEEDS] * name_weight
+        key += table[own, KEY] * prominence[entry]
+        learned += table[own, LEARNED] * weight
+        learned_names += table[own, LEARNED] * name_weight
+        recent += table[own, RECENT] * weight
+        known += min(table[own, LEARNED], weight) * weight
+        known_names += min(table[own, LEARNED], weight) * name_weight
+        peak = max(peak, table[own, LEARNED] * weight)
     for entry in entries:
         if not leads[entry]:
             break
@@ -183,15 +191,6 @@ def overlap(profile: Profile, stories: Stories, story: int) -> Overlap:
         np.float64(peak),
         np.float64(subject),
     )
-
-
-@borrowing_kernel
-def _shared_bits(rows: Ints, terms: Ints, start: int, count: int) -> np.uint64:
-    """A bit for each of some entries, set if the topic has its term. Most it lacks, and a branch would guess wrong."""
-    bits = np.uint64(0)
-    for k in range(np.uint64(count)):
-        bits |= np.uint64(rows[terms[np.uint64(start) + k]] != 0) << k
-    return bits
 
 
 @kernel

@@ -6,7 +6,7 @@ marks of the `forgotten` stories, and for `detect` the `past`, which sums up the
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, compress, count, starmap
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -53,8 +53,8 @@ def forget_before(store: Store, archive: StateArchive, first: int) -> int:
         opening, edits = [], _renumbered_edits(store, kept)
     else:
         opening, edits = _past_of_events(store, archive, first), {}
-    identities = store.execute("SELECT id, digest FROM log WHERE number < ? ORDER BY number", first)
-    if marks := list(starmap(mark_of, compress(identities, ~kept))):
+    old = store.identities("number < ?", first)
+    if marks := [mark_of(id, digest) for number, id, digest in old if not kept[number]]:
         remembered = [*chain(*store.entries("marks")), *marks][-_REMEMBERED_MARKS:]
         opening += [("forgotten", store.forgotten + len(marks)), ("marks", remembered)]
         store.rebuild(_log(store, kept, opening, edits))

@@ -111,7 +111,7 @@ class View:
             headline=life.headline,
             storyline=None if storyline == UNCLUSTERED else storyline,
             name=life.name.text,
-            outlets=len(life.outlets),
+            outlets=len(self.chronicle.events.outlets(key)),
             first_id=life.first_story.id,
             first_headline=life.first_story.headline,
             first_url=life.first_story.url,

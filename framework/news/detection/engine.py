@@ -90,9 +90,7 @@ class DetectionEngine(Engine):
         self._gives_storylines |= found.storylines is not None
         return found
 
-    def log(
-        self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: ClusterAnswers
-    ) -> list[bytes]:
+    def log(self, store: Store, stories: Sequence[Story], answers: ClusterAnswers) -> list[bytes]:
         stored, groups = [], []
         columns = (column.tolist() for column in (answers.clusters, answers.new, answers.novelty, answers.copies))
         for row, (cluster, new, novelty, is_copy) in enumerate(zip(*columns, strict=True)):
@@ -101,7 +99,7 @@ class DetectionEngine(Engine):
             answer = _ANSWER.pack(cluster, new, novelty, is_copy)
             stored.append(answer if storyline is None else answer + _STORYLINE.pack(storyline))
             groups.append(Grouped(cluster if clustered else None, is_copy, storyline))
-        store.log_stories(stories, digests, stored, groups)
+        store.log_stories(stories, stored, groups)
         return stored
 
     def from_stored(self, stored: Sequence[bytes]) -> ClusterAnswers:

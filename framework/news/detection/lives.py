@@ -23,9 +23,9 @@ class Life(NamedTuple):
     headline: str
     terms: str
     first_story: Card
-    outlets: Mapping[str, int]
+    outlets: Mapping[str, int] = {}
     volume: Volume = ()
-    """That of the forgotten stories."""
+    """These two are of the forgotten stories alone."""
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> Self:
@@ -92,18 +92,21 @@ class Lives:
             self._lives[key] = self._life(key) if len(self.members(key)) else self.pasts[key]
         return self._lives[key]
 
+    def outlets(self, key: int) -> Mapping[str, int]:
+        return outlets_of(self._archive, self.members(key), self.life(key).outlets)
+
     def as_past(self, key: int, whole: Lives) -> Life:
         """A group's life, for when its stories here are forgotten. Its words are those that it has in the `whole`."""
         life, now = self.life(key), whole.life(key)
         volume = volume_of(self._archive, self.originals(key), life.volume)
-        return life._replace(name=now.name, headline=now.headline, terms=now.terms, volume=volume)
+        return life._replace(
+            name=now.name, headline=now.headline, terms=now.terms, outlets=self.outlets(key), volume=volume
+        )
 
     def _life(self, key: int) -> Life:
         archive, members, originals = self._archive, self.members(key), self.originals(key)
         moments = archive.own_moments[members].tolist()
-        past = self.pasts.get(key) or Life(
-            0, 0, moments[0], moments[0], Name(), "", "", archive.card(members.item(0)), {}
-        )
+        past = self.pasts.get(key) or Life(0, 0, moments[0], moments[0], Name(), "", "", archive.card(members.item(0)))
         headlines = sampled_headlines(originals if len(originals) else members, archive.card)
         name = grown_name(past.name, originals, past.stories, archive.card)
         is_mostly_past = past.stories > len(originals)
@@ -115,7 +118,6 @@ class Lives:
             name=name,
             headline=past.headline if is_mostly_past else headlines.typical,
             terms=past.terms if is_mostly_past else headlines.terms,
-            outlets=outlets_of(archive, members, past.outlets),
         )
 
 

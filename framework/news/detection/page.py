@@ -64,4 +64,4 @@ def _group(lives: Lives, key: int, listing: Listing) -> dict[str, Any]:
         group |= {"name": life.name.text, "headline": life.headline}
     if earlier := volume_of(listing.archive, listing.unlisted(lives.originals(key)), life.volume):
         group["earlier"] = earlier
-    return group | (outlet_view(life.outlets) if life.stories + life.copies > 1 else {})
+    return group | (outlet_view(lives.outlets(key)) if life.stories + life.copies > 1 else {})

@@ -7,6 +7,7 @@ import io
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from datetime import datetime
 from importlib import import_module
 from typing import Any
@@ -17,6 +18,7 @@ import orjson
 from tdtlab.settings.parameters import Options
 from tdtlab.text.block import Block
 
+_PLANES, _LEAST_PLANE_BYTES = 4, 1 << 16
 _PLAIN = (str, int, bool, type(None))
 _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
@@ -34,7 +36,7 @@ def _allowed(module: str, extra_modules: Iterable[str]) -> bool:
 def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
     """Yield a JSON list of nodes, and then each array as .npy. A node refers to an earlier one by `[position]`."""
     nodes: list[Any] = []
-    arrays: list[np.ndarray] = []
+    arrays: dict[bytes, int] = {}
     visited: dict[int, tuple[int, Any]] = {}
 
     def refer(value: Any) -> Any:
@@ -49,11 +51,16 @@ def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
     def refer_all(values: Iterable[Any]) -> list[Any]:
         return [value if type(value) in _PLAIN else refer(value) for value in values]
 
+    def position_of(array: np.ndarray) -> int:
+        """Equal arrays are stored once, and come back as copies."""
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        return arrays.setdefault(buffer.getvalue(), len(arrays))
+
     def describe(value: Any) -> list[Any]:
         kind = type(value)
         if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
-            arrays.append(np.asarray(value))
-            return ["array" if isinstance(value, np.ndarray) else "scalar", len(arrays) - 1]
+            return ["array" if isinstance(value, np.ndarray) else "scalar", position_of(np.asarray(value))]
         if kind is float or kind is datetime:
             return [kind.__name__, str(value)]
         if kind in _SEQUENCES.values():
@@ -81,10 +88,26 @@ def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
     except RecursionError:
         raise Unsaveable("an object that holds itself") from None
     yield orjson.dumps(nodes)
-    for array in arrays:
-        buffer = io.BytesIO()
-        np.save(buffer, array, allow_pickle=False)
-        yield buffer.getvalue()
+    yield from arrays
+
+
+def deflated(part: bytes) -> bytes:
+    """Numbers compress better with all their first bytes together, then all their second, and so on."""
+    if _has_planes(part):
+        part = np.ascontiguousarray(np.frombuffer(part, np.uint8).reshape(-1, _PLANES).T).tobytes()
+    return zstd.compress(part, 2)
+
+
+def inflated(part: bytes) -> bytes:
+    part = zstd.decompress(part)
+    if not _has_planes(part):
+        return part
+    return np.stack(list(np.frombuffer(part, np.uint8).reshape(_PLANES, -1)), axis=1).tobytes()
+
+
+def _has_planes(part: bytes) -> bool:
+    """An array has them, unless it is small. In either order of the bytes, its first is that of the .npy form."""
+    return part.startswith(b"\x93") and len(part) % _PLANES == 0 and len(part) > _LEAST_PLANE_BYTES
 
 
 def decode(parts: list[bytes], extra_modules: set[str]) -> Any:

@@ -4,14 +4,14 @@ The snapshot only saves replaying the log, and is ignored by any other version o
 every later release.
 """
 
+import hashlib
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from compression import zstd
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from itertools import chain, starmap
+from itertools import batched, chain, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from tdtlab.messages import say
 from tdtlab.news.state import snapshot
 from tdtlab.news.state.database import ADD_TO_LOG, Damaged, Database, packed, unpacked
 from tdtlab.news.state.migration import log_of_format_1
+from tdtlab.threads import side_by_side
 
 _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 
@@ -31,6 +32,7 @@ StoryLookup = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
 
 _FIELDS = ("id", "text", "title", "time", "source", "extra", "language")
+_PACKED_AT_ONCE = 256
 _ARRAY = "numpy dtype"
 
 
@@ -127,21 +129,26 @@ class Store(Database):
     def log_stories(
         self,
         stories: Sequence[Story],
-        digests: Sequence[bytes],
         answers: Sequence[bytes],
         groups: Sequence[Grouped] | None = None,
     ) -> None:
-        rows = []
-        for row, (story, digest, answer) in enumerate(zip(stories, digests, answers, strict=True)):
+        """A story's digest is needed only if its id comes with other text, and is left until then if it can be."""
+        rows, contents = [], self._packed(stories) if self.path or self.keeps_text else [None] * len(stories)
+        for row, (story, content, answer) in enumerate(zip(stories, contents, answers, strict=True)):
             cluster, copy, storyline = groups[row] if groups else Grouped()
-            content = packed(self._content_of(story)) if self.path or self.keeps_text else None
-            identity = "story", self.size + row, story.id, digest
+            identity = "story", self.size + row, story.id, None if content else text_digest(story)
             rows.append((None, *identity, cluster, copy, day_of(story), zlib.crc32(answer), answer, content, storyline))
         with self.transaction():
             if self.size == self.finished:
                 self.execute("INSERT INTO unfinished VALUES (?)", self.finished)
             self._connection.executemany(ADD_TO_LOG, rows)
         self.size += len(rows)
+
+    def _packed(self, stories: Sequence[Story]) -> Sequence[bytes | None]:
+        def pack(some: Sequence[Story]) -> list[bytes]:
+            return [packed(self._content_of(story)) for story in some]
+
+        return list(chain(*side_by_side(pack, list(batched(stories, _PACKED_AT_ONCE, strict=False)))))
 
     def finish(self) -> None:
         """Mark the run as having reached its end."""
@@ -156,12 +163,23 @@ class Store(Database):
                 elif kind in {"background", "edit"}:
                     yield LogEntry(kind, unpacked(content))
 
-    def answer(self, id: str, digest: bytes) -> Answered | None:
+    def answer(self, story: Story) -> Answered | None:
         """Return the answer that a story with this id and text was given, if any."""
-        query = "SELECT number, answer, checksum FROM log WHERE id = ? AND digest = ?"
-        for number, answer, checksum in self.execute(query, id, digest):
+        query = "SELECT number, answer, checksum FROM log WHERE id = ? AND digest IS ?"
+        for number, answer, checksum in self.execute(query, story.id, None):
+            (earlier,) = self.stories([number])
+            if earlier.full_text == story.full_text:
+                return Answered(number, self._verified(answer, checksum))
+            self.execute("UPDATE log SET digest = ? WHERE number = ?", text_digest(earlier), number)
+        for number, answer, checksum in self.execute(query, story.id, text_digest(story)):
             return Answered(number, self._verified(answer, checksum))
         return None
+
+    def identities(self, condition: str, *values: Any) -> Iterator[tuple[int, str, bytes]]:
+        """Yield the number, id and digest of the stories that meet an SQL condition, the latest last."""
+        query = f"SELECT number, id, digest FROM log WHERE {condition} ORDER BY number"
+        for number, id, digest in self.execute(query, *values):
+            yield number, id, digest or text_digest(*self.stories([number]))
 
     def _verified(self, answer: bytes, checksum: int) -> bytes:
         if zlib.crc32(answer) != checksum:
@@ -184,7 +202,7 @@ class Store(Database):
 
     def numbers(self, id: str) -> dict[bytes, int]:
         """Return the numbers of the stories with this id, by the digests of their texts, the latest last."""
-        return dict(self.execute("SELECT digest, number FROM log WHERE id = ? ORDER BY number", id))
+        return {digest: number for number, _, digest in self.identities("id = ?", id)}
 
     def stories(self, numbers: Iterable[int]) -> list[Story]:
         with self._translating_errors():
@@ -213,10 +231,10 @@ class Store(Database):
 
     def save_snapshot(self, engine: Any, position: int, version: str, modules: set[str]) -> None:
         """Replace the snapshot. `position` is that of the last entry which the engine was given."""
-        parts, checksums = snapshot.encode(engine, modules), []
+        parts, checksums = side_by_side(snapshot.deflated, list(snapshot.encode(engine, modules))), []
         with self.transaction():
             self.execute("DELETE FROM snapshot")
-            for number, part in enumerate(zstd.compress(part, 1) for part in parts):
+            for number, part in enumerate(parts):
                 self.execute("INSERT INTO snapshot VALUES (?, ?)", number, part)
                 checksums.append(zlib.crc32(part))
             self.execute("INSERT INTO snapshot VALUES (-1, ?)", orjson.dumps([version, position, checksums]))
@@ -228,11 +246,16 @@ class Store(Database):
             if saved_by == version:
                 parts = [part for (part,) in self.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")]
                 if list(map(zlib.crc32, parts)) == checksums:
-                    return snapshot.decode(list(map(zstd.decompress, parts)), modules), position
+                    return snapshot.decode(side_by_side(snapshot.inflated, parts), modules), position
         if not self._is_intact():
             self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")
         return None
+
+
+def text_digest(story: Story) -> bytes:
+    """Hash a story's words, whatever the white space. With the id, this tells whether the story has been seen."""
+    return hashlib.blake2b(" ".join(story.full_text.split()).encode("utf-8", "replace"), digest_size=8).digest()
 
 
 def mark_of(id: str, digest: bytes) -> int:

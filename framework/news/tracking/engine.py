@@ -138,11 +138,9 @@ class TrackingEngine(Engine):
     def replay(self, stories: Sequence[Story], stored: Sequence[bytes], lookup: StoryLookup) -> None:
         self.answer(Corpus("state", stories), lookup, explain=False)
 
-    def log(
-        self, store: Store, stories: Sequence[Story], digests: Sequence[bytes], answers: TopicAnswers
-    ) -> list[bytes]:
+    def log(self, store: Store, stories: Sequence[Story], answers: TopicAnswers) -> list[bytes]:
         stored = answers.stored()
-        store.log_stories(stories, digests, stored)
+        store.log_stories(stories, stored)
         return stored
 
     def from_stored(self, stored: Sequence[bytes]) -> TopicAnswers:
