@@ -20,10 +20,11 @@ def ahead[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -
         yield from thread.map(work, items, buffersize=2)
 
 
-def side_by_side[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`, on all cores. The first item is done alone, so that what they share is made once."""
     if len(items) < 3 or thread_count() < 2:
-        return list(map(work, items))
-    first = work(items[0])
+        yield from map(work, items)
+        return
+    yield work(items[0])
     with ThreadPoolExecutor(thread_count()) as threads:
-        return [first, *threads.map(work, items[1:])]
+        yield from threads.map(work, items[1:])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtlab.arrays import grown
+from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.query_index import Arrivals
 from tdtlab.detectors.umass.base import QueryDetector, assign_story
 from tdtlab.detectors.window import NONE, OLDEST, STORIES, Pool, beats, blank_detections, oldest_has_left, retire_oldest
@@ -129,32 +130,47 @@ def _merge(state: _Centroids, cluster: int, terms: Ints, units: Floats, old_row:
 
     for k in range(len(terms)):
         change[terms[k]] = units[k]
-    count = 0
-    for k in range(end - start):
-        items[count], values[count] = items[k], values[k] + change[items[k]]
-        change[items[k]] = 0
-        count += values[count] > 0
+    # The centroid's terms set a bar, which nearly all the others stay under.
+    count, bar = end - start, np.inf if end - start >= size else 0.0
+    for k in range(min(size, count)):
+        bar = min(bar, values[k] + change[items[k]])
+    contenders, emptied = 0, False
+    for k in range(count):
+        if change[np.uint32(items[k])]:
+            values[k] += change[items[k]]
+            change[items[k]] = 0
+            if values[k] <= 0:
+                values[k] = -1  # under any bar
+                emptied = True
+        if values[k] >= bar:
+            _swap(items, values, contenders, k)
+            contenders += 1
+    for k in range(count - 1 if emptied else -1, contenders - 1, -1):
+        if values[k] < 0:
+            count -= 1
+            items[k], values[k] = items[count], values[count]
     for term in terms:
-        if change[term]:
+        if change[term] > 0:
             items[count], values[count] = term, change[term]
-            change[term] = 0
-            count += 1
+            _swap(items, values, contenders, count)
+            count, contenders = count + 1, contenders + 1
+        change[term] = 0
     sums.segments[cluster, END] = start + count
 
     front, total = 0, 0.0
-    chosen = lowest((-values[:count]).astype(np.int64), items[:count].astype(np.int64), size)
-    for k in range(count):
+    chosen = lowest((-values[:contenders]).astype(np.int64), items[:contenders].astype(np.int64), size)
+    for k in range(contenders):
         if chosen[k]:
-            items[front], items[k], values[front], values[k] = (
-                items[k],
-                items[front],
-                values[k],
-                values[front],
-            )
+            _swap(items, values, front, k)
             total += values[front]
             front += 1
     index = add_postings(index, new_row, items[:front], values[:front] / total, 0)
     return _Centroids(index, members, sums, change, size)
+
+
+@borrowing_kernel
+def _swap(items: Ints, values: Floats, one: int, other: int) -> None:
+    items[one], items[other], values[one], values[other] = items[other], items[one], values[other], values[one]
 
 
 @kernel

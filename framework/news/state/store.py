@@ -246,7 +246,7 @@ class Store(Database):
             if saved_by == version:
                 parts = [part for (part,) in self.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")]
                 if list(map(zlib.crc32, parts)) == checksums:
-                    return snapshot.decode(side_by_side(snapshot.inflated, parts), modules), position
+                    return snapshot.decode(list(side_by_side(snapshot.inflated, parts)), modules), position
         if not self._is_intact():
             self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")

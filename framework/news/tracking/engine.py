@@ -212,7 +212,7 @@ class TrackingEngine(Engine):
                     jobs.append(job)
                 else:
                     job()
-        side_by_side(call, jobs)
+        list(side_by_side(call, jobs))
         self._recent.add(stories)
 
     def _train(self, topic: Topic, history: History, mistakes: Sequence[int] = (), *, seeds_kept: bool = True) -> None:

@@ -44,6 +44,11 @@ class Job(ABC):
         """What the result depends on besides the task, the methods and the text, as plain data."""
         return None
 
+    @property
+    def suits_threads(self) -> bool:
+        """Whether it may run in one process beside others on the same text."""
+        return False
+
     def parts(self, count: int) -> Sequence[Self]:
         """At most `count` jobs that workers can share."""
         return [self]

@@ -11,7 +11,7 @@ import numpy as np
 
 from tdtlab.arrays import Floats
 from tdtlab.errors import InputError
-from tdtlab.interfaces import Method, Tracker
+from tdtlab.interfaces import Detector, Method, Tracker
 from tdtlab.plugins.driving import Inputs
 from tdtlab.runner.executing.jobs import Job
 from tdtlab.scoring.cost import Costs
@@ -43,6 +43,11 @@ class Search(Job):
     @property
     def settings(self) -> Any:
         return [self.objective_name, list(self.costs), self.sweeps_threshold, self.by_topic]
+
+    @property
+    def suits_threads(self) -> bool:
+        """The built-in detectors spend their time in kernels, and write to nothing that they share."""
+        return not self.code.foreign and isinstance(self.methods[0], Detector)
 
     def parts(self, count: int) -> Sequence[Self]:
         size = math.ceil(len(self.methods) / count)

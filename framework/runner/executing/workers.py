@@ -9,6 +9,8 @@ import threading
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from tdtlab.plugins.versions import package_digest
 from tdtlab.runner.executing.inputs import InputSpec, InputStore
 from tdtlab.runner.executing.jobs import Done, Failure, Job
 from tdtlab.storage import digest
+from tdtlab.threads import side_by_side
 
 Work = Sequence[tuple[Job, InputSpec]]
 _CONNECT_SECONDS = 10
@@ -31,7 +34,7 @@ _LOADING = threading.Lock()
 
 
 class Workers:
-    """Performs jobs one after another in this process."""
+    """Performs jobs in this process."""
 
     count = 1
 
@@ -40,8 +43,12 @@ class Workers:
 
     def perform(self, work: Work) -> Iterator[tuple[int, Done]]:
         """Each job's position and result, as they finish."""
-        for position, (job, spec) in enumerate(work):
-            yield position, job.perform(self.inputs[spec])
+        positions = iter(range(len(work)))
+        for (_, in_threads), run in groupby(work, lambda each: (each[1].key, each[0].suits_threads)):
+            jobs, specs = zip(*run, strict=True)
+            perform = methodcaller("perform", self.inputs[specs[0]])
+            for done in side_by_side(perform, jobs) if in_threads else map(perform, jobs):
+                yield next(positions), done
 
     def close(self) -> None:
         pass
