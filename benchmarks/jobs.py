@@ -47,9 +47,13 @@ def prepare(path: str, source: str | None = None, **generated: int) -> Figures:
         generate(Path(path), **generated)
     else:
         Path(path).write_text("".join(json.dumps(_record(story)) + "\n" for story in _stories(source)), "utf-8")
-    with Path(path).open(encoding="utf-8") as lines, Path(seeds_of(path)).open("w", encoding="utf-8") as seeds:
-        rows = [(f"topic {number}", json.loads(line)["id"]) for number, line in enumerate(islice(lines, TOPICS))]
-        csv.writer(seeds, lineterminator="\n").writerows([("topic", "id"), *rows])
+    return write_seeds(path, seeds_of(path), TOPICS)
+
+
+def write_seeds(path: str, seeds: str, topics: int) -> Figures:
+    with Path(path).open(encoding="utf-8") as lines, Path(seeds).open("w", encoding="utf-8") as file:
+        rows = [(f"topic {number}", json.loads(line)["id"]) for number, line in enumerate(islice(lines, topics))]
+        csv.writer(file, lineterminator="\n").writerows([("topic", "id"), *rows])
     return {}
 
 

@@ -1,4 +1,4 @@
-"""Time tdtlab beside the baseline and TextClust, and print Markdown tables. docs/speed.md gives the method."""
+"""Time tdtlab beside the baseline and TextClust, and print Markdown tables. docs/results/speed.md gives the method."""
 
 import argparse
 import json
@@ -87,6 +87,24 @@ class Bench:
             seconds, _, memory = self.timed("read", f"{path}.{suffix}", warm_up=f"{self.warm_up}.{suffix}")
             yield [suffix, f"{seconds:.2f}", f"{memory:.0f}"]
 
+    def suite_state(self) -> Rows:
+        yield ["Work", "Command, s", "x no state", "State, MB"]
+        streams, state = list(self.streams().values()), self.folder / "timed.state"
+        many = f"{streams[-1]}.many.csv"
+        job("write_seeds", path=streams[-1], seeds=many, topics=1000)
+        cases = {
+            "detect, the first stream": ["detect", streams[0]],
+            "track 1,000 topics, the last stream": ["track", streams[-1], "--seeds", many],
+        }
+
+        def with_state(arguments: list[str]) -> Measured:
+            state.unlink(missing_ok=True)
+            return command(*arguments, "--state", state)
+
+        for label, arguments in cases.items():
+            plain, kept = self.best(partial(command, *arguments))[1], self.best(partial(with_state, arguments))[1]
+            yield [label, f"{kept:.2f}", f"{kept / plain:.1f}", f"{state.stat().st_size / 1e6:.0f}"]
+
     def suite_experiments(self) -> Rows:
         yield ["Work", "Seconds", "MB"]
         path = self.generated(12_000, 500, 100)
@@ -97,13 +115,16 @@ class Bench:
         }
         detection = {"task": "detection", "splits": {"dev": {"from": "2030-01-01"}}, "split": "dev"}
         centroid = detection | {"systems": {"grid": grid | {"method": "centroid"}}}
+        thetas = {"tune": {"from": 0.03, "to": 0.3, "step": 0.03}}
+        both_thetas = {"method": "storylines", "theta": thetas, "storyline_theta": thetas}
         tracking = {"task": "tracking", "systems": {"LIMSI": "limsi", "Cosine": "cosine"}}
         cases: dict[str, dict[str, Any]] = {
             "single link, scored": {"keys": detection | {"systems": {"one": one}}},
             "100 points of theta and beta": {"keys": detection | {"systems": {"grid": grid}}},
-            "the same with two jobs": {"keys": detection | {"systems": {"grid": grid}}, "jobs": 2},
+            "centroid, scored": {"keys": detection | {"systems": {"one": one | {"method": "centroid"}}}},
             "that grid for centroid": {"keys": centroid},
-            "that grid for centroid, two jobs": {"keys": centroid, "jobs": 2},
+            "storylines, scored": {"keys": detection | {"systems": {"one": "storylines"}}},
+            "100 points of its two thetas": {"keys": detection | {"systems": {"grid": both_thetas}}},
             "two trackers, 100 topics, scored": {"keys": tracking},
             "the same with run folder and report": {"keys": tracking, "report": True},
         }
@@ -119,8 +140,8 @@ class Bench:
     def suite_scale(self) -> Rows:
         yield ["Work", "Command, s", "MB"]
         for stories in (100_000, 1_000_000):
-            measured = self.as_command(self.generated(stories), *METHODS["single-link"])
-            label = f"single link, {stories // self.shrink:,} articles"
+            measured = self.as_command(self.generated(stories), *METHODS["storylines"])
+            label = f"storylines, {stories // self.shrink:,} articles"
             yield [label, f"{measured.whole:.1f}", f"{measured.megabytes:.0f}"]
         keys = {"task": "tracking", "corpus": self.generated(400_000, 300, 250), "systems": {"Cosine": "cosine"}}
         (self.folder / "tdt5.yaml").write_text(json.dumps(keys), "utf-8")

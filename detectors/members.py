@@ -32,7 +32,7 @@ class Members:
         indptr = grown(self.vectors.indptr, self._count + 1)
         indptr[first : self._count + 1] = used + offsets(sizes)
         end = indptr[self._count]
-        self.vectors = Vectors(indptr, *(grown(getattr(self.vectors, field), end) for field in _BY_ENTRY))
+        self.vectors = Vectors(indptr, *(grown(getattr(self.vectors, field), end, slack=1.3) for field in _BY_ENTRY))
         for field in _BY_ENTRY:
             getattr(self.vectors, field)[used:end] = getattr(vectors, field)[entries]
         self.embeddings = grown(self.embeddings.reshape(len(self.embeddings), embeddings.shape[1]), self._count)

@@ -1,12 +1,17 @@
-"""Writes api.md from the docstrings of the public names. Run it after changing one."""
+"""Writes api.md from the docstrings of the public names, and from declarations. Run it after changing one."""
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import tdtlab
+from tdtlab import registry
+from tdtlab.corpus.simulation import Simulation
+from tdtlab.interfaces import Method
+from tdtlab.report.table import Table
+from tdtlab.settings.describing import Described, describe
 
 SECTIONS = {
     "Your own news": "detect track detect_live track_live events feedback forget",
@@ -21,8 +26,8 @@ SECTIONS = {
 INTRODUCTION = """# API reference
 
 `docs/make_api.py` makes this page from the docstrings, and the tests run its examples. They assume `import tdtlab` and
-`from pathlib import Path`. The built-in methods are in `tdtlab.trackers` and `tdtlab.detectors`, and
-`tdtlab methods NAME` lists the parameters of each.
+`from pathlib import Path`. The built-in methods are in `tdtlab.trackers` and `tdtlab.detectors`. Their
+[parameters](#parameters), the [tasks'](#tasks) and the [data sets](#data-sets) follow, from their declarations.
 """
 
 
@@ -88,11 +93,35 @@ def entry(name: str) -> Iterator[str]:
         yield listed
 
 
+def parameter_table(parameters: Iterable[Described]) -> str:
+    return Table.of("", ["Parameter", "Allowed", "Default", "Meaning"], list(parameters)).markdown().strip()
+
+
+def built_in(plugins: registry.Registry) -> dict[str, Any]:
+    return {name: plugins[name] for name in plugins.names() if plugins.module_of(name).startswith("tdtlab.")}
+
+
+def declarations() -> Iterator[str]:
+    common = list(describe(Method.options()))
+    yield from ("## Parameters", "Every tracker and detector has these, unless its own table differs.")
+    yield parameter_table(common)
+    for name, method in (each for plugins in registry.METHODS for each in built_in(plugins).items()):
+        yield from (f"### `{name}`", parameter_table(row for row in describe(method.options()) if row not in common))
+    yield from ("## Tasks", "Their parameters are an experiment's conditions.")
+    for name, task in built_in(registry.TASKS).items():
+        if parameters := list(describe(task.options())):
+            yield from (f"### `{name}`", parameter_table(parameters))
+    yield from ("### Simulation", parameter_table(describe(Simulation)))
+    columns = ("name", "summary", "credit", "terms", "limits")
+    rows = [[getattr(dataset, column) for column in columns] for dataset in built_in(registry.DATASETS).values()]
+    yield from ("## Data sets", Table.of("", [column.title() for column in columns], rows).markdown().strip())
+
+
 def page() -> str:
     parts = [INTRODUCTION.strip()]
     for heading, names in SECTIONS.items():
         parts += [f"## {heading}", *(part for name in names.split() for part in entry(name))]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, *declarations()]) + "\n"
 
 
 if __name__ == "__main__":

@@ -1,6 +1,17 @@
 """Writing the indexes, boundary tables and judgements that NIST's scorer needs, where a release lacks them.
 
-They are made from the labels that the run was scored on, so they need no corpus and hold no text.
+They are made from the labels that the run was scored on, so they need no corpus and hold no text. So the scorer
+checks the run's arithmetic, but not its reading of the corpus. Each SGML story is one token, numbered by its place in
+its file. The folder has:
+
+    tkn_bnd/ and the like          a boundary table for each source file; an unscored story is MISCELLANEOUS
+    tables/topic_relevance.table   the scored topics; BRIEF marks a story that only other tracked topics score
+    detection.ndx, first-story.ndx or each TOPIC.ndx    the source files to score, with no training stories
+    first-story.key                each topic's target and non-targets
+    indexes.list, outputs.list     for tracking, the names of the indexes and of the output files
+    dtd/                           two placeholders, which the scorer requires and, with -s, does not read
+
+If a detector's topics are not all numbers, they are numbered from 1 in the order of their names.
 """
 
 import re

@@ -16,7 +16,8 @@ from tdtlab.corpus.model import SECONDS_PER_DAY, Story
 from tdtlab.errors import InputError
 from tdtlab.messages import counted
 from tdtlab.news.batch import Batch
-from tdtlab.news.state.store import Outline, Store, day_of
+from tdtlab.news.state.store import Outline, Store
+from tdtlab.news.state.stories import day_of
 from tdtlab.news.time.clock import LARGEST_STEP, latest_day
 from tdtlab.text.key_terms import excerpt
 from tdtlab.text.languages import language_named

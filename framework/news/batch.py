@@ -14,19 +14,26 @@ from tdtlab.messages import progress
 
 _TEXT_IN_MEMORY = 100_000_000  # characters
 _PIECE_STORIES = 16_384
-_PIECE_TEXT = 100_000_000
+_PIECE_TEXT, _SPOOLED_PIECE_TEXT = 100_000_000, 30_000_000
 
 
 class _SpooledText(str):
     """Stands for a text that waits in the batch's temporary file. It is itself empty."""
 
-    __slots__ = ("hash", "size", "start")
-    start: int
-    size: int
-    hash: int
+    __slots__ = ("place",)
+    place: int
+    """Its hash, start and size in one number, since there may be millions."""
+
+    @property
+    def start(self) -> int:
+        return self.place >> 32 & (1 << 64) - 1
+
+    @property
+    def size(self) -> int:
+        return self.place & (1 << 32) - 1
 
     def __hash__(self) -> int:
-        return self.hash
+        return self.place >> 96
 
 
 class Batch:
@@ -41,6 +48,14 @@ class Batch:
             return own_stories(source, name, layout, keep_columns=True, set_aside=self._spool_text)
 
         self.corpus = read_corpus(spec, name=name, read_stories=read_stories, may_be_empty=True)
+        if self._spool:  # the method needs the room more than the first stories do
+            self.corpus = replace(
+                self.corpus,
+                stories=[
+                    story if isinstance(story.text, _SpooledText) else self._spool_text(story)
+                    for story in self.corpus.stories
+                ],
+            )
 
     def _spool_text(self, story: Story) -> Story:
         """Move a story's text to the temporary file, once the memory for text is used up."""
@@ -49,8 +64,8 @@ class Batch:
             return story
         self._spool = self._spool or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
         text = _SpooledText()
-        text.start, text.hash = self._spool.tell(), hash(story.text)
-        text.size = self._spool.write(story.text.encode("utf-8", "surrogatepass"))
+        start, size = self._spool.tell(), self._spool.write(story.text.encode("utf-8", "surrogatepass"))
+        text.place = hash(story.text) << 96 | start << 32 | size
         return story._replace(text=text)
 
     def story(self, row: int) -> Story:
@@ -71,7 +86,7 @@ class Batch:
             story.text.size if isinstance(story.text, _SpooledText) else len(story.text)
             for story in self.corpus.stories
         )
-        spans = bounded_spans(sizes, _PIECE_TEXT, _PIECE_STORIES)
+        spans = bounded_spans(sizes, _SPOOLED_PIECE_TEXT if self._spool else _PIECE_TEXT, _PIECE_STORIES)
         return map(self.take, progress(spans, len(spans) if len(spans) > 3 else 0, "Following the stream"))
 
 

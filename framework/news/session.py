@@ -12,7 +12,8 @@ from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.engine import Engine
 from tdtlab.news.request import Request
-from tdtlab.news.state.store import Answered, Store, stored_story, text_digest
+from tdtlab.news.state.store import Answered, Store
+from tdtlab.news.state.stories import stored_story, text_digest
 from tdtlab.news.time.clock import SETTLING_STORIES
 from tdtlab.news.time.notices import FORGOTTEN, REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline

@@ -21,6 +21,7 @@ _CASE_BITS = np.uint64(0x2020202020202020)
 _LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _PIECES_PER_SLOT = 2
+_LARGE_TABLE = 1 << 18  # slots. From here on, memory counts for more than the time that growing takes
 
 
 class Scanner:
@@ -46,7 +47,7 @@ class Scanner:
         old_size = self.size
         while (scanned := self._try_scan(texts)) is None:
             seen = self._spellings.tobytes()[: self.size]
-            self._allocate(4 * len(self._slots))
+            self._allocate(len(self._slots) * (4 if len(self._slots) < _LARGE_TABLE else 2))
             self._try_scan([seen])  # the same order gives the same numbers
         new = self._spellings.view(np.uint8)[old_size : self.size].tobytes()
         return *scanned, new.replace(b"\0", b" ").split()

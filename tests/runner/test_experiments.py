@@ -158,7 +158,7 @@ def test_time_on_an_undated_stream_is_refused():
 
 def test_multiword_features_on_counts_are_refused_before_starting(real_data, capsys):
     with pytest.raises(tdtlab.InputError, match="no word positions, which rules out multiword"):
-        tdtlab.run("umass-multiword", set={"corpus": ["epimine", "tdt2-counts"]})
+        tdtlab.run("tracking", set={"corpus": ["epimine", "tdt2-counts"], "systems.UMass.multiword": True})
     assert "Tuning" not in capsys.readouterr().err
 
 

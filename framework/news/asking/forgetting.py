@@ -17,7 +17,8 @@ from tdtlab.news.archive import StateArchive
 from tdtlab.news.detection.chronicle import Chronicle
 from tdtlab.news.detection.lives import Past
 from tdtlab.news.state.database import LOG_COLUMNS, packed, unpacked
-from tdtlab.news.state.store import Store, mark_of
+from tdtlab.news.state.store import Store
+from tdtlab.news.state.stories import mark_of
 from tdtlab.news.time.clock import arrival_days, confirmed_day
 from tdtlab.news.tracking.findings import Findings, by_topic
 from tdtlab.news.tracking.seeds import Seed

@@ -4,12 +4,10 @@ The snapshot only saves replaying the log, and is ignored by any other version o
 every later release.
 """
 
-import hashlib
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
 from itertools import batched, chain, starmap
 from typing import Any, NamedTuple
@@ -18,12 +16,12 @@ import numpy as np
 import orjson
 
 from tdtlab.arrays import Bools, Floats, Ints
-from tdtlab.corpus.links import link_of
-from tdtlab.corpus.model import SECONDS_PER_DAY, Story
+from tdtlab.corpus.model import Story
 from tdtlab.messages import say
 from tdtlab.news.state import snapshot
 from tdtlab.news.state.database import ADD_TO_LOG, Damaged, Database, packed, unpacked
 from tdtlab.news.state.migration import log_of_format_1
+from tdtlab.news.state.stories import content_of, day_of, linked_story, mark_of, stored_story, text_digest
 from tdtlab.threads import side_by_side
 
 _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
@@ -31,9 +29,7 @@ _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 StoryLookup = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
 
-_FIELDS = ("id", "text", "title", "time", "source", "extra", "language")
 _PACKED_AT_ONCE = 256
-_ARRAY = "numpy dtype"
 
 
 class LogEntry(NamedTuple):
@@ -98,7 +94,11 @@ class Store(Database):
     def start(self, settings: dict[str, Any], background: Iterable[Story]) -> None:
         with self.transaction():
             self.execute("INSERT INTO settings VALUES (?)", orjson.dumps(settings))
-            self.execute(_LOG_CHANGE, "background", packed(list(map(self._content_of, background))))
+            self.execute(
+                _LOG_CHANGE,
+                "background",
+                packed([content_of(story, with_columns=self.keeps_columns) for story in background]),
+            )
 
     def forget_if_unused(self) -> None:
         """Empty a state that has no stories yet."""
@@ -121,11 +121,6 @@ class Store(Database):
         with self._translating_errors():
             return [unpacked(content) for (content,) in self.execute(query, kind)]
 
-    def _content_of(self, story: Story) -> list[Any]:
-        """Return a story as the log has it."""
-        columns = columns_as_json(story.extra) if self.keeps_columns else None
-        return [story.id, story.text, story.title, story.time, story.source, columns, story.language, link_of(story)]
-
     def log_stories(
         self,
         stories: Sequence[Story],
@@ -146,7 +141,7 @@ class Store(Database):
 
     def _packed(self, stories: Sequence[Story]) -> Sequence[bytes | None]:
         def pack(some: Sequence[Story]) -> list[bytes]:
-            return [packed(self._content_of(story)) for story in some]
+            return [packed(content_of(story, with_columns=self.keeps_columns)) for story in some]
 
         return list(chain(*side_by_side(pack, list(batched(stories, _PACKED_AT_ONCE, strict=False)))))
 
@@ -212,11 +207,8 @@ class Store(Database):
             ]
 
     def linked_story(self, number: int) -> Story:
-        """Return a story for people to read: with its link, and with no other columns."""
         with self._translating_errors():
-            content = unpacked(self.one("SELECT content FROM log WHERE number = ?", number))
-        link = "".join(content[len(_FIELDS) :])
-        return stored_story(content)._replace(extra={"url": link} if link else None)
+            return linked_story(unpacked(self.one("SELECT content FROM log WHERE number = ?", number)))
 
     def answers(self, numbers: range) -> list[bytes]:
         query = "SELECT answer, checksum FROM log WHERE number >= ? AND number < ? ORDER BY number"
@@ -251,40 +243,3 @@ class Store(Database):
             self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")
         return None
-
-
-def text_digest(story: Story) -> bytes:
-    """Hash a story's words, whatever the white space. With the id, this tells whether the story has been seen."""
-    return hashlib.blake2b(" ".join(story.full_text.split()).encode("utf-8", "replace"), digest_size=8).digest()
-
-
-def mark_of(id: str, digest: bytes) -> int:
-    """What is left of a forgotten story, by which it is known if it comes again."""
-    return zlib.crc32(id.encode()) << 32 | int.from_bytes(digest[:4])
-
-
-def day_of(story: Story) -> float | None:
-    return story.time.timestamp() / SECONDS_PER_DAY if story.time else None
-
-
-def stored_story(content: list[Any]) -> Story:
-    """Rebuild a story from its form in the log. The fields after the title may be missing."""
-    fields: dict[str, Any] = dict(zip(_FIELDS, content, strict=False))
-    fields["time"] = datetime.fromisoformat(fields["time"]) if fields.get("time") else None
-    fields["extra"] = columns_from_json(fields.get("extra"))
-    return Story(**fields)
-
-
-def columns_as_json(columns: Mapping[str, Any] | None) -> dict[str, Any] | None:
-    """A story's other columns, with each array marked by its type, so that it comes back as it was."""
-    return {
-        name: {_ARRAY: value.dtype.str, "items": value} if isinstance(value, np.ndarray) else value
-        for name, value in (columns or {}).items()
-    } or None
-
-
-def columns_from_json(columns: dict[str, Any] | None) -> dict[str, Any] | None:
-    return columns and {
-        name: np.array(value["items"], value[_ARRAY]) if isinstance(value, dict) and _ARRAY in value else value
-        for name, value in columns.items()
-    }

@@ -7,7 +7,7 @@ from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import say, warn
 from tdtlab.news.batch import Batch
 from tdtlab.news.session import Session
-from tdtlab.news.state.store import text_digest
+from tdtlab.news.state.stories import text_digest
 from tdtlab.news.tracking.queries import check_keywords
 from tdtlab.news.tracking.seeds import Seed
 from tdtlab.news.tracking.topics import Edit, Topic

@@ -19,7 +19,7 @@ from tdtlab.corpus.spec import Layout
 from tdtlab.corpus.stories import StoryMaker, content_digest
 from tdtlab.errors import InputError
 from tdtlab.messages import say
-from tdtlab.news.state.store import columns_as_json, columns_from_json
+from tdtlab.news.state.stories import columns_as_json, columns_from_json
 from tdtlab.storage import plain_json
 
 
