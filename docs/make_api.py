@@ -8,7 +8,7 @@ from typing import Any
 
 import tdtlab
 from tdtlab import registry
-from tdtlab.corpus.simulation import Simulation
+from tdtlab.corpus.spec import Simulation
 from tdtlab.interfaces import Method
 from tdtlab.report.table import Table
 from tdtlab.settings.describing import Described, describe

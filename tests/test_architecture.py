@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md. Every import counts: at the top, in a function, or for type checking alone."""
+"""The rules of docs/developing.md. Every import counts: at the top, in a function, or for type checking alone."""
 
 import ast
 import re
@@ -49,7 +49,7 @@ def test_no_modules_import_each_other_in_a_cycle():
 
 
 def test_each_part_imports_only_from_those_below_it_on_the_architecture_page():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "developing.md").read_text(encoding="utf-8")
     parts = [name for cell in re.findall(r"^\| (`.*?) \|", page, re.MULTILINE) for name in re.findall(r"\w+", cell)]
     assert sorted(parts) == sorted({part_of(module) for module in MODULES} - {"__main__"})
     order = ["__main__", *parts]

@@ -1,6 +1,7 @@
 """The manual's examples run, and its links and figures hold."""
 
 import re
+import runpy
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import tdtlab
 from helpers import ROOT
 from manual import FENCED, blocks, follow
 
-PAGES = sorted((ROOT / "docs").glob("*.md"))
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+TUTORIAL = ROOT / "docs" / "guide" / "tutorial.md"
 
 pytestmark = pytest.mark.usefixtures("own_plugins")
 
@@ -48,7 +49,7 @@ def test_tutorial_shows_the_example_files():
     assert shown == examples
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES], ids=lambda page: page.stem)
 def test_relative_links_resolve(page):
     broken = []
     for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
@@ -57,6 +58,17 @@ def test_relative_links_resolve(page):
         if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def test_every_result_table_is_made_by_a_command_and_is_there():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_results.py"))
+    text = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *PAGES))
+    tables = [(found[2], "| ---" in found[0] or "|---" in found[0]) for found in maker["MARKED"].finditer(text)]
+    assert sorted(tables) == sorted((name, True) for name in maker["makers"](""))
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES if page.stem != "api") <= 21_000
 
 
 def expectations(page, heading, system, columns):
@@ -87,7 +99,7 @@ def test_the_readmes_figures_hold(real_data):
 def test_the_hand_tuned_methods_figures_hold(real_data, task, system, method, variants):
     corpora = ["current-events", "tdt2-counts", "epimine"]
     columns = [{"corpus": corpus} | variant for corpus in corpora for variant in variants]
-    expect = expectations(ROOT / "docs" / "tuned-comparison.md", f"## {task.title()}", system, columns)
+    expect = expectations(ROOT / "docs" / "results" / "tuned.md", f"## {task.title()}", system, columns)
     experiment = {"task": task, "corpus": corpora, "systems": {system: method}, "expect": expect}
     results = tdtlab.run(experiment | ({"conditions": {"nt": [1, 4]}} if task == "tracking" else {}))
     assert not results.misses + results.failures
@@ -98,7 +110,10 @@ ARTICLES = ROOT.parent / "shared" / "corpora" / "articles.jsonl.xz"
 
 @pytest.mark.skipif(not ARTICLES.exists(), reason="needs the articles in ../shared")
 def test_the_leaderboards_big_stories_are_found():
-    page, news = (ROOT / "docs" / "leaderboard.md").read_text(encoding="utf-8"), tdtlab.load_corpus(ARTICLES)
+    page, news = (
+        (ROOT / "docs" / "results" / "leaderboard.md").read_text(encoding="utf-8"),
+        tdtlab.load_corpus(ARTICLES),
+    )
     rows = re.findall(r"^\| ([\w ]+) \| (\w+ 20\d\d) \| (\d+) \| (\d+) \|", page, re.MULTILINE)
     headlines = {}
     for word, month, _, _ in rows:

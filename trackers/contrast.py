@@ -1,4 +1,4 @@
-"""A hand-tuned tracker. docs/hand-tuned.md gives the reason for each part."""
+"""A hand-tuned tracker. docs/methods/hand-tuned.md gives the reason for each part."""
 
 from typing import ClassVar, NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""A hand-tuned detector. docs/hand-tuned.md gives the reason for each part."""
+"""A hand-tuned detector. docs/methods/hand-tuned.md gives the reason for each part."""
 
 from typing import ClassVar, NamedTuple
 

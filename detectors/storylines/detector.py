@@ -1,4 +1,4 @@
-"""The default detector. docs/our-methods.md gives the reason for each part."""
+"""The default detector. docs/methods/defaults.md gives the reason for each part."""
 
 from typing import ClassVar
 

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("own_plugins", "new_home")
 
 @pytest.fixture(autouse=True)
 def from_the_manual(in_scratch_folder):
-    for block in blocks(ROOT / "docs" / "extending.md"):
+    for block in blocks(ROOT / "docs" / "guide" / "extending.md"):
         if block.title:
             write(block.title, block.text)
 

@@ -1,4 +1,4 @@
-"""The default tracker. docs/our-methods.md gives the reason for each part."""
+"""The default tracker. docs/methods/defaults.md gives the reason for each part."""
 
 from typing import Any, ClassVar, NamedTuple, Self
 

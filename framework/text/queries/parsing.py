@@ -1,4 +1,4 @@
-"""Reading a query as it was typed. docs/news.md defines the language."""
+"""Reading a query as it was typed. docs/guide/news.md defines the language."""
 
 import re
 from collections.abc import Iterator
