@@ -90,6 +90,7 @@ class Bench:
     def suite_state(self) -> Rows:
         yield ["Work", "Command, s", "x no state", "State, MB"]
         streams, state = list(self.streams().values()), self.folder / "timed.state"
+        out = "--out", self.folder / "rows.jsonl"
         many = f"{streams[-1]}.many.csv"
         job("write_seeds", path=streams[-1], seeds=many, topics=1000)
         cases = {
@@ -99,10 +100,10 @@ class Bench:
 
         def with_state(arguments: list[str]) -> Measured:
             state.unlink(missing_ok=True)
-            return command(*arguments, "--state", state)
+            return command(*arguments, "--state", state, *out)
 
         for label, arguments in cases.items():
-            plain, kept = self.best(partial(command, *arguments))[1], self.best(partial(with_state, arguments))[1]
+            plain, kept = self.best(partial(command, *arguments, *out))[1], self.best(partial(with_state, arguments))[1]
             yield [label, f"{kept:.2f}", f"{kept / plain:.1f}", f"{state.stat().st_size / 1e6:.0f}"]
 
     def suite_experiments(self) -> Rows:

@@ -99,6 +99,7 @@ def test_the_readmes_figures_hold(real_data):
 def test_the_hand_tuned_methods_figures_hold(real_data, task, system, method, variants):
     corpora = ["current-events", "tdt2-counts", "epimine"]
     columns = [{"corpus": corpus} | variant for corpus in corpora for variant in variants]
+    columns.sort(key=lambda column: column["measure"] == "bcubed-f1")
     expect = expectations(ROOT / "docs" / "results" / "tuned.md", f"## {task.title()}", system, columns)
     experiment = {"task": task, "corpus": corpora, "systems": {system: method}, "expect": expect}
     results = tdtlab.run(experiment | ({"conditions": {"nt": [1, 4]}} if task == "tracking" else {}))

@@ -34,6 +34,7 @@ _SCHEMA = f"""
 LOG_COLUMNS = "kind, number, id, digest, cluster, copy, day, checksum, answer, content, storyline"
 ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _PAGE_BYTES = 1024  # each story leaves part of a page empty
+_PAGES_BETWEEN_SYNCS = 8000  # a live story that meets one waits for the disk
 _PATIENCE = 5  # seconds. Another process locks the whole file only for a moment, as when it closes
 _PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -81,6 +82,7 @@ class Database:
             self.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
+        self.execute(f"PRAGMA wal_autocheckpoint = {_PAGES_BETWEEN_SYNCS}")
         with self.transaction():
             if not tables:
                 _create_tables(self._connection)

@@ -41,9 +41,8 @@ class Recent:
 
     def add(self, stories: Block) -> None:
         self._blocks.append(stories)
-        spare = sum(map(len, self._blocks)) - _KEPT
-        while len(self._blocks[0]) <= spare:
-            spare -= len(self._blocks.pop(0))
+        while self._blocks[0].numbers[-1] <= stories.numbers[-1] - _KEPT:
+            del self._blocks[0]
 
     def up_to(self, newer: Block | None) -> Block | None:
         """Return what the latest stories would be if `newer` ones were added."""
