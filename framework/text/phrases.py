@@ -20,6 +20,8 @@ _WORD = regex.compile(
 _HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _PARTICLE = regex.compile(r"\p{Hiragana}+|.")
 _ELISION = regex.compile(r"(?i)^(?:[ld]|qu|dell|all)['’]")
+_NEGATION = regex.compile(r"(?i)not?|never|\w+n['’]t")
+"""A stop word that no phrase may hold, or one headline's denial could name what the others report."""
 _DASH = regex.compile(r"\s[-|–—]\s")
 _CREDIT = regex.compile(r"(?<=\S+\s\S+\s\S+)\s[-|–—]\s(?:\S+\s){0,3}\S+$")
 """An outlet's name after a headline."""
@@ -48,7 +50,7 @@ def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
         stems: Phrase = ()
         end = first.start
         for word in words[position : position + _LONGEST_PHRASE] if first.stem else ():
-            if text[end : word.start].strip():
+            if text[end : word.start].strip() or (not word.stem and _NEGATION.fullmatch(text, word.start, word.end)):
                 break
             end = word.end
             if word.stem:

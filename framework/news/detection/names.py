@@ -89,13 +89,13 @@ class Headlines:
         return not is_plain or self._counts[word] >= _PLAIN_WORD_SHARE * len(self._phrases)
 
     def _spelling(self, phrase: Phrase) -> str:
-        """The commonest, where headlines that give every word a capital count for little."""
+        """The commonest and then the shortest, where headlines that give every word a capital count for little."""
         votes: dict[str, float] = {}
         for headline, phrases in self._phrases.items():
             if spelling := phrases.get(phrase):
                 has_lower_case = any(word.islower() and len(word) > 4 for word in headline.split())
                 votes[spelling] = votes.get(spelling, 0) + (1 if has_lower_case else 0.1)
-        return max(votes, key=votes.__getitem__)
+        return max(votes, key=lambda spelling: (votes[spelling], -len(spelling)))
 
     def _place(self, phrase: Phrase) -> float:
         """How far into a headline it usually stands."""

@@ -32,6 +32,11 @@ def test_a_name_is_the_phrase_that_headlines_share(subject, others, language):
     assert name_of([each.format(subject) for each in others.split("|")], language=language) == subject
 
 
+def test_one_headlines_denial_is_not_the_name():
+    verbs = ["wasn't fired, aides say", "is fired, unions say", "was fired: why", "gets fired", "fired", "to be fired"]
+    assert name_of([f"Harlow {verb}" for verb in verbs]) == "Harlow fired"
+
+
 def test_a_small_event_is_named_by_its_first_headline():
     assert (
         name_of(["Ferry aground off Skarvik", "Tugs reach the ferry", "Tugs free the ferry"])
