@@ -116,11 +116,11 @@ def textclust(path: str, warm_up: str, stories: int) -> Figures:
     return {"seconds": figures["seconds"] * len(everything) / len(first[path])}
 
 
-def experiment(path: str, warm_up: str, keys: dict[str, Any], jobs: int = 1, report: bool = False) -> Figures:
+def experiment(path: str, warm_up: str, keys: dict[str, Any], report: bool = False) -> Figures:
     def work(path: str) -> object:
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "run") if report else None
-            results = tdtlab.run(keys | {"corpus": path}, jobs=jobs if path != warm_up else 1, cache=False, out=out)
+            results = tdtlab.run(keys | {"corpus": path}, jobs=1, cache=False, out=out)
         if results.failures:
             sys.exit(str(results.failures))
         return results

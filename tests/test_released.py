@@ -117,8 +117,9 @@ def test_the_released_manual_runs(released, page, cli, new_home, own_plugins):
     follow(released / page, cli, changed=scores + table_rows + columns)
 
 
-@pytest.mark.parametrize("name", ["detect", "killed", "track", "track-ids"])
-def test_a_released_state_can_be_asked_and_can_forget(stored, name):
+@pytest.mark.parametrize(("name", "forgotten"), [("detect", 20), ("killed", 20), ("track", 10), ("track-ids", 9)])
+def test_a_released_state_can_be_asked_and_can_forget(stored, name, forgotten):
+    """A state of `track` keeps the old stories that its topics have learned from."""
     state, earlier = f"states/{name}.state", recorded(f"states/{name}")["earlier"]
     if name.startswith("track"):
         assert {(row["topic"], row["id"]) for row in tdtlab.events(state)} <= {
@@ -127,5 +128,5 @@ def test_a_released_state_can_be_asked_and_can_forget(stored, name):
     else:
         assert {row["cluster"] for row in tdtlab.events(state)} == {row["cluster"] for row in earlier}
     assert NEWS[39]["title"] in tdtlab.events(state).to_html()
-    assert tdtlab.forget(state, keep_stories=10) > 0
+    assert tdtlab.forget(state, keep_stories=20) == forgotten
     assert len((tdtlab.track if name.startswith("track") else tdtlab.detect)(NEWS[40:], state=state)) > 0

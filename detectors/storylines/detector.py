@@ -56,7 +56,8 @@ class Storylines(LearnedMethod, WindowedDetector):
 
     def detect(self, stories: Block) -> Detections:
         """The events do not depend on the storylines, so they are chosen a step ahead."""
-        steps, found = [stories[start : start + _STEP] for start in range(0, len(stories), _STEP)], []
+        steps = [stories[start : start + _STEP] for start in range(0, len(stories), _STEP)] or [stories]
+        found = []
         for step, choices in zip(steps, ahead(self.choose_events, steps), strict=True):
             storylines = self._storylines.detect_following(step, choices.follows).clusters
             found.append((choices.events, -choices.gains - _NEAREST_WEIGHT * np.sqrt(choices.nearest), storylines))

@@ -13,7 +13,7 @@ from tdtlab.news.batch import Batch
 from tdtlab.news.engine import Engine
 from tdtlab.news.request import Request
 from tdtlab.news.state.store import Answered, Store
-from tdtlab.news.state.stories import stored_story, text_digest
+from tdtlab.news.state.stories import stored_story
 from tdtlab.news.time.clock import SETTLING_STORIES
 from tdtlab.news.time.notices import FORGOTTEN, REUSED_ID, Notices
 from tdtlab.news.time.timeline import Timeline
@@ -148,7 +148,7 @@ class Session:
         assert self.store
         if known := has_id and self.store.answer(story):
             return known
-        if self.store.has_forgotten(story.id) and self.store.has_forgotten(story.id, text_digest(story)):
+        if self.store.has_forgotten(story):
             return Answered(-1, self.engine.no_answer)
         return None
 

@@ -144,3 +144,10 @@ def test_a_shared_photo_credit_makes_no_event(form):
         records[row]["text"] = form.format(text=text, credit="Photo: Ansa Verlund/Nordpix")
     events = clusters(records)
     assert max(Counter(events[row] for row in credited).values()) <= 2  # a pair may meet by chance
+
+
+def test_no_stories_give_no_detections():
+    detector = Storylines()
+    stories = tdtlab.analyse("demo", detector)
+    detector.prepare(background=None)
+    assert [len(column) for column in detector.detect(stories[:0])] == [0, 0, 0]

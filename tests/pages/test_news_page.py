@@ -154,6 +154,7 @@ def test_forgotten_stories_still_count(open_page):
     for page in (before, after):
         page.fill("#to", NEWS[20]["time"][:10])
     assert after.locator("#status").text_content() == before.locator("#status").text_content() != ""
+    after.locator("#all summary").first.click()
     expect(after.locator(".legend")).to_contain_text("has forgotten 52 earlier stories")
 
 

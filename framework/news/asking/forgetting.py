@@ -50,8 +50,9 @@ def forget_before(store: Store, archive: StateArchive, first: int) -> int:
         return 0
     kept = np.arange(archive.size) >= first
     if archive.settings["task"] == "track":
-        kept[_needed_by_topics(store, archive, first)] = True
-        opening, edits = [], _renumbered_edits(store, kept)
+        logged = _edits(store)
+        kept[_needed_by_topics(store, archive, logged, first)] = True
+        opening, edits = [], _renumbered_edits(logged, kept)
     else:
         opening, edits = _past_of_events(store, archive, first), {}
     old = store.identities("number < ?", first)
@@ -107,14 +108,14 @@ def _edits(store: Store) -> dict[int, Edit]:
     return {position: Edit(**unpacked(content)) for position, content in store.execute(query)}
 
 
-def _needed_by_topics(store: Store, archive: StateArchive, first: int) -> list[int]:
+def _needed_by_topics(store: Store, archive: StateArchive, edits: dict[int, Edit], first: int) -> list[int]:
     """The old stories from which the trackers can be made again much as they are.
 
     Those are the seeds and the rejected stories; each topic's latest matches, which it has learned from; and the
     stream's opening, without which the seeds would be weighed by statistics of themselves alone.
     """
     needed = list(range(min(_OPENING_KEPT, (store.forgotten + first) // 5, first)))
-    for position, edit in _edits(store).items():
+    for position, edit in edits.items():
         needed += [number for _, _, number in edit.rejected]
         for seed in (Seed(*fields) for fields in edit.seeds):
             if seed.number is not None:
@@ -129,7 +130,7 @@ def _needed_by_topics(store: Store, archive: StateArchive, first: int) -> list[i
     return needed
 
 
-def _renumbered_edits(store: Store, kept: Bools) -> dict[int, Any]:
+def _renumbered_edits(edits: dict[int, Edit], kept: Bools) -> dict[int, Any]:
     numbers = (np.cumsum(kept) - 1).tolist()
 
     def renumbered(seed: Seed) -> Seed:
@@ -140,5 +141,5 @@ def _renumbered_edits(store: Store, kept: Bools) -> dict[int, Any]:
             seeds=[renumbered(Seed(*fields)) for fields in edit.seeds],
             rejected=[(topic, id, numbers[number]) for topic, id, number in edit.rejected],
         )._asdict()
-        for position, edit in _edits(store).items()
+        for position, edit in edits.items()
     }

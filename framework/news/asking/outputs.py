@@ -80,8 +80,9 @@ class EventStories(_Answer):
         self._chronicle, self._event = Chronicle.of_state(archive), event
         _check_number(self._chronicle.events, event, "event", archive)
         members = self._chronicle.events.members(event)
-        self._numbers = members[self._in_period[members]].tolist()
-        self._count, self._numbers = len(self._numbers), self._numbers[-top:] if top else self._numbers
+        numbers = members[self._in_period[members]].tolist()
+        self._count = len(numbers)
+        self._numbers = numbers[-top:] if top else numbers
         self._has_storylines = self._chronicle.storylines.limit > 0
 
     def __len__(self) -> int:

@@ -72,9 +72,10 @@ class Lives:
         """How many forgotten stories each group has from a moment on. Their times of day are not known."""
         counts = np.zeros(self.limit, int)
         for key, past in self.pasts.items():
-            if past.last >= start:
+            if past.first >= start:
+                counts[key] = past.stories
+            elif past.last >= start:
                 counts[key] = max(1, sum(count for moment, count in past.volume if moment + 1 > start))
-                counts[key] = past.stories if past.first >= start else counts[key]
         return counts
 
     def opened_among(self, stories: Bools, start: float = np.inf) -> Bools:

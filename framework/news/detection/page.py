@@ -1,5 +1,6 @@
 """The news page of `detect`: storylines, their events, and the events' stories."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,22 +23,31 @@ def events_page(chronicle: Chronicle, fresh: Bools | None, fresh_words: str, onl
     wanted = np.flatnonzero(view.stories)
     largest = view.event_keys[lowest_first(-events.sizes[view.event_keys], _EARLIER_EVENTS)]
     forgotten = [point for key in view.event_keys.tolist() if key in events.pasts for point in events.pasts[key].volume]
+    if only is None:
+        events_in_view = chronicle.event_counts
+    else:
+        events_in_view = np.bincount(
+            chronicle.storyline_of[view.event_keys].clip(0), minlength=chronicle.storylines.limit
+        )
+    outlets = cache(_outlets)  # the contents are made again for each size of page that is tried
 
     def contents(listing: Listing) -> dict[str, Any]:
         keys = np.union1d(events.keys[listing.numbers], largest)
         keys = keys[keys >= 0]
         storylines = np.unique(chronicle.storyline_of[keys]) if chronicle.has_storylines else keys[:0]
-        in_view = np.bincount(chronicle.storyline_of[view.event_keys].clip(0), minlength=chronicle.storylines.limit)
-        storylines = storylines[(chronicle.event_counts if only is None else in_view)[storylines] > 1]
+        storylines = storylines[events_in_view[storylines] > 1]
         left_out = len(view) - len(keys)
         return {
             "events": [
                 _group(events, key, listing)
+                | outlets(events, key)
                 | {"stories": _listed(events, key, listing), "storyline": chronicle.storyline_of[key]}
                 for key in keys.tolist()
             ],
             "storylines": [
-                _group(chronicle.storylines, key, listing) | {"eventCount": chronicle.event_counts[key]}
+                _group(chronicle.storylines, key, listing)
+                | outlets(chronicle.storylines, key)
+                | {"eventCount": chronicle.event_counts[key]}
                 for key in storylines.tolist()
             ],
             "open": f"all-e{keys[0]}" if only is not None and len(keys) == 1 else "",
@@ -64,4 +74,9 @@ def _group(lives: Lives, key: int, listing: Listing) -> dict[str, Any]:
         group |= {"name": life.name.text, "headline": life.headline}
     if earlier := volume_of(listing.archive, listing.unlisted(lives.originals(key)), life.volume):
         group["earlier"] = earlier
-    return group | (outlet_view(lives.outlets(key)) if life.stories + life.copies > 1 else {})
+    return group
+
+
+def _outlets(lives: Lives, key: int) -> dict[str, Any]:
+    life = lives.life(key)
+    return outlet_view(lives.outlets(key)) if life.stories + life.copies > 1 else {}

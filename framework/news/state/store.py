@@ -184,11 +184,19 @@ class Store(Database):
     def has_id(self, id: str) -> bool:
         return bool(self.execute("SELECT 1 FROM log WHERE id = ? LIMIT 1", id))
 
-    def has_forgotten(self, id: str, digest: bytes | None = None) -> bool:
-        """Whether it once had a story with this id, and with this text if one is given."""
+    def has_forgotten(self, story: Story) -> bool:
+        """Whether it once had a story with this id and text. The id is tried first, which spares most digests."""
+        if not self.has_forgotten_id(story.id):
+            return False
+        mark = mark_of(story.id, text_digest(story))
+        return self._has_mark_between(mark, mark)
+
+    def has_forgotten_id(self, id: str) -> bool:
         if not self.forgotten:
             return False
-        low, high = (mark_of(id, digest or bytes([byte] * 4)) for byte in (0, 255))
+        return self._has_mark_between(mark_of(id, b"\x00" * 4), mark_of(id, b"\xff" * 4))
+
+    def _has_mark_between(self, low: int, high: int) -> bool:
         return bisect_left(self._marks, low) < bisect_right(self._marks, high)
 
     @cached_property
@@ -201,14 +209,14 @@ class Store(Database):
 
     def stories(self, numbers: Iterable[int]) -> list[Story]:
         with self._translating_errors():
-            return [
-                stored_story(unpacked(self.one("SELECT content FROM log WHERE number = ?", number)))
-                for number in numbers
-            ]
+            return [stored_story(self._content(number)) for number in numbers]
 
     def linked_story(self, number: int) -> Story:
         with self._translating_errors():
-            return linked_story(unpacked(self.one("SELECT content FROM log WHERE number = ?", number)))
+            return linked_story(self._content(number))
+
+    def _content(self, number: int) -> Any:
+        return unpacked(self.one("SELECT content FROM log WHERE number = ?", number))
 
     def answers(self, numbers: range) -> list[bytes]:
         query = "SELECT answer, checksum FROM log WHERE number >= ? AND number < ? ORDER BY number"

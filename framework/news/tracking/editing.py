@@ -52,7 +52,7 @@ def _locate(session: Session, seeds: Sequence[Seed], batch: Batch | None) -> lis
             raise InputError(f"the keywords {quoted(seed.text)} are a story's id. To make it a seed, give it in a list")
         numbers = session.store.numbers(seed.id) if session.store else {}
         coming = batch.story(rows[seed.id]) if batch and seed.id in rows else None
-        if coming and session.store and session.store.has_forgotten(seed.id, text_digest(coming)):
+        if coming and session.store and session.store.has_forgotten(coming):
             located.append(seed if seed.has_text else seed._replace(title=coming.title, text=coming.text))
         elif coming and seed.could_be(coming):
             located.append(Seed(seed.topic, seed.id, number=numbers.get(text_digest(coming))))
@@ -77,7 +77,7 @@ def _is_forgotten(session: Session, seed: Seed) -> bool:
     """Whether a seed that is new to its topic names a story that a state has forgotten."""
     topic = session.engine.topics.get(seed.topic)
     is_new = seed.number is None and not (topic and topic.knows(seed))
-    return bool(is_new and session.store and session.store.has_forgotten(seed.id))
+    return bool(is_new and session.store and session.store.has_forgotten_id(seed.id))
 
 
 def _superseded(
@@ -119,7 +119,7 @@ def apply_feedback(session: Session, topic: str, confirm: Sequence[str], reject:
         raise InputError(f"{some(both)} cannot be both confirmed and rejected")
     numbers = {id: max(session.store.numbers(id).values(), default=-1) for id in (*confirm, *reject)}
     if unseen := [id for id, number in numbers.items() if number < 0]:
-        fate = "has forgotten the" if all(map(session.store.has_forgotten, unseen)) else "has seen no"
+        fate = "has forgotten the" if all(map(session.store.has_forgotten_id, unseen)) else "has seen no"
         raise InputError(f"{session.request.state} {fate} story with the id {some(map(quoted, unseen))}")
     seeds = [Seed(topic, id, number=numbers[id]) for id in confirm]
     session.edit(Edit(seeds, rejected=[(topic, id, numbers[id]) for id in reject], is_feedback=True)._asdict())

@@ -119,6 +119,7 @@ def test_it_answers_while_a_pipe_is_writing(cli):
         (["empty"], "no tdtlab state yet"),
         (["dated", "--since", "3/4/2031"], "should be a date with the year first"),
         (["dated", "--event", "999"], "has no event 999. Its events have numbers up to"),
+        (["dated", "--storyline", "999"], "has no storyline 999"),
         (["dated", "--storyline", "-1"], "should be a whole number, 0 or more"),
         (["dated", "--topic", "ill"], "--topic has no meaning"),
         (["dated", "--out", "dated"], "extension"),
