@@ -14,7 +14,7 @@ class Members:
 
     def __init__(self) -> None:
         self.vectors = Vectors(
-            np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32), np.zeros(0, bool)
+            np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.float32), np.zeros(0, np.uint8)
         )
         self.embeddings = np.zeros((0, 0), np.float32)
         self._count = 0

@@ -20,7 +20,7 @@ def grown[Array: np.ndarray](array: Array, size: int, slack: float = 2) -> Array
     """The array, or a zero-padded copy if it has fewer than `size` rows. The slack keeps growth linear."""
     if len(array) >= size:
         return array
-    larger: Any = np.zeros_like(array, shape=(max(size, int(slack * len(array))), *array.shape[1:]))
+    larger: Any = np.zeros((max(size, int(slack * len(array))), *array.shape[1:]), array.dtype)  # untouched until used
     larger[: len(array)] = array
     return larger
 

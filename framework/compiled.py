@@ -17,6 +17,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 from tdtlab import storage
@@ -29,7 +30,8 @@ _LIBRARIES = {"builtins", "math", "numba", "numpy"}
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, keep the result on disk, and release the GIL while it runs."""
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = _Kernel(function, targetoptions=options)
     compiled._cache = _Cache(compiled)
     return compiled
 
@@ -45,6 +47,12 @@ def borrowing_kernel(function: Callable[..., Any]) -> Any:
     It is inlined into its callers, since passing such tuples is slow too.
     """
     return kernel(function, _nrt=False, forceinline=True)
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile a kernel again for each constant that another passes to it."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
 
 
 class _Cache(caching.NullCache):

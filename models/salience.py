@@ -7,7 +7,7 @@ import numpy as np
 
 from tdtlab.arrays import read_only
 from tdtlab.compiled import borrowing_kernel
-from tdtlab.interfaces import Block, Bools, Floats, Ints, kernel
+from tdtlab.interfaces import Block, Floats, Ints, kernel
 
 GRID = 2.0**20
 """Weights are multiples of 1 / GRID, so that their sums are exact and a story can be taken out of one again."""
@@ -23,7 +23,8 @@ class Vectors(NamedTuple):
     indptr: Ints
     terms: Ints
     weights: Floats
-    names: Bools
+    names: Ints
+    """1 for a name. Multiplying by a bool would compile to a branch, which is often mispredicted."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Salience:
     discounts_phrases: bool = False
 
     def __call__(self, stories: Block) -> Vectors:
-        weights = np.empty(len(stories.terms), np.float32)
+        weights, names = np.empty(len(stories.terms), np.float32), stories.names.view(np.uint8)
         _weigh(
             stories.indptr,
             stories.counts,
-            stories.names,
+            names,
             stories.df,
             stories.cf,
             stories.totals,
@@ -59,14 +60,14 @@ class Salience:
             self.discounts_phrases and stories.has_text,
             weights,
         )
-        return Vectors(stories.indptr, stories.terms, read_only(weights), stories.names)
+        return Vectors(stories.indptr, stories.terms, read_only(weights), names)
 
 
 @kernel
 def _weigh(
     indptr: Ints,
     counts: Ints,
-    names: Bools,
+    names: Ints,
     df: Ints,
     cf: Ints,
     totals: Ints,

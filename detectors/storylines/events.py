@@ -63,7 +63,7 @@ class Events:
         self._pool, self._members, self._sizes = empty_pool(), Members(), np.zeros((0, 4))
         self._steps = np.zeros(0, np.int64)
         self._index, self._accumulators = empty_lists(), new_accumulators(0)
-        self._numerals, self._sums = np.zeros(0, bool), np.zeros((0, 2))
+        self._numerals, self._sums = np.zeros(0, np.uint8), np.zeros((0, 2))
         self._known_terms, self._has_text, self._stream = 0, False, np.zeros(1, STREAM)
 
     def assign(

@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.window import Pool
-from tdtlab.interfaces import Bools, Floats, Ints, kernel
+from tdtlab.interfaces import Floats, Ints, kernel
 from tdtlab.models.salience import Vectors
 from tdtlab.models.surroundings import dense_similarity
 
@@ -28,8 +28,8 @@ class Remembered(NamedTuple):
     """For each story, how many rows later its event's next one is, or 0."""
     sizes: Floats
     lead_terms: int
-    numerals: Bools
-    """For each term, whether it is a number."""
+    numerals: Ints
+    """For each term, 1 if it is a number."""
     sums: Floats
     """Zeroed working space: for each term, its weights in an event's stories and in their leads."""
 
