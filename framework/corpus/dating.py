@@ -38,6 +38,9 @@ def stream_times(
         )
     allowed = min(_few(len(values) - blank), _MOST_UNREADABLE, len(values) - blank - 1)
     written = read_times(values, where, day_first(layout), unreadable=allowed)
+    if 2 * (written.count(None) - blank) > len(values) - blank:
+        # A value that is repeated counts only once toward `allowed`. With none allowed, the first is refused.
+        read_times(values, where, day_first(layout), unreadable=0)
     if None not in written and min(written) > _AFTER_PLACEHOLDERS and max(written) - min(written) < _FAR_AFTER:
         return written, written
     times = _without_placeholders(written)

@@ -182,6 +182,8 @@ def test_equal_times_keep_file_order_and_missing_ids_come_from_content():
         ("date,text\n2031-03-03 10:00 IST,a", "IST is the name of several zones"),
         ("date,text\n2031-03-03,a\n,b\n,c", "line 3: the story has no time, and nor have most"),
         ("date,text\n2031-03-03,a\nsoon,b\nlater,c\n2031-03-04,d", "line 3: 'soon' is not a whole date"),
+        ("date,text\nsoon,a\nsoon,b", "line 2: 'soon' is not a whole date"),
+        ("date,text\n2031-03-03,a\nsoon,b\nsoon,c", "line 3: 'soon' is not a whole date"),
         ("id,text\n1,\n2,", "none of its 2 stories has a text or a title"),
         ('id,text\n7,"a\nb"\n8,c\n7,d', "line 5: the id '7' is also at n.csv, line 2"),
         ("id,text\n1,rain, then floods", "line 2: found 3 fields"),
