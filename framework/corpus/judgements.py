@@ -110,7 +110,7 @@ def with_judgements(corpus: Corpus, judgements: Iterable[Judgement], *, all_pres
                 f"{earlier.where} says {earlier.level}"
             )
     absent = sorted(by_story.keys() - {story.id for story in corpus.stories})
-    if absent and (all_present or len(absent) == len(by_story)):
+    if corpus and absent and (all_present or len(absent) == len(by_story)):
         problem = f"{len(absent):,} of the {len(by_story):,} judged stories are not in {corpus.name}"
         problem += f": {some(map(quoted, absent), 3)}"
         if all_present and len(absent) == len(by_story):

@@ -94,3 +94,8 @@ def test_a_topic_of_seven_digits_has_its_targets():
     records = [{"id": f"s{row}", "text": f"ferry {row % 2}", "topics": str(1048585 + row % 2)} for row in range(16)]
     results = tdtlab.run({"task": "tracking", "corpus": write_jsonl("n.jsonl", records), "systems": {"C": "cosine"}})
     assert results.entries[0].outcome.targets.sum() == 8
+
+
+def test_judgements_for_an_empty_file_are_refused_for_its_emptiness():
+    with pytest.raises(tdtlab.InputError, match="holds no stories"):
+        tdtlab.load_corpus(write("news.csv", "id,text\n"), judgements=[{"topic": "ferry", "id": "a1"}])
