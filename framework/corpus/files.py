@@ -32,7 +32,11 @@ def _only_member(packed: IO[bytes], mode: str) -> Iterator[IO[bytes]]:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
         if len(names) != 1:
             raise InputError(f"{packed.name} holds {len(names)} files ({some(names)}). Unpack it, and name the folder")
-        with archive.open(names[0]) as file:
+        try:
+            file = archive.open(names[0])
+        except RuntimeError as error:  # a password, or a method of compression such as Windows's Deflate64
+            raise InputError(f"cannot read {packed.name}: {error}. Unpack it, and name the file") from None
+        with file:
             yield file
 
 

@@ -2,10 +2,13 @@ import gzip
 import lzma
 import subprocess
 import sys
+import zipfile
 from compression import zstd
 from pathlib import Path
 
 import pytest
+
+import tdtlab
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
@@ -31,3 +34,12 @@ tdtlab.load_corpus({name!r})
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert "InputError" in done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(("field", "value", "words"), [("flag_bits", 1, "password"), ("compress_type", 9, "method")])
+def test_a_zip_file_that_python_cannot_open_is_named(field, value, words):
+    with zipfile.ZipFile("news.csv.zip", "w") as archive:
+        archive.writestr("news.csv", "text\nFerry aground\n")
+        setattr(archive.getinfo("news.csv"), field, value)
+    with pytest.raises(tdtlab.InputError, match=f"news.csv.zip: .*{words}.*Unpack it"):
+        tdtlab.load_corpus("news.csv.zip")
