@@ -46,9 +46,10 @@ class SentenceTransformer(Encoder):
 
     @property
     def digest(self) -> str:
+        models = self.models()  # first, as it says what to install if the library is missing
         import sentence_transformers
 
-        return storage.digest(self.models(), sentence_transformers.__version__)[:16]
+        return storage.digest(models, sentence_transformers.__version__)[:16]
 
     def models(self) -> dict[str, str]:
         return {self.model: _load(self.model, self.revision)[1]}

@@ -1,5 +1,6 @@
 """Encoders that are an object, a column, or a model of sentence-transformers."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -76,3 +77,10 @@ def test_a_model_keeps_its_own_pooling_and_length_and_its_revision_is_recorded()
         {"task": "tracking", "corpus": "demo", "systems": {"A": {"method": "contrast", "encoder": "model"}}}
     )
     assert results.provenance["versions"][encoder.model].startswith("digest")
+
+
+def test_without_sentence_transformers_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    systems = {"A": {"method": "contrast", "encoder": {"name": "sentence-transformers", "model": "absent"}}}
+    with pytest.raises(tdtlab.InputError, match=r"pip install .*sentence-transformers"):
+        tdtlab.run({"task": "tracking", "corpus": "demo", "systems": systems})
