@@ -157,7 +157,8 @@ def chosen_encoder(value: Any) -> Any:
     if isinstance(value, str) and value not in ENCODERS:
         if value.startswith("column:"):
             return VectorColumn(column=value.removeprefix("column:"))
-        return os.path.abspath(value) if os.path.isdir(value) else value  # noqa: PTH100, PTH112
+        folder = os.path.expanduser(value)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+        return os.path.abspath(folder) if Path(folder).is_dir() else value  # noqa: PTH100
     if hasattr(value, "encode") and not isinstance(value, str | Encoder | type):
         return EncodingObject(model=_Shared(value))
     return instance_of(Encoder, value)

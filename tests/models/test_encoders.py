@@ -84,3 +84,11 @@ def test_without_sentence_transformers_the_extra_is_named(monkeypatch):
     systems = {"A": {"method": "contrast", "encoder": {"name": "sentence-transformers", "model": "absent"}}}
     with pytest.raises(tdtlab.InputError, match=r"pip install .*sentence-transformers"):
         tdtlab.run({"task": "tracking", "corpus": "demo", "systems": systems})
+
+
+def test_a_models_folder_may_be_given_from_the_home_folder(monkeypatch):
+    folder = Path("home", "model").absolute()
+    folder.mkdir(parents=True)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(folder.parent))
+    assert tdtlab.trackers.Contrast(encoder="~/model").encoder == str(folder)
