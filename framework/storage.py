@@ -92,7 +92,9 @@ def plain_json(content: Any) -> bytes:
     def plain(value: Any) -> Any:
         if hasattr(value, "tolist"):
             return value.tolist()
-        return list(value) if isinstance(value, tuple | set) else str(value)
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=repr)  # or the order would depend on the hash seed
+        return list(value) if isinstance(value, tuple) else str(value)
 
     return orjson.dumps(content, plain, orjson.OPT_NON_STR_KEYS)
 
