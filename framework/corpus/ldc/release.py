@@ -1,13 +1,6 @@
 """Finding the source files and relevance tables of an LDC release, in any of its layouts."""
 
-import atexit
-import contextlib
-import functools
-import os
 import re
-import shutil
-import tarfile
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,13 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from tdtlab import storage
-from tdtlab.corpus.files import MAX_EXPANSION, plain_name, read_start
+from tdtlab.corpus.files import plain_name, read_start
 from tdtlab.corpus.formats.own_output import listed_in_ledgers
 from tdtlab.corpus.ldc.names import SOURCE_FILE, file_id, in_period, version_of
 from tdtlab.errors import InputError, some
 from tdtlab.messages import say, warn
-from tdtlab.stopping import on_stop
 
 _PILOT = "tdt-corpus.sgml"
 _ARCHIVES = (".tgz", ".tar.gz", ".tar")
@@ -126,60 +117,11 @@ def _walk(folder: Path, unpack: bool = True) -> Iterator[Path]:
 
 
 def _unpacked(archive: Path) -> Path:
-    """Unpack a tar file into the cache, unless that has been done, and return the folder."""
-    status = archive.stat()
-    key = storage.digest(str(archive.resolve()), status.st_size, status.st_mtime, "with folders")
-    folder = storage.home() / "cache" / "unpacked" / key[:16]
-    if not os.path.isdir(folder) and not _writable(folder.parent):  # noqa: PTH112 (Path.is_dir raises in a closed home)
-        folder = _temporary_folder() / folder.name
-    if not folder.exists():
-        say(f"Unpacking {archive.name} into {folder}")
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            target = Path(scratch, "files")
-            target.mkdir()
-            try:
-                _extract(archive, target)
-            except (tarfile.TarError, EOFError) as error:
-                raise InputError(f"cannot unpack {archive}: {error}") from None
-            target.rename(folder)
-    return folder
+    from tdtlab.corpus.ldc.unpacking import unpacked
+
+    return unpacked(archive, _belongs_to_release)
 
 
-def _extract(archive: Path, target: Path) -> None:
-    """Extract the source files and relevance tables of a tar file, within the limit on expansion."""
-    bytes_left = max(64 << 20, MAX_EXPANSION * archive.stat().st_size)
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            bytes_left -= member.size
-            if bytes_left < 0:
-                raise InputError(f"{archive} unpacks to over {MAX_EXPANSION} times its size, the limit")
-            name = plain_name(Path(member.name))
-            wanted = SOURCE_FILE.fullmatch(name) or _TABLE_NAME.fullmatch(name) or name.lower() == _PILOT
-            if wanted and member.isfile() and (content := tar.extractfile(member)):
-                # Folders keep apart tables of one name. Made flat, they cannot lead out of the target.
-                folder = target / re.sub(r"\W", "_", str(Path(member.name).parent))[-100:]
-                folder.mkdir(exist_ok=True)
-                with (folder / Path(member.name).name).open("wb") as file:
-                    shutil.copyfileobj(content, file)
-
-
-def _writable(folder: Path) -> bool:
-    """Whether a file can be made in the folder, which is created if need be."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return False
-    return True
-
-
-@functools.cache
-def _temporary_folder() -> Path:
-    """Make a private folder that is removed when the process ends, even by a signal, as the text is licensed."""
-    warn(f"Unpacked archives cannot be kept in {storage.home()}. Set TDTLAB_HOME to a writable folder to keep them")
-    folder = Path(tempfile.mkdtemp(prefix="tdtlab-unpacked-"))
-    remove, until_exit = functools.partial(shutil.rmtree, folder, ignore_errors=True), contextlib.ExitStack()
-    until_exit.enter_context(on_stop(remove))
-    until_exit.callback(remove)
-    atexit.register(until_exit.close)
-    return folder
+def _belongs_to_release(path: Path) -> bool:
+    name = plain_name(path)
+    return bool(SOURCE_FILE.fullmatch(name) or _TABLE_NAME.fullmatch(name)) or name.lower() == _PILOT

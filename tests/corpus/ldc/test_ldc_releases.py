@@ -125,7 +125,7 @@ assert folder.stat().st_mode & 0o777 == 0o700
 def test_an_archive_that_was_unpacked_is_read_from_a_home_that_is_now_read_only(new_home, monkeypatch, capsys):
     disc = packed(write_release("ldc", FILES), "disc/a.tgz")
     tdtlab.load_corpus(disc)
-    monkeypatch.setattr("tdtlab.corpus.ldc.release._writable", lambda _: False)
+    monkeypatch.setattr("tdtlab.corpus.ldc.unpacking._writable", lambda _: False)
     assert labels(tdtlab.load_corpus(disc)) == LABELS
     assert capsys.readouterr().err.count("Unpacking") == 1
 
