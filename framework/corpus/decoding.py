@@ -5,7 +5,7 @@ import functools
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, AnyStr
+from typing import IO, Any
 
 from tdtlab.corpus import files
 from tdtlab.errors import InputError, Report, quoted, refuse
@@ -147,9 +147,7 @@ def _text_lines(stream: io.TextIOWrapper, name: object, report: Report) -> Itera
         raise _undecodable(error, name, number + 1, stream.encoding) from None
 
 
-def _within_limit[AnyStr: (bytes, str)](
-    stream: IO[AnyStr], newline: AnyStr, name: object, report: Report
-) -> Iterator[AnyStr]:
+def _within_limit[Line: (bytes, str)](stream: IO[Line], newline: Line, name: object, report: Report) -> Iterator[Line]:
     """Yield a stream's lines. One that is over the limit is reported, and becomes empty."""
     limit = files.MAX_STORY_BYTES
     for number, line in enumerate(iter(functools.partial(stream.readline, limit + 1), newline[:0]), 1):

@@ -120,7 +120,7 @@ def _note(given: str | os.PathLike[str]) -> None:
     _stamps[path] = _stamp(path)
     if not path.endswith(".py"):
         _stamps.setdefault("$", _stamp("$"))  # from another folder, the same code may open another file
-    elif os.path.isfile(path):  # noqa: PTH113
+    elif Path(path).is_file():
         note_variables(Path(path).read_bytes())
 
 

@@ -1,6 +1,5 @@
 """Parameters and their values in words, as `tdtlab methods`, tables and messages show them."""
 
-import types
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
@@ -45,7 +44,7 @@ def as_yaml(value: Any) -> str:
 
 
 def _kind_in_words(kind: Any) -> str:
-    if get_origin(kind) in {Union, types.UnionType}:
+    if get_origin(kind) is Union:
         return " or ".join(map(_kind_in_words, get_args(kind)))
     if get_origin(kind) is Literal:
         return " or ".join(map(str, get_args(kind)))

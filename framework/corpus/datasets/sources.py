@@ -1,7 +1,6 @@
 """Getting a data set's files: downloading or copying them, verifying their digest, and storing them."""
 
 import hashlib
-import os
 import re
 import tarfile
 import tempfile
@@ -101,7 +100,7 @@ class LocalCopy:
 
     @property
     def present(self) -> bool:
-        return os.path.exists(self._zip_path)  # noqa: PTH110 (Path.exists raises if the home may not be entered)
+        return self._zip_path.exists()
 
     @property
     def intact(self) -> bool:
