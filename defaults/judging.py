@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tdtlab import storage
 from tdtlab.corpus.datasets.base import Dataset
 from tdtlab.defaults.training import SETS, Trainer
-from tdtlab.errors import InputError, unknown
+from tdtlab.errors import InputError
 from tdtlab.messages import say
 from tdtlab.plugins.versions import package_digest
 from tdtlab.registry import DATASETS
@@ -45,8 +45,7 @@ def judge(out: str | os.PathLike[str] = "runs/defaults", *, families: Sequence[s
     tdtlab.errors.InputError: unknown family 'tweet'. Did you mean 'tweets'? Allowed: ...
     """
     trainer = Trainer([DATASETS[name] for name in SETS])
-    if strange := [name for name in families if name not in trainer.families]:
-        raise InputError(unknown("family", strange[0], trainer.families))
+    trainer.check_families(families)
     figures: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
     for family in families or trainer.families:
         weights = Path(out, "weights", f"without-{family}-{package_digest('tdtlab')[:8]}.json")

@@ -73,10 +73,13 @@ class Trainer:
         for dataset in datasets:
             self.families[dataset.family].append(_TrainingSet(dataset))
 
-    def train(self, out: Path, leave_out: Sequence[str]) -> None:
-        for name in leave_out:
+    def check_families(self, names: Iterable[str]) -> None:
+        for name in names:
             if name not in self.families:
                 raise InputError(unknown("family", name, self.families))
+
+    def train(self, out: Path, leave_out: Sequence[str]) -> None:
+        self.check_families(leave_out)
         families = [sets for name, sets in self.families.items() if name not in leave_out]
         by_level = {
             level: [sets for sets in families if sets[0].dataset.level == level] for level in ("event", "storyline")

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from tdtlab.arrays import lowest_first
 from tdtlab.interfaces import Floats, Ints, Parameter, Training
 from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
 from tdtlab.trackers.cosine import Cosine
@@ -26,7 +27,7 @@ class Rocchio(Cosine):
     def profile(self, training: Training) -> tuple[Ints, Floats]:
         terms, summed = super().profile(training)
         nearness = training.off_topic.dot(terms, summed, unit_tfidf)
-        nearest = training.off_topic[np.sort(np.argsort(-nearness, kind="stable")[: self.negatives])]
+        nearest = training.off_topic[np.sort(lowest_first(-nearness, self.negatives))]
         other_terms, others = sum_by_term(nearest, nearest.weights(unit_tfidf))
         parts = [summed / len(training.on_topic), -self.gamma * others / max(len(nearest), 1)]
         return sum_entries(np.concatenate([terms, other_terms]), np.concatenate(parts))

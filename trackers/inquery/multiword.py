@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from tdtlab.arrays import lowest_first
 from tdtlab.interfaces import Block, Floats, Ints, Options, Parameter, Training
 from tdtlab.models.inquery import DEFAULT_BELIEF, length_penalty
 from tdtlab.text.weighting import idf
@@ -44,7 +45,7 @@ def choose_pairs(terms: Ints, training: Training, settings: Multiword, use_idf: 
         candidates = np.stack([terms[earlier], terms[later], np.full(len(later), window)], axis=1)
         counts = training.on_topic.count_pairs(candidates)
         totals = counts.sum(axis=1)
-        best = np.argsort(-totals, kind="stable")[: min(settings.features, np.count_nonzero(totals))]
+        best = lowest_first(-totals, min(settings.features, int(np.count_nonzero(totals))))
         chosen.append(candidates[best])
         weights.append(_tf(training.on_topic, counts[best]).sum(axis=1))
     pairs = np.concatenate(chosen)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tdtlab.arrays import lowest_first
 from tdtlab.interfaces import Block, Floats, Ints, Options, Parameter
 from tdtlab.text.weighting import sum_by_term, sum_entries
 
@@ -38,13 +39,13 @@ def expanded(terms: Ints, counts: Floats, past: Block, settings: Expansion) -> t
     )
     scores = past.dot(terms, query, _OkapiTf(settings.k1, settings.b))
     matching = np.flatnonzero(scores > 0)
-    retrieved = past[np.sort(matching[np.argsort(-scores[matching], kind="stable")[: settings.stories]])]
+    retrieved = past[np.sort(matching[lowest_first(-scores[matching], settings.stories)])]
 
     candidates, r = sum_by_term(retrieved, np.ones(len(retrieved.terms)))
     offer = r * relevance_weight(r, len(retrieved), past.stories_holding(candidates), len(past))
     if settings.new_terms_only:
         offer[np.isin(candidates, terms)] = 0
-    best = np.argsort(-offer, kind="stable")[: min(settings.terms, np.count_nonzero(offer > 0))]
+    best = lowest_first(-offer, min(settings.terms, int(np.count_nonzero(offer > 0))))
     added = settings.fraction * counts.sum() * offer[best] / offer[best].sum()
 
     return sum_entries(np.concatenate([terms, candidates[best]]), np.concatenate([counts, added]))

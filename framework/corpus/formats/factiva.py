@@ -9,8 +9,8 @@ from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.corpus.times import date_within
 
 _XML = re.compile(r"<(?:\w+:)?(?:PPSResponse|ppsarticle\w*|accessionNo)[\s>]")
-_HTML = re.compile(r"""<div[^<>]{0,200}class=["'][^"'<>]{0,40}\barticle \w{2,4}Article\b""", re.IGNORECASE)
 _ARTICLE_CLASS = re.compile(r"\barticle \w{2,4}Article\b")
+_HTML = re.compile(r"""<div[^<>]{0,200}class=["'][^"'<>]{0,40}""" + _ARTICLE_CLASS.pattern, re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(\D{1,4} )?\d\d?:\d\d\b.{0,12}")
 _ACCESSION = re.compile(r"\b(?=\w*\d{8})[A-Za-z0-9]{20,25}$")
 
