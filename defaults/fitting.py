@@ -29,7 +29,8 @@ def fit(inputs: Floats, targets: np.ndarray, weights: Floats, *, members: int, p
     deviation[np.ptp(inputs, axis=0) == 0] = np.inf  # or else its untrained weights would be scaled up a millionfold
     standard = ((inputs - mean) / deviation).astype(np.float32)
     chances = np.sqrt(np.minimum(weights, np.quantile(weights, 0.9)))
-    kind, fitted, random = MLPClassifier if targets.dtype == bool else MLPRegressor, [], np.random.default_rng(seed)
+    kind = MLPClassifier if targets.dtype == bool else MLPRegressor
+    fitted, random = [], np.random.default_rng(seed)
     for _ in range(members):
         rows = random.choice(len(targets), len(targets), p=chances / chances.sum())
         left = weights[rows] / chances[rows]

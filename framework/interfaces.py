@@ -66,8 +66,12 @@ class Method(Configurable, ABC):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        parts = parts_of(self, Method)
-        for name, field in Method.options().model_fields.items() if parts else ():
+        if parts := parts_of(self, Method):
+            self._adopt_analysis_of(parts)
+
+    def _adopt_analysis_of(self, parts: Sequence[Method]) -> None:
+        """Take on each of this class's parameters that a wrapped method has changed."""
+        for name, field in Method.options().model_fields.items():
             wanted = {getattr(each, name) for each in (self, *parts)} - {field.default}
             if len(wanted) > 1:
                 asked = " and ".join(sorted(map(str, wanted)))

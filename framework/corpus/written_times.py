@@ -67,10 +67,9 @@ def _without_zone(text: str) -> tuple[str, tzinfo | None]:
         zone = datetime.fromisoformat(f"2001-01-01T00:00{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}").tzinfo
         return text[: offset.start()] + text[offset.end() :], zone
     if place := _PLACE.search(text):
+        name = _PLACES.get(re.sub("Standard |Daylight |Summer ", "", place[1]), place[1])
         try:
-            return text[: place.start()], ZoneInfo(
-                _PLACES.get(re.sub("Standard |Daylight |Summer ", "", place[1]), place[1])
-            )
+            return text[: place.start()], ZoneInfo(name)
         except KeyError, OSError:
             raise ValueError from None
     if ambiguous := AMBIGUOUS_ZONE.search(text):

@@ -139,8 +139,13 @@ class _Setup:
         alone, reader = self._output(self.stories), self._reader()
         stream = reader.read(self.stories)
         before, own, after = (self._start(stream[:TRAINING], reader, topic) for topic in (1, 0, 2))
-        blocks = (stream[start : start + 16] for start in range(TRAINING, len(stream), 16))
-        self._same(np.hstack([[answer(block) for answer in (before, own, after)][1] for block in blocks]), alone)
+        pieces = []
+        for start in range(TRAINING, len(stream), 16):
+            block = stream[start : start + 16]
+            before(block)
+            pieces.append(own(block))
+            after(block)
+        self._same(np.hstack(pieces), alone)
 
     def survives_awkward_stories(self) -> None:
         if self.stories.counts is not None:

@@ -40,9 +40,9 @@ def reads_the_future(method: Method, inputs: Inputs, topic: str) -> bool:
         stream = inputs.stream[: training + count].copy()
         return started(method, inputs._replace(stream=stream[:training]), 0, topic)(stream[training:]).T
 
-    return (bool(method.context()) and _depends_on_count(partial(_notes, method, inputs.stream))) or _depends_on_count(
-        answers
-    )
+    if method.context() and _depends_on_count(partial(_notes, method, inputs.stream)):
+        return True
+    return _depends_on_count(answers)
 
 
 def _depends_on_count(answers: Callable[[int], np.ndarray]) -> bool:

@@ -68,11 +68,8 @@ class InqueryAdaptive(InqueryTracker):
 
     def train(self, training: Training) -> None:
         super().train(training)
-        self._on_topic, self._off_topic, self._background = (
-            training.on_topic,
-            [training.off_topic],
-            training.background,
-        )
+        self._on_topic, self._off_topic = training.on_topic, [training.off_topic]
+        self._background = training.background
         self._seeds = len(training.on_topic)
         self.reformulations = self.reversions = 0
 
@@ -127,7 +124,8 @@ class InqueryAdaptive(InqueryTracker):
         if self._costs_more(fit, saved):
             self.reversions += 1
         else:
-            self._query, self._fit = query, fit._replace(sigma=self._fit.sigma) if self.keeps_sigma else fit
+            self._query = query
+            self._fit = fit._replace(sigma=self._fit.sigma) if self.keeps_sigma else fit
             self.reformulations += 1
 
     def _costs_more(self, new: Fit, saved: Training) -> bool:

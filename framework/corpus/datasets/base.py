@@ -108,10 +108,9 @@ def _encode(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
     header = {
         "about": {"name": corpus.name, "caveat": corpus.caveat, "licensed": corpus.licensed},
         "stories": [
-            (story.id, story.text, story.title, story.time, story.source, story.topics, story.main_topic)
-            for story in corpus.stories
+            (each.id, each.text, each.title, each.time, each.source, each.topics, each.main_topic, each.language)
+            for each in corpus.stories
         ],
-        "languages": [story.language for story in corpus.stories],
         "pairs": [tuple(pair) for pair in corpus.pairs],
         "shape": None if counts is None else counts.shape,
     }
@@ -119,11 +118,10 @@ def _encode(corpus: Corpus) -> tuple[Any, dict[str, np.ndarray]]:
 
 
 def _decode(header: Any, arrays: dict[str, np.ndarray]) -> Corpus:
-    stories = [
-        Story(id, text, title, datetime.fromisoformat(time) if time else None, source, tuple(topics), main_topic)
-        for id, text, title, time, source, topics, main_topic in header["stories"]
-    ]
-    stories = [story._replace(language=tag) for story, tag in zip(stories, header["languages"], strict=True)]
+    stories = []
+    for id, text, title, written, source, topics, main_topic, language in header["stories"]:
+        time = datetime.fromisoformat(written) if written else None
+        stories.append(Story(id, text, title, time, source, tuple(topics), main_topic, language=language))
     pairs = tuple(LabelledPair(*pair) for pair in header["pairs"])
     counts = None
     if arrays:

@@ -41,7 +41,8 @@ def _record(article: Any) -> dict[str, str]:
     body = "" if texts("link-not-hosted") == [body] else body  # which only points to the publisher's site
     if not body and article.tag != "article":
         body = whole.partition(title)[2].partition("©")[0].strip() if title else whole
-    number, numbered_day = [("", ""), *_DOCUMENT_NUMBER.findall(whole)][-1]
+    numbers = _DOCUMENT_NUMBER.findall(whole)
+    number, numbered_day = numbers[-1] if numbers else ("", "")
     # A monthly's header has no day. The date in the number is that of filing, which may be a day late.
     dates = [
         date_within(" ".join(texts("DocHeader"))),

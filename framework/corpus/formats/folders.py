@@ -52,7 +52,8 @@ def _folder_records(folder: Path, layout: Layout, reading: Reading) -> Iterator[
             else:
                 others.append(path)
     if reading.formats:
-        others += [path for path in list(texts) if path.stem.upper() == "README" and texts.pop(path) is not None]
+        others += [path for path in texts if path.stem.upper() == "README"]
+        texts = {path: text for path, text in texts.items() if path.stem.upper() != "README"}
     if not reading.formats and not texts:
         raise InputError(
             f"{folder} yields no stories. Looked for LDC's files (such as tkn/19980302_0900_1100_APW_ENG.tkn with its "

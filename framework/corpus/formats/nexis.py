@@ -126,7 +126,8 @@ def _classic(document: str) -> dict[str, str]:
     ]
     day = dates[0] if dates else 0
     title = [each for each in start[1:day] if "://" not in each]
-    end = day + 1 + (day + 1 in dates and date_within(start[day + 1]) == start[day + 1])  # the date may be given twice
+    dated_twice = day + 1 in dates and date_within(start[day + 1]) == start[day + 1]
+    end = day + 2 if dated_twice else day + 1
     if not title:
         # If the first label is far off, the body comes before it.
         size = labelled - end if labelled is not None and labelled - end <= 2 else 1
@@ -151,8 +152,9 @@ def _record(title: str, source: str, day: str, paragraphs: list[str], *, in_capi
     """Make a record of a document's header, and of the paragraphs that hold its fields and body."""
     fields = [_field(paragraph, in_capitals=in_capitals) for paragraph in paragraphs]
     start = next((row for row, field in enumerate(fields) if not field), len(fields))
-    headings = (row for row, each in enumerate(paragraphs[: start + _HEADER_PARAGRAPHS]) if each in _BODY_HEADINGS)
-    start = start if in_capitals else next(headings, start - 1) + 1
+    if not in_capitals:  # Nexis Uni may put a heading above the body
+        opening = paragraphs[: start + _HEADER_PARAGRAPHS]
+        start = next((row + 1 for row, each in enumerate(opening) if each in _BODY_HEADINGS), start)
     end = max(start, _end_of_body(paragraphs, fields))
     values = dict(filter(None, fields[end:] + fields[:start]))
     body = [field[1] if field and field[0] == "body" else each for each, field in zip(paragraphs, fields, strict=True)]

@@ -113,7 +113,9 @@ class _Finder:
 
 def _lists_below(record: Mapping[str, Any], path: str, levels: int) -> Iterator[_StoryList]:
     """Yield an object's lists that are empty or hold objects, and those of the objects inside it."""
-    for key, value in record.items() if levels > 0 else ():
+    if levels <= 0:
+        return
+    for key, value in record.items():
         if isinstance(value, list) and (not value or isinstance(value[0], dict)):
             yield _StoryList(f"{path}{key}", record, value)
         elif isinstance(value, dict):
