@@ -7,6 +7,7 @@ import re
 import shutil
 import tarfile
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def unpacked(archive: Path, wanted: Callable[[Path], bool]) -> Path:
             target.mkdir()
             try:
                 _extract(archive, wanted, target)
-            except (tarfile.TarError, EOFError) as error:
+            except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
                 raise InputError(f"cannot unpack {archive}: {error}") from None
             target.rename(folder)
     return folder

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -120,6 +121,17 @@ assert folder.stat().st_mode & 0o777 == 0o700
     assert done.returncode == code, done.stderr
     assert (done.stderr.count("Set TDTLAB_HOME"), done.stderr.count("Unpacking")) == (1, 1)
     assert not list(scratch.iterdir())
+
+
+def test_an_archive_that_is_damaged_inside_a_file_is_named(new_home):
+    member = tarfile.TarInfo("19980302_0900_1100_APW_ENG.tkn")
+    member.size = 1 << 20
+    packer = zlib.compressobj(wbits=31)
+    sound = packer.compress(member.tobuf() + bytes(member.size // 2)) + packer.flush(zlib.Z_FULL_FLUSH)
+    Path("disc").mkdir()
+    Path("disc/a.tgz").write_bytes(sound + b"\xff" * 100)
+    with pytest.raises(tdtlab.InputError, match=r"cannot unpack .*a\.tgz: .*invalid block"):
+        tdtlab.load_corpus("disc")
 
 
 def test_an_archive_that_was_unpacked_is_read_from_a_home_that_is_now_read_only(new_home, monkeypatch, capsys):
