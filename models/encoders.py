@@ -46,9 +46,10 @@ class SentenceTransformer(Encoder):
 
     @property
     def digest(self) -> str:
+        models = self.models()  # first, as it says what to install if the library is missing
         import sentence_transformers
 
-        return storage.digest(self.models(), sentence_transformers.__version__)[:16]
+        return storage.digest(models, sentence_transformers.__version__)[:16]
 
     def models(self) -> dict[str, str]:
         return {self.model: _load(self.model, self.revision)[1]}
@@ -156,7 +157,8 @@ def chosen_encoder(value: Any) -> Any:
     if isinstance(value, str) and value not in ENCODERS:
         if value.startswith("column:"):
             return VectorColumn(column=value.removeprefix("column:"))
-        return os.path.abspath(value) if os.path.isdir(value) else value  # noqa: PTH100, PTH112
+        folder = os.path.expanduser(value)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+        return os.path.abspath(folder) if Path(folder).is_dir() else value  # noqa: PTH100
     if hasattr(value, "encode") and not isinstance(value, str | Encoder | type):
         return EncodingObject(model=_Shared(value))
     return instance_of(Encoder, value)
