@@ -85,7 +85,7 @@ class SystemOutput:
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        """The version of unit source file, by the name that the records give it."""
+        """The version of each source file, by the name that the records give it."""
         names = sorted({record.file for record in self.records})
         return {name: true_version(name) if self.ours else version_of(name) for name in names}
 
@@ -101,7 +101,7 @@ class SystemOutput:
             raise InputError(f"{self.path} has no record for source files that the index lists: {some(missing)}")
         numbers = {files[file]: number for number, (file, _) in enumerate(runs)}
         if len(numbers) < len(runs):
-            raise InputError(f"{self.path}: the records of unit source file should stand together")
+            raise InputError(f"{self.path}: the records of each source file should stand together")
         present = np.array([bool(story.span and story.span.file in numbers) for story in corpus.stories])
         self._check_pointers(story.span for story in compress(corpus.stories, present) if story.span)
         records = []
@@ -121,7 +121,7 @@ class SystemOutput:
         for span in spans:
             if file_id(span.file) in by_position and not is_sgml(span.file):
                 raise InputError(
-                    f"{self.path} counts unit story of an SGML file as one token, but {span.file} is a token stream. "
+                    f"{self.path} counts each story of an SGML file as one token, but {span.file} is a token stream. "
                     "Score it on the SGML, with no index or one that names the SGML"
                 )
             if (is_sgml(span.file) and file_id(span.file) not in by_position) or (timed and span.end_second is None):
@@ -150,7 +150,7 @@ def _answers(records: list[_Record]) -> tuple[Floats, Bools]:
 
 
 def named_versions(outputs: Sequence[SystemOutput]) -> dict[str, str]:
-    """Find the version of unit source file that the pointers refer to, as far as the records' names tell."""
+    """Find the version of each source file that the pointers refer to, as far as the records' names tell."""
     versions: dict[str, str] = {}
     for output in outputs:
         for file, version in output.versions.items() if output.pointer_type != "DOCNO" else ():
@@ -171,7 +171,7 @@ def score_outputs(outputs: Sequence[SystemOutput], corpus: Corpus) -> Outcome:
         any(output.task != "tracking" for output in outputs) or len({output.topic for output in outputs}) < len(outputs)
     ):
         raise InputError(
-            f"{first.path.parent} should hold one system's output: one file, or one for unit tracked topic"
+            f"{first.path.parent} should hold one system's output: one file, or one for each tracked topic"
         )
     if first.task == "tracking":
         return join_trials([_tracked(output, corpus) for output in sorted(outputs, key=lambda output: output.topic)])

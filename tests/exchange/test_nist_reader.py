@@ -63,3 +63,14 @@ def test_pointers_that_the_corpus_lacks_are_refused(layout, kind):
     output = write("a.trk", f"demo YES 4 20001 {kind}\n{FILES[0].id} 1 YES 1")
     with pytest.raises(tdtlab.InputError, match="has none"):
         tdtlab.score(output, corpus=write_release("ldc", FILES, layout))
+
+
+def test_scattered_records_and_two_outputs_for_a_topic_are_refused():
+    root, header = write_release("ldc", FILES), "demo YES 4 20001 RECID"
+    first, second = (f"tkn/{file.id}.tkn 1 YES 1" for file in (FILES[0], FILES[2]))
+    with pytest.raises(tdtlab.InputError, match="the records of each source file should stand together"):
+        tdtlab.score(write("a.trk", "\n".join([header, first, second, first])), corpus=root)
+    for name in ("a", "b"):
+        write(f"twice/{name}.trk", f"{header}\n{first}")
+    with pytest.raises(tdtlab.InputError, match="one file, or one for each tracked topic"):
+        tdtlab.score("twice", corpus=root)
