@@ -82,6 +82,12 @@ def test_histogram_method_on_a_worked_example():
     assert (method.theta, tuning.topic_votes) == (0.2, [2, 1, 0, 1])
 
 
+def test_the_histogram_method_is_refused_if_no_topic_can_vote():
+    """The second threshold accepts nothing, so no topic has a precision there."""
+    with pytest.raises(tdtlab.InputError, match="a value for each topic, at every setting"):
+        run({"method": "cosine", "threshold": {"tune": [0.1, 5], "by": "histogram"}}, objective="precision")
+
+
 def test_separation_bias_and_a_tuned_value_are_measures():
     system = {"method": "inquery-static", "theta": {"tune": None, "by": "histogram"}}
     results = run(system, conditions={"nt": 1}, measures=["theta", "separated", "threshold-bias"])

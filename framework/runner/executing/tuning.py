@@ -62,11 +62,12 @@ def _histogram(values: list[Any], tried: Sequence[dict[str, Any]], sign: int) ->
     if not all(isinstance(value, int | float) for value in values):
         raise InputError("the histogram method averages values, so it tunes only numbers")
     costs = sign * np.array([point["by_topic"] for point in tried], float).round(12).T
-    if not np.isfinite(costs).any():
-        raise InputError("the histogram method needs an objective that has a value for each topic")
+    voters = costs[~np.isnan(costs).any(axis=1)]
+    if not len(voters):
+        raise InputError("the histogram method needs an objective that has a value for each topic, at every setting")
     rising = np.argsort(values)
     votes = np.zeros(len(values), int)
-    for topic in costs[~np.isnan(costs).any(axis=1)]:
+    for topic in voters:
         tied = rising[topic[rising] == topic.min()]
         votes[tied[(len(tied) - 1) // 2]] += 1
     distance = np.abs(np.array(values) - np.average(values, weights=votes)).round(12)
