@@ -97,6 +97,13 @@ def test_separation_bias_and_a_tuned_value_are_measures():
     assert run("cosine").value("A", "separated") is None
 
 
+def test_a_condition_that_is_tuned_is_not_named_after_the_first_value_tried():
+    results = run("cosine", conditions={"stemming": ["tune", True], "threshold": "tune"})
+    shown = [(entry.condition["stemming"], entry.condition["threshold"]) for entry in results.entries]
+    assert shown == [("tune", "tune"), (True, "tune")]
+    assert len(results.groups) == 2
+
+
 def test_detectors_are_tuned_on_the_objective():
     entry = run({"method": "average-link", "theta": "tune"}, task="detection", objective="bcubed-f1").entry("A")
     assert entry.tuning.values[entry.tuning.chosen] == max(entry.tuning.values) > min(entry.tuning.values)

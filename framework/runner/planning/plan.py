@@ -220,7 +220,8 @@ class Plan:
         name = settings["method"] if isinstance(settings["method"], str) else name_of(method)
         grid = self._grid(system, name, method, parameters, of_method)
         typed = grid.points[0].parameters
-        shown |= {key: typed[key] for key, value in of_method.items() if not isinstance(value, dict)}
+        as_written = {key for key, value in of_method.items() if isinstance(value, dict) or value == "tune"}
+        shown |= {key: typed[key] for key in of_method if key not in as_written}
         return replace(run, condition=shown, method_name=name, grid=grid)
 
     def _grid(
