@@ -48,6 +48,12 @@ def test_repeats_give_the_mean_and_spread_of_the_draws():
     assert f"± {np.std(costs, ddof=1):.4f}" in str(tdtlab.load_run("out"))
 
 
+def test_repeats_start_from_the_first_draw_if_the_task_says_none():
+    experiment = TRACKING | {"systems": {"B": "cosine"}, "repeats": 2}
+    written_out = experiment | {"task": {"name": "tracking", "draw": "none"}}
+    assert tdtlab.run(written_out).to_csv() == tdtlab.run(experiment).to_csv()
+
+
 def test_folds_and_repeats_are_the_same_bytes_for_any_number_of_workers():
     experiment = TRACKING | {"systems": TUNED | {"Best": {"best_of": ["A", "B"]}}, "splits": {"folds": 2}, "repeats": 2}
     for jobs in (1, 2):

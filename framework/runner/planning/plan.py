@@ -72,7 +72,7 @@ class Plan:
         """The values of methods' and tasks' parameters that name corpora or files."""
         with at("task"):
             self.task_type, self._task_settings = class_and_settings(Task, experiment.task)
-            self.task_type.options().checked(self._task_settings)
+            task_options = self.task_type.options().checked(self._task_settings)
         self.task_name = name_of(self.task_type)
         self.measures = list(dict.fromkeys(experiment.measures or self.task_type.default_measures))
         self.objective = experiment.objective or self.task_type.default_measures[0]
@@ -80,7 +80,8 @@ class Plan:
         if experiment.repeats:
             if "draw" not in self.task_type.options().model_fields:
                 raise SettingError(("repeats",), f"redraws training stories, and the task {self.task_name} has none")
-            self._task_settings = {"draw": 0} | self._task_settings
+            if "draw" not in self._task_settings or dict(task_options)["draw"] is None:
+                self._task_settings = self._task_settings | {"draw": 0}
         conditions = self._conditions()
         with at("conditions"):
             tasks, self.notes = self.task_type.on_same_trials([self._task(each) for each in conditions])
