@@ -91,7 +91,9 @@ def with_details[Results: Scoreboard](
         return blocks[key]
 
     def described(entry: Entry) -> Entry:
-        block = analysed(entry.stream, entry.parameters.get("language", "english"))
+        language = entry.parameters.get("language", "english")
+        # Folds that chose differently leave a list. The page shows the first fold's run.
+        block = analysed(entry.stream, language[0] if isinstance(language, list) else language)
         highlights = Highlights.of(entry.outcome, results.costs)
         words = highlights.in_words(heaviest_terms(block, highlights.mistakes), block)
         return replace(entry, details=with_excerpts(words, entry.stream.stories))

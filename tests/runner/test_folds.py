@@ -37,6 +37,13 @@ def test_folds_change_nothing_for_a_system_that_is_not_tuned():
     assert plain.to_frame("scores").equals(folded.to_frame("scores"))
 
 
+def test_folds_that_chose_different_languages_get_their_page():
+    system = {"method": "cosine", "language": {"tune": ["french", "german"]}}
+    results = tdtlab.run(TRACKING | {"systems": {"A": system}, "splits": {"folds": 3}})
+    assert set(results.entry("A").parameters["language"]) == {"french", "german"}
+    assert "Kittiwake" in results.to_html()
+
+
 def test_repeats_give_the_mean_and_spread_of_the_draws():
     experiment = TRACKING | {"systems": {"B": "cosine"}}
     results = tdtlab.run(experiment | {"repeats": 3}, out="out")
