@@ -1,4 +1,4 @@
-description: The default detector less one ingredient at a time, with only theta tuned.
+description: Nearest event less one ingredient at a time, with only theta tuned.
 task: detection
 corpus: [current-events, tdt2-counts, epimine]
 systems:

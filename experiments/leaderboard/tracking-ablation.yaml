@@ -1,4 +1,4 @@
-description: The default tracker less one ingredient at a time, with nothing tuned.
+description: Contrast less one ingredient at a time, with nothing tuned.
 task: tracking
 corpus: [current-events, tdt2-counts, epimine]
 conditions: {nt: [1, 4]}
