@@ -9,7 +9,7 @@ import numpy as np
 from tdtlab.corpus.records import Located
 from tdtlab.corpus.stories import topics_of
 from tdtlab.errors import InputError, quoted, some
-from tdtlab.scoring.clustering import NO_CLUSTER, UNLABELLED, UNSCORED, Clustering
+from tdtlab.scoring.clustering import NO_CLUSTER, Clustering, numbered_labels
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.output_tables import NO_WORDS, YES_WORDS, numbered, read_output_table
 from tdtlab.scoring.trials import Trials
@@ -60,9 +60,6 @@ def _refuse_selection(name: str, topics: Sequence[str], stories: Sequence[str]) 
 
 
 def _clustering(labels: Sequence[tuple[str, ...]], clusters: Sequence[str]) -> Clustering:
-    """Make a clustering in which, as in an experiment, a story on several topics is not scored."""
-    topics = sorted({label[0] for label in labels if len(label) == 1})
-    number: dict[tuple[str, ...], int] = {(topic,): n for n, topic in enumerate(topics)} | {(): UNLABELLED}
-    truth = np.array([number.get(label, UNSCORED) for label in labels])
+    topics, truth = numbered_labels(labels)
     _, assigned = numbered(clusters, NO_CLUSTER)
     return Clustering(topics, np.ones(len(topics), bool), truth, assigned, np.zeros(len(labels)))

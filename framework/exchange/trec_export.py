@@ -14,7 +14,7 @@ from tdtlab.messages import say
 from tdtlab.report.owned_files import replacing_files
 from tdtlab.results.results import Results
 from tdtlab.results.run_folder import file_label
-from tdtlab.scoring.clustering import UNSCORED, Clustering
+from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.ranking import document_names, ranked, trec_name
 from tdtlab.scoring.trials import Trials
@@ -73,9 +73,8 @@ class _Lines:
 
 def _as_trials(found: Clustering, costs: Costs) -> Trials:
     """A trial for each topic and story, which is accepted if the story is in the topic's cluster."""
-    rows = np.flatnonzero((found.labels != UNSCORED) & (True if found.counted is None else found.counted))
-    topics, clusters = found.scored_topics[:, None], found.clusters[rows]
-    accepted = ((found.mapping(costs)[topics] == clusters) & (clusters >= 0)).ravel()
+    rows, topics = np.flatnonzero(found.counted_stories), found.scored_topics[:, None]
+    accepted = found.in_cluster(found.mapping(costs)[topics])[:, rows].ravel()
     indptr, stories = offsets([len(rows)] * len(topics)), np.tile(rows, len(topics))
     targets = (topics == found.labels[rows]).ravel()
     return Trials(found.topics, indptr, stories, targets, np.where(accepted, 1.0, NO_OUTPUT), accepted)

@@ -58,6 +58,21 @@ class Clustering:
     def topics(self) -> list[str]:
         return [self.all_topics[topic] for topic in self.scored_topics]
 
+    @property
+    def counted_stories(self) -> Bools:
+        """The stories on which errors are counted."""
+        scored = self.labels != UNSCORED
+        return scored if self.counted is None else scored & self.counted
+
+    @property
+    def clusters_or_singletons(self) -> Ints:
+        """`clusters`, where each story that has none is alone in one, with a negative number."""
+        return np.where(self.clusters >= 0, self.clusters, -1 - np.arange(len(self.clusters)))
+
+    def in_cluster(self, cluster: Any) -> Bools:
+        """Which stories a cluster holds: none for NO_CLUSTER. A column of clusters gives a row for each."""
+        return (self.clusters == cluster) & (self.clusters >= 0)
+
     def mapping(self, costs: Costs) -> Ints:
         """For each topic, the cluster of lowest cost, or NO_CLUSTER if taking none costs as little.
 
@@ -76,12 +91,9 @@ class Clustering:
         return mapping
 
     def errors(self, costs: Costs) -> Errors:
-        mapping = self.mapping(costs)
-        counted = (self.labels != UNSCORED) & (True if self.counted is None else self.counted)
-        labels, clusters = (
-            self.labels[counted & (self.labels >= 0)],
-            self.clusters[counted & (self.labels >= 0)],
-        )
+        mapping, counted = self.mapping(costs), self.counted_stories
+        labelled = counted & (self.labels >= 0)
+        labels, clusters = self.labels[labelled], self.clusters[labelled]
         targets = np.bincount(labels, minlength=len(mapping))
         hits = np.bincount(labels[(clusters == mapping[labels]) & (clusters >= 0)], minlength=len(mapping))
         taken = np.append(self._cluster_sizes(counted), 0)[mapping]
@@ -122,8 +134,7 @@ class Clustering:
         counts every labelled story. With every topic in the split, that is the usual NMI.
         """
         labelled = self.labels >= 0
-        labels, clusters = self.labels[labelled], self.clusters[labelled]
-        clusters = np.where(clusters >= 0, clusters, -1 - np.arange(len(clusters)))
+        labels, clusters = self.labels[labelled], self.clusters_or_singletons[labelled]
         scored = self.in_split[labels]
         if not scored.any():
             return np.nan
@@ -156,3 +167,10 @@ class Clustering:
 
     def _by_topic(self, values: np.ndarray) -> Floats:
         return np.bincount(self.overlaps.topics, values, len(self.all_topics)).astype(np.float64)
+
+
+def numbered_labels(topics_of_stories: Sequence[tuple[str, ...]]) -> tuple[list[str], Ints]:
+    """A clustering's `all_topics` and `labels`. A story on several topics is not scored."""
+    topics = sorted({own[0] for own in topics_of_stories if len(own) == 1})
+    label_of: dict[tuple[str, ...], int] = {(topic,): label for label, topic in enumerate(topics)}
+    return topics, np.array([label_of.get(own, UNSCORED) if own else UNLABELLED for own in topics_of_stories], int)

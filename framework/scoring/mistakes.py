@@ -48,7 +48,7 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
         return worst
     mapping, columns = outcome.mapping(costs), [np.arange(len(outcome.labels)), outcome.novelty]
     for topic in outcome.scored_topics:
-        on_topic, taken = outcome.labels == topic, (outcome.clusters == mapping[topic]) & (outcome.clusters >= 0)
+        on_topic, taken = outcome.labels == topic, outcome.in_cluster(mapping[topic])
         kinds = on_topic & ~taken, taken & ~on_topic & (outcome.labels != UNSCORED)
         worst[outcome.all_topics[topic]] = Mistakes(*(_lowest(wrong, outcome.novelty, columns) for wrong in kinds))
     return worst

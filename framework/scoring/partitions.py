@@ -62,14 +62,12 @@ def _bcubed_f1(labels: Ints, clusters: Ints) -> float:
 
 
 def _counted(found: Clustering) -> Bools:
-    scored = np.isin(found.labels, np.flatnonzero(found.in_split))
-    return scored if found.counted is None else scored & found.counted
+    return found.counted_stories & np.isin(found.labels, np.flatnonzero(found.in_split))
 
 
 def _over_the_stream(agreement: Agreement, found: Clustering, costs: Costs) -> float:
     counted = _counted(found)
-    clusters = np.where(found.clusters >= 0, found.clusters, -1 - np.arange(len(found.clusters)))
-    return agreement(found.labels[counted], clusters[counted]) if counted.any() else np.nan
+    return agreement(found.labels[counted], found.clusters_or_singletons[counted]) if counted.any() else np.nan
 
 
 def _over_windows(agreement: Agreement, found: Clustering, costs: Costs, stream: ScoredStream) -> float:

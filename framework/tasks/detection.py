@@ -14,7 +14,7 @@ from tdtlab.errors import InputError, Unsupported, some
 from tdtlab.interfaces import UNCLUSTERED, Detections, Detector, Parameter
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import Inputs, prepared
-from tdtlab.scoring.clustering import UNLABELLED, UNSCORED, Clustering
+from tdtlab.scoring.clustering import UNSCORED, Clustering, numbered_labels
 from tdtlab.scoring.output_tables import numbered, read_output_table
 from tdtlab.scoring.trials import Trials
 from tdtlab.tasks.base import Task
@@ -106,16 +106,8 @@ class Detection(_WholeStream):
 
     def unanswered(self, split: Split) -> tuple[Clustering, list[str]]:
         stories = split.stream.stories
-        topics = sorted({story.cluster_topics[0] for story in stories if len(story.cluster_topics) == 1})
-        number: dict[tuple[str, ...], int] = {(topic,): position for position, topic in enumerate(topics)} | {
-            (): UNLABELLED
-        }
-        labels = np.array(
-            [
-                number.get(story.cluster_topics, UNSCORED) if story.news and not story.brief else UNSCORED
-                for story in stories
-            ]
-        )
+        topics, labels = numbered_labels([story.cluster_topics for story in stories])
+        labels[[not story.news or bool(story.brief) for story in stories]] = UNSCORED
         in_split = np.array(
             [split.clustered_topics is None or topic in split.clustered_topics for topic in topics], bool
         )

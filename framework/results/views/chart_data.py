@@ -1,11 +1,12 @@
 """One entry's data for the charts of the report page."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from tdtlab.arrays import Floats, evenly, lowest_first
+from tdtlab.arrays import Bools, Floats, Ints, evenly, lowest_first
 from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.plugins.calls import opens_cluster
 from tdtlab.registry import MEASURES
@@ -14,7 +15,7 @@ from tdtlab.results.views.det_geometry import Axis, Trace
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome, measure_named
-from tdtlab.scoring.mistakes import DIVIDED_SHOWN, merged_clusters, worst_divided, worst_mistakes
+from tdtlab.scoring.mistakes import DIVIDED_SHOWN, Mistake, merged_clusters, worst_divided, worst_mistakes
 from tdtlab.scoring.trials import Trials
 from tdtlab.settings.describing import as_yaml
 
@@ -69,17 +70,11 @@ def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
 def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
     """For each topic, its error counts, a sample of its scores, its seeds and its worst mistakes."""
     outcome, details, errors, views = entry.outcome, entry.details, entry.outcome.errors(costs), []
-    mapping = None if isinstance(outcome, Trials) else outcome.mapping(costs)
-    for index, (topic, worst) in enumerate(worst_mistakes(outcome, costs).items()):
-        if isinstance(outcome, Trials):
-            rows, targets, accepted, scores = outcome.columns(index)
-        else:
-            label = outcome.scored_topics[index]
-            taken = (outcome.clusters == mapping[label]) & (outcome.clusters >= 0)  # type: ignore[index]
-            rows = np.flatnonzero(taken | (outcome.labels == label))
-            targets, accepted, scores = outcome.labels[rows] == label, taken[rows], outcome.novelty[rows]
+    by_topic = zip(worst_mistakes(outcome, costs).items(), _answers_by_topic(outcome, costs), strict=True)
+    for index, ((topic, worst), (rows, targets, accepted, scores)) in enumerate(by_topic):
         others = np.flatnonzero(~targets)
-        doubt = -scores[others] if mapping is None else scores[others]  # a detector is surest of the least novel
+        # A detector is surest of the least novel.
+        doubt = -scores[others] if isinstance(outcome, Trials) else scores[others]
         drawn = np.union1d(evenly(np.flatnonzero(targets), _POINTS), others[lowest_first(doubt, _POINTS)])
         drawn = drawn[scores[drawn] > _LOWEST_DRAWN]
         terms = details.terms.get(topic, {}) if details else {}
@@ -91,18 +86,32 @@ def topic_views(entry: Entry, costs: Costs) -> list[dict[str, Any]]:
                 # A digit for each point: 0 rightly rejected, 1 a false alarm, 2 a miss, 3 rightly accepted.
                 "kinds": "".join(map(str, (2 * targets[drawn] + accepted[drawn]).tolist())),
                 "seeds": [{"row": row} for row in (details.seeds.get(topic, [])[-_SEEDS:] if details else [])],
-            }
-            | {
-                kind: [
-                    mistake._asdict()
-                    | {"score": float(f"{mistake.score:.4g}"), "terms": terms.get(mistake.key, [])}
-                    | _placing(outcome, mistake.row)
-                    for mistake in listed
-                ]
-                for kind, listed in zip(("misses", "falseAlarms"), worst, strict=True)
+                "misses": [_mistake_view(mistake, outcome, terms) for mistake in worst.misses],
+                "falseAlarms": [_mistake_view(mistake, outcome, terms) for mistake in worst.false_alarms],
             }
         )
     return views
+
+
+def _answers_by_topic(outcome: Outcome, costs: Costs) -> Iterator[tuple[Ints, Bools, Bools, Floats]]:
+    """`Trials.columns` of each topic. For a clustering they cover the topic's stories and those of its cluster."""
+    if isinstance(outcome, Trials):
+        yield from map(outcome.columns, range(len(outcome.topics)))
+        return
+    mapping = outcome.mapping(costs)
+    for topic in outcome.scored_topics:
+        on_topic, taken = outcome.labels == topic, outcome.in_cluster(mapping[topic])
+        rows = np.flatnonzero(on_topic | taken)
+        yield rows, on_topic[rows], taken[rows], outcome.novelty[rows]
+
+
+def _mistake_view(mistake: Mistake, outcome: Outcome, terms: dict[str, list[Any]]) -> dict[str, Any]:
+    """For a detector it also has the story's cluster and its true topic."""
+    view = mistake._asdict() | {"score": float(f"{mistake.score:.4g}"), "terms": terms.get(mistake.key, [])}
+    if isinstance(outcome, Clustering):
+        label = outcome.labels[mistake.row]
+        view |= {"cluster": outcome.clusters[mistake.row], "topic": outcome.all_topics[label] if label >= 0 else None}
+    return view
 
 
 def _by_source(entry: Entry, costs: Costs) -> dict[str, float | None]:
@@ -186,14 +195,6 @@ def _clusters(outcome: Clustering, stream: Stream, details: Details | None) -> d
         "splitCount": len(split),
         "mergedCount": len(worst_divided(clusters, shared)),
     }
-
-
-def _placing(outcome: Outcome, row: int) -> dict[str, Any]:
-    """For a detector, a story's cluster and its true topic."""
-    if not isinstance(outcome, Clustering):
-        return {}
-    label = outcome.labels[row]
-    return {"cluster": outcome.clusters[row], "topic": outcome.all_topics[label] if label >= 0 else None}
 
 
 def _rounded(values: np.ndarray, digits: int = 4) -> list[Any]:
