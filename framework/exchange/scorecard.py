@@ -100,7 +100,7 @@ class Scorecard(ShownAsTable):
                         threshold = "none" if point["threshold"] is None else f"{point['threshold']:.6g}"
                 figures = [number(point[key], "cost") for key in ("p_miss", "p_fa", "norm_cost")]
                 rows.append([f"{averaging}-weighted", kind, *figures, number(raw, "tdt2-cost"), threshold])
-        legend = ["Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*self.costs)]
+        legend = [self.costs.in_words()]
         if not isinstance(self.outcome, Trials):
             legend.append(
                 ", ".join(f"{name} {number(card[name.replace('-', '_')], name)}" for name in _CLUSTERING_MEASURES) + "."

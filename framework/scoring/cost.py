@@ -23,6 +23,9 @@ class Costs(NamedTuple):
         miss, false_alarm = self.c_miss * self.p_target, self.c_fa * (1 - self.p_target)
         return (miss * p_miss + false_alarm * p_fa) / (min(miss, false_alarm) if self.normalised else 1)
 
+    def in_words(self) -> str:
+        return f"Cmiss {self.c_miss:g}, Cfa {self.c_fa:g}, Ptarget {self.p_target:g}."
+
     def best_threshold(self, targets: Floats, non_targets: Floats) -> float:
         """The target's score that costs least if scores from it up are accepted, and of several the highest."""
         candidates = np.sort(targets)
@@ -70,13 +73,17 @@ class Errors(NamedTuple):
     def shares(self, averaging: Averaging, one_sided: bool = False) -> Floats:
         """For each topic: its part in the numerator and denominator of Pmiss, and in those of Pfa."""
         target, non_target = self.weights(averaging, one_sided)
-        parts = (
+        return topic_parts(
             self.misses.T * target,
             self.targets * target,
             self.false_alarms.T * non_target,
             self.non_targets * non_target,
         )
-        return np.stack([part.T for part in np.broadcast_arrays(*parts)], axis=-1)
+
+
+def topic_parts(*parts: Any) -> Floats:
+    """Arrays by topic, or by threshold and topic, as one array by topic, any threshold, and part."""
+    return np.stack([part.T for part in np.broadcast_arrays(*parts)], axis=-1)
 
 
 def ratio(numerator: Any, denominator: Any) -> Any:

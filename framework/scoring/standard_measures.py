@@ -1,6 +1,6 @@
 """The built-in measures. setup.cfg registers each under its name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from tdtlab.arrays import Floats
 from tdtlab.corpus.model import MEDIA
 from tdtlab.scoring.clustering import Clustering
-from tdtlab.scoring.cost import TDT2, Averaging, Costs, Errors, rates, ratio
+from tdtlab.scoring.cost import TDT2, Averaging, Costs, Errors, rates, ratio, topic_parts
 from tdtlab.scoring.measures import Measure, Measurement, Outcome, actual_shares, quotient
 from tdtlab.scoring.trials import Curve, Trials
 
@@ -22,12 +22,12 @@ def _cost(costs: Costs, shares: Floats) -> Any:
     return costs.of(*rates(shares))
 
 
-def _actual(averaging: Averaging, own: Costs | None, rate: int | None, outcome: Outcome, costs: Costs) -> Measurement:
-    return Measurement(
-        outcome.topics,
-        actual_shares(outcome, own or costs, averaging),
-        partial(_cost, own or costs) if rate is None else lambda sums: rates(sums)[rate],
-    )
+def _actual(averaging: Averaging, own: Costs | None, outcome: Outcome, costs: Costs) -> Measurement:
+    return Measurement(outcome.topics, actual_shares(outcome, own or costs, averaging), partial(_cost, own or costs))
+
+
+def _rate(averaging: Averaging, rate: int, outcome: Outcome, costs: Costs) -> Measurement:
+    return Measurement(outcome.topics, actual_shares(outcome, costs, averaging), lambda sums: rates(sums)[rate])
 
 
 def _minimum(averaging: Averaging, own: Costs | None, trials: Trials, costs: Costs) -> Measurement:
@@ -50,7 +50,7 @@ def _f1_parts(errors: Errors) -> Floats:
     """For each topic, and any thresholds: its F1 and 1, or two zeros if it is left out of the mean."""
     hits = errors.targets - errors.misses.T
     f1 = 2 * hits / np.maximum(2 * hits + errors.misses.T + errors.false_alarms.T, 1)
-    return np.stack([part.T for part in np.broadcast_arrays(f1 * errors.defined, errors.defined)], axis=-1)
+    return topic_parts(f1 * errors.defined, errors.defined)
 
 
 def _utility_parts(errors: Errors) -> Floats:
@@ -59,7 +59,7 @@ def _utility_parts(errors: Errors) -> Floats:
     normalised = utility / (_HIT_WORTH * np.maximum(errors.targets, 1))
     scaled = (np.maximum(normalised, _LEAST_UTILITY) - _LEAST_UTILITY) / (1 - _LEAST_UTILITY)
     counted = errors.targets > 0
-    return np.stack([part.T for part in np.broadcast_arrays(scaled * counted, counted)], axis=-1)
+    return topic_parts(scaled * counted, counted)
 
 
 def _topic_mean(parts: Callable[[Errors], Floats], trials: Trials, costs: Costs) -> Measurement:
@@ -134,28 +134,33 @@ def _pairwise_f1(clustering: Clustering, costs: Costs) -> Measurement:
     return Measurement(_split_topics(clustering), clustering.pair_counts(), f1)
 
 
-def _nist_measures(averaging: Averaging) -> Iterator[Measure]:
-    """The actual and the minimum cost, normalised and then as in TDT2, and the rates of misses and false alarms."""
-    for costs, kind, digits in ((None, "normalised", 4), (TDT2, "raw TDT2", 5)):
-        words = f"{averaging}-weighted {kind} cost"
-        cost = partial(Measure, digits=digits, averaging=averaging, costs=costs)
-        yield (actual := cost(f"{words} of the system's own decisions", partial(_actual, averaging, costs, None)))
-        yield cost(
-            f"{words} at the best shared threshold", partial(_minimum, averaging, costs), Trials, of_decisions=actual
-        )
-    for rate, name in enumerate(("miss", "false-alarm")):
-        compute, along = partial(_actual, averaging, None, rate), partial(_rate_along, rate)
-        yield Measure(f"{averaging}-weighted {name} rate", compute, averaging=averaging, along=along)
+def _cost_measures(averaging: Averaging, costs: Costs | None, kind: str, digits: int) -> tuple[Measure, Measure]:
+    """The actual and the minimum cost, under these constants or else the experiment's."""
+    words = f"{averaging}-weighted {kind} cost"
+    cost = partial(Measure, digits=digits, averaging=averaging, costs=costs)
+    actual = cost(f"{words} of the system's own decisions", partial(_actual, averaging, costs))
+    minimum = cost(
+        f"{words} at the best shared threshold", partial(_minimum, averaging, costs), Trials, of_decisions=actual
+    )
+    return actual, minimum
+
+
+def _rate_measure(averaging: Averaging, name: str) -> Measure:
+    rate = ("miss", "false-alarm").index(name)
+    compute, along = partial(_rate, averaging, rate), partial(_rate_along, rate)
+    return Measure(f"{averaging}-weighted {name} rate", compute, averaging=averaging, along=along)
 
 
 def _tracking_fact(name: str, description: str, digits: int) -> Measure:
     return Measure(description, partial(_fact, name), Trials, None, digits, tasks=("tracking",))
 
 
-COST, MIN_COST, TDT2_COST, TDT2_MIN_COST, MISS, FALSE_ALARM = _nist_measures("topic")
-STORY_COST, STORY_MIN_COST, STORY_TDT2_COST, STORY_TDT2_MIN_COST, STORY_MISS, STORY_FALSE_ALARM = _nist_measures(
-    "story"
-)
+COST, MIN_COST = _cost_measures("topic", None, "normalised", 4)
+STORY_COST, STORY_MIN_COST = _cost_measures("story", None, "normalised", 4)
+TDT2_COST, TDT2_MIN_COST = _cost_measures("topic", TDT2, "raw TDT2", 5)
+STORY_TDT2_COST, STORY_TDT2_MIN_COST = _cost_measures("story", TDT2, "raw TDT2", 5)
+MISS, FALSE_ALARM = _rate_measure("topic", "miss"), _rate_measure("topic", "false-alarm")
+STORY_MISS, STORY_FALSE_ALARM = _rate_measure("story", "miss"), _rate_measure("story", "false-alarm")
 RECALL_AT_10 = Measure("share of targets found at 10% false alarms", partial(_recall_at, 0.1), Trials, "higher", 3)
 PRECISION = Measure(
     "share of accepted trials that are targets", _precision, better="higher", digits=3, along=_precision_along

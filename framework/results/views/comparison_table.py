@@ -174,7 +174,7 @@ def _meaning(results: Scoreboard, measure: str) -> str:
 def legend(results: Scoreboard, intervals: bool = False) -> list[str]:
     lines = ["; ".join(f"{name}: {_meaning(results, name)}" for name in results.measures) + "."]
     if results.costs != TDT3:
-        lines.append("Cmiss {:g}, Cfa {:g}, Ptarget {:g}.".format(*results.costs))
+        lines.append(results.costs.in_words())
     if results.baselines and (lone := [first for first, *_ in results.groups if len(first.outcome.topics) < 2]):
         lines.append(f"{lone[0].condition['corpus']}: with a single topic there are no intervals or tests.")
     if intervals:
