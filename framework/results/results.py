@@ -15,7 +15,8 @@ from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.results.details import with_details
 from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.results.views import records
-from tdtlab.results.views.comparison_table import results_table, topics_scored
+from tdtlab.results.views.comparison_table import results_table
+from tdtlab.results.views.legend import topics_scored
 
 if TYPE_CHECKING:
     import matplotlib.figure

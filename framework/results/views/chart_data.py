@@ -11,7 +11,7 @@ from tdtlab.corpus.segmentation import NO_OUTPUT
 from tdtlab.plugins.calls import opens_cluster
 from tdtlab.registry import MEASURES
 from tdtlab.results.entries import Details, Entry, Stream, Tuning
-from tdtlab.results.views.det_geometry import Axis, Trace
+from tdtlab.results.views.det_geometry import UNCUT, Axis, Trace
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome, measure_named
@@ -22,8 +22,6 @@ from tdtlab.settings.describing import as_yaml
 _CURVE_POINTS = 500
 _POINTS = 60
 """The most that are drawn of a topic's targets, of its surest other stories, and of a cluster's stories."""
-_UNCUT = Axis(1e-9, 1 - 1e-9)
-"""A curve leaves the plot, rather than run along its edge."""
 _BINS = 50
 _SAMPLED_SCORES = 1_000_000
 _SOURCES = 12
@@ -56,7 +54,7 @@ def entry_view(trace: Trace, x: Axis, y: Axis, costs: Costs) -> dict[str, Any]:
         "system": entry.system,
         "parameters": f"{entry.method} {as_yaml(entry.parameters)}",
         "termKind": details.kind if details else None,
-        "curve": points(trace.curve[kept], _UNCUT, _UNCUT) | {"thresholds": _rounded(trace.thresholds[kept])},
+        "curve": points(trace.curve[kept], UNCUT, UNCUT) | {"thresholds": _rounded(trace.thresholds[kept])},
         "actual": points(trace.actual),
         "minimum": points(trace.minimum),
         "topicPoints": points(evenly(trace.topics, _CURVE_POINTS)),

@@ -45,6 +45,10 @@ class Axis(NamedTuple):
         return ndtri(shown), [f"{100 * tick:g}" for tick in shown]
 
 
+UNCUT = Axis(1e-9, 1 - 1e-9)
+"""For curves, which leave the plot rather than run along its edge."""
+
+
 def trace_of(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
     """The curve and points under the averaging and cost of the experiment's first measure."""
     measure, outcome = measure_named(measures[0]), entry.outcome
@@ -58,7 +62,7 @@ def trace_of(entry: Entry, measures: Sequence[str], costs: Costs) -> Trace:
         return Trace(entry)
     # Just above a target's score it is missed, with the false alarms as they were, so the curve is a staircase.
     stairs = np.stack([curve.p_fa.repeat(2)[:-1], curve.p_miss.repeat(2)[1:]], axis=-1)
-    cells = np.floor(ndtri(stairs.clip(1e-9, 1 - 1e-9)) / _RESOLUTION)
+    cells = np.floor(UNCUT.deviates(stairs) / _RESOLUTION)
     moved = np.append(True, (cells[1:] != cells[:-1]).any(axis=1)) & (stairs < 1).all(axis=1)
     minimum = points[[curve.best(costs)]]
     return Trace(entry, stairs[moved], curve.thresholds.repeat(2)[:-1][moved], _points(shares.sum(axis=0)), minimum)

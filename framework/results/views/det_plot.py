@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from scipy.special import ndtri
 
 from tdtlab.report.figures import label, line_style, panels
 from tdtlab.results.entries import MARKS, condition_in_words
 from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.results.views.comparison_table import varying_keys
-from tdtlab.results.views.det_geometry import Axis, Trace, printed_axis, trace_of
+from tdtlab.results.views.det_geometry import UNCUT, Axis, Trace, printed_axis, trace_of
 from tdtlab.scoring.measures import measure_named
 from tdtlab.settings.describing import as_yaml
 
@@ -79,8 +78,7 @@ def det_figure(results: Scoreboard) -> Figure:
 def _draw(panel: Any, traces: list[Trace], systems: list[str], x: Axis, y: Axis) -> None:
     for trace in traces:
         style = line_style(systems.index(trace.entry.system))
-        # A curve runs off the axes, and not along their edge.
-        panel.plot(*ndtri(trace.curve.clip(1e-9, 1 - 1e-9)).T, **style)
+        panel.plot(*UNCUT.deviates(trace.curve).T, **style)
         for layer, (points, marker) in enumerate(
             ((trace.topics, _TOPIC), (trace.actual, _ACTUAL), (trace.minimum, _MINIMUM))
         ):

@@ -10,8 +10,9 @@ from tdtlab.report.pages import COLOURS, render, script_data
 from tdtlab.results.entries import Entry, condition_in_words
 from tdtlab.results.scoreboard import Scoreboard
 from tdtlab.results.views import chart_data
-from tdtlab.results.views.comparison_table import figure_cells, interval_text, legend, title, varying_keys
+from tdtlab.results.views.comparison_table import figure_cells, interval_text, title, varying_keys
 from tdtlab.results.views.det_geometry import axis_for, printed_axis, trace_of
+from tdtlab.results.views.legend import legend
 from tdtlab.scoring.measures import measure_named
 from tdtlab.scoring.significance import Comparison
 from tdtlab.settings.describing import as_yaml
