@@ -49,8 +49,7 @@ def write_nist(
     results, chosen = entries_to_export(run, Path(out), systems)
     refusals, with_reference, not_kept = [], [], []
     with replacing_files(Path(out)) as staging:
-        for number, entry in chosen.items():
-            folder = f"{number:02}-{file_label(str(entry))}"
+        for folder, entry in chosen.items():
             try:
                 writer = _OutputWriter(entry)
                 for name, text in writer.files(results.task):

@@ -13,7 +13,6 @@ from tdtlab.exchange.exporting import entries_to_export
 from tdtlab.messages import say
 from tdtlab.report.owned_files import replacing_files
 from tdtlab.results.results import Results
-from tdtlab.results.run_folder import file_label
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.ranking import document_names, ranked, trec_name
@@ -39,8 +38,8 @@ def write_trec(
     """
     results, entries = entries_to_export(run, Path(out), systems)
     with replacing_files(Path(out)) as staging:
-        for number, entry in entries.items():
-            name, outcome = f"{number:02}-{file_label(str(entry))}", entry.outcome
+        for name, entry in entries.items():
+            outcome = entry.outcome
             trials = outcome if isinstance(outcome, Trials) else _as_trials(outcome, results.costs)
             lines = _Lines(trials, entry.stream.ids, trec_name(entry.system))
             _write(staging / f"{name}.qrels", lines.qrels())

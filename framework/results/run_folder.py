@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -45,13 +46,27 @@ def save_run(results: Results, folder: Path) -> None:
     say(f"Wrote {folder}" + (f". Open {folder / 'report.html'} to look into it." if results.entries else ""))
 
 
-def write_run(timed: Results, folder: Path) -> None:
+def write_run(results: Results, folder: Path) -> None:
     """Write the files of a run folder. Only timing.csv has times, so the rest are the same bytes at each run."""
-    results = timed
-    if SECONDS in timed.measures:
-        results = replace(timed, measures=[name for name in timed.measures if name != SECONDS] or ["cost"])
-        times = ({"system": entry.system, **entry.condition, SECONDS: entry.seconds} for entry in timed.entries)
+    untimed = results
+    if SECONDS in results.measures:
+        untimed = replace(results, measures=[name for name in results.measures if name != SECONDS] or ["cost"])
+        times = ({"system": entry.system, **entry.condition, SECONDS: entry.seconds} for entry in results.entries)
         storage.write_file(folder / _TIMING, csv_text(times))
+    _write_views(untimed, folder)
+    for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
+        stories = {key: value for key, value in vars(stream).items() if key not in {"indexed", "stories"}}
+        storage.write_file(folder / _stream_file(stream.digest), orjson.dumps(stories))
+    entries = [_save_entry(entry, name, folder) for name, entry in by_file_name(results.entries).items()]
+    about = {"format": FORMAT} | {key: getattr(results, key) for key in _ABOUT}
+    about |= {"costs": results.costs._asdict(), "entries": entries}
+    if any(entry.stream.indexed for entry in results.entries):
+        about["indexes"] = [_save_index(entry.stream.indexed, folder) for entry in results.entries]
+    storage.write_file(folder / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
+
+
+def _write_views(results: Results, folder: Path) -> None:
+    """The files that are for people, and that `load_run` does not read."""
     if results.entries:
         results.write(*(folder / name for name in (*_RENDERED, *_FIGURES)))
     for name, rows_of in _SHEETS.items():
@@ -60,29 +75,6 @@ def write_run(timed: Results, folder: Path) -> None:
     if "experiment" in results.provenance:
         resolved = yaml.safe_dump(results.provenance["experiment"], sort_keys=False, allow_unicode=True)
         storage.write_file(folder / "experiment.yaml", resolved)
-    for stream in {entry.stream.digest: entry.stream for entry in results.entries}.values():
-        stories = {key: value for key, value in vars(stream).items() if key not in {"indexed", "stories"}}
-        storage.write_file(folder / _stream_file(stream.digest), orjson.dumps(stories))
-    entries = []
-    for number, entry in enumerate(results.entries, 1):
-        scores = f"scores/{number:02}-{file_label(str(entry))}.npz"
-        write_outcome(folder / scores, entry.outcome, entry.details)
-        described = {
-            key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")
-        }
-        stored = {
-            "stream": entry.stream.digest,
-            "scores": scores,
-            "sha256": storage.file_digest(folder / scores),
-        }
-        entries.append(
-            described | stored | {"tuning": entry.tuning and asdict(entry.tuning)} | _save_parts(entry, scores, folder)
-        )
-    about = {"format": FORMAT} | {key: getattr(timed, key) for key in _ABOUT}
-    about |= {"costs": results.costs._asdict(), "entries": entries}
-    if any(entry.stream.indexed for entry in results.entries):
-        about["indexes"] = [_save_index(entry.stream.indexed, folder) for entry in results.entries]
-    storage.write_file(folder / "run.json", orjson.dumps(about, option=orjson.OPT_INDENT_2))
 
 
 def load_run(folder: str | os.PathLike[str]) -> Results:
@@ -109,12 +101,7 @@ def load_run(folder: str | os.PathLike[str]) -> Results:
             stream = streams[entry["stream"]]
             if index:
                 stream = replace(stream, indexed=Indexed(**orjson.loads((path / index).read_bytes())))
-            entry |= {"stream": stream, "tuning": entry["tuning"] and Tuning(**entry["tuning"])}
-            entry["fold_tunings"] = [Tuning(**tuning) for tuning in entry.get("fold_tunings", ())]
-            for key in _PARTS:
-                entry[key] = [_checked_outcome(path, *stored)[0] for stored in entry.get(key, ())]
-            outcome, details = _checked_outcome(path, entry.pop("scores"), entry.pop("sha256"))
-            entries.append(Entry(**entry, outcome=outcome, details=details and Details(**details), seconds=seconds))
+            entries.append(_load_entry(entry, stream, seconds, path))
         return Results(entries=entries, costs=Costs(**about["costs"]), **{key: about[key] for key in _ABOUT})
     except InputError:
         raise
@@ -135,15 +122,35 @@ def _seconds(folder: Path, about: dict[str, Any]) -> list[float | None]:
         return [float(row[SECONDS]) if row[SECONDS] else None for row in csv.DictReader(file)]
 
 
-def _save_parts(entry: Entry, scores: str, folder: Path) -> dict[str, Any]:
-    """Write an entry's folds and repeats beside its `scores`, and return what run.json says of them."""
-    about: dict[str, Any] = {"fold_tunings": list(map(asdict, entry.fold_tunings))} if entry.fold_tunings else {}
+def _save_entry(entry: Entry, name: str, folder: Path) -> dict[str, Any]:
+    """Write an entry's outcomes, and return what run.json says of it."""
+    scores = f"scores/{name}.npz"
+    write_outcome(folder / scores, entry.outcome, entry.details)
+    about = {key: getattr(entry, key) for key in ("system", "condition", "method", "parameters", "split", "marks")}
+    about |= {
+        "stream": entry.stream.digest,
+        "scores": scores,
+        "sha256": storage.file_digest(folder / scores),
+        "tuning": entry.tuning and asdict(entry.tuning),
+    }
+    if entry.fold_tunings:
+        about["fold_tunings"] = list(map(asdict, entry.fold_tunings))
     for key in _PARTS:
         for number, outcome in enumerate(getattr(entry, key), 1):
-            name = f"{scores.removesuffix('.npz')}.{key}-{number}.npz"
-            write_outcome(folder / name, outcome)
-            about.setdefault(key, []).append([name, storage.file_digest(folder / name)])
+            part = f"scores/{name}.{key}-{number}.npz"
+            write_outcome(folder / part, outcome)
+            about.setdefault(key, []).append([part, storage.file_digest(folder / part)])
     return about
+
+
+def _load_entry(about: dict[str, Any], stream: Stream, seconds: float | None, folder: Path) -> Entry:
+    """The reverse of `_save_entry`."""
+    fields: dict[str, Any] = about | {"stream": stream, "tuning": about["tuning"] and Tuning(**about["tuning"])}
+    fields["fold_tunings"] = [Tuning(**tuning) for tuning in about.get("fold_tunings", ())]
+    for key in _PARTS:
+        fields[key] = [_checked_outcome(folder, *stored)[0] for stored in about.get(key, ())]
+    outcome, details = _checked_outcome(folder, fields.pop("scores"), fields.pop("sha256"))
+    return Entry(**fields, outcome=outcome, details=details and Details(**details), seconds=seconds)
 
 
 def _save_index(indexed: Indexed | None, folder: Path) -> str | None:
@@ -158,6 +165,11 @@ def _save_index(indexed: Indexed | None, folder: Path) -> str | None:
 
 def _stream_file(digest: str) -> str:
     return f"stories/{digest[:12]}.json"
+
+
+def by_file_name(entries: Sequence[Entry]) -> dict[str, Entry]:
+    """The entries, by the names that their files have in a run folder and in its exports."""
+    return {f"{number:02}-{file_label(str(entry))}": entry for number, entry in enumerate(entries, 1)}
 
 
 def file_label(name: str) -> str:
