@@ -1,4 +1,4 @@
-"""Link detection: do two stories share a topic? The sampling is that of TDT3eval's index builder.
+"""Link detection: do two stories share a topic?
 
 A tracker judges a pair by training on the earlier story and scoring the later one.
 """
@@ -7,20 +7,17 @@ import copy
 import copyreg
 import io
 import pickle
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator
 
-from tdtlab.arrays import Ints
-from tdtlab.corpus.decoding import read_text
-from tdtlab.corpus.model import Corpus, Split, sha256
-from tdtlab.errors import InputError, Unsupported, quoted, some
+from tdtlab.corpus.model import Corpus, Split
+from tdtlab.errors import Unsupported, quoted
 from tdtlab.interfaces import Tracker
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
@@ -29,25 +26,14 @@ from tdtlab.scoring.output_tables import read_output_table
 from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import Parameter
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
-from tdtlab.tasks.topic_splits import scorable
+from tdtlab.tasks.link_pairs import listed_pairs, sampled_pairs
 from tdtlab.text.block import Block
-
-_LINK_KEY = re.compile(r"\s*#\s*LINK_DETECTION")
-_CANDIDATES = 200
-"""How many candidate pairs are tried for each non-target that is wanted."""
 
 
 def _path_or_rows(given: Any) -> Any:
     if isinstance(given, str):
         return None if given.casefold() == "none" else Path(given)
     return list(given) if isinstance(given, Iterator) else given
-
-
-class Pair(NamedTuple):
-    topic: str
-    earlier: int
-    later: int
-    linked: bool
 
 
 class Link(Task):
@@ -73,7 +59,10 @@ class Link(Task):
         if split.stream.segmentation:
             raise Unsupported("link detection pairs whole stories, which rules out automatic boundaries")
         given = (list(split.stream.pairs) or None) if self.pairs is None else self.pairs
-        pairs = list(self._sampled(split)) if given is None else self._listed(given, split)
+        if given is None:
+            pairs = list(sampled_pairs(split, self.targets, self.non_targets, self.seed))
+        else:
+            pairs, self.notes = listed_pairs(given, split)
         if len({pair.linked for pair in pairs}) < 2:
             raise Unsupported(
                 f"link detection needs both linked and unlinked pairs, but this split of {split.stream.name} has "
@@ -83,56 +72,6 @@ class Link(Task):
         unanswered = np.zeros(len(pairs))
         self.blank = Trials.from_columns(topics, later, linked, unanswered, unanswered, paired=earlier)
         self.topics = self.blank.topics
-
-    def _sampled(self, split: Split) -> Iterator[Pair]:
-        """Each topic has its own draws, so its pairs do not depend on which other topics are scored."""
-        stream, members = split.stream, defaultdict(list)
-        for row, story in enumerate(stream.stories):
-            if story.news and not story.brief and len(story.cluster_topics) == 1:
-                members[story.cluster_topics[0]].append(row)
-        days = np.zeros(len(stream)) if stream.days is None else stream.days
-        for topic, listed in members.items():
-            if len(listed) < 2 or (split.clustered_topics is not None and topic not in split.clustered_topics):
-                continue
-            rows, random = np.array(listed), np.random.default_rng([self.seed, int(sha256(topic), 16)])
-            first, second = _candidates(rows, rows, 4 * self.targets, random)
-            for pair in np.flatnonzero(first < second)[: self.targets]:
-                yield Pair(topic, first[pair], second[pair], True)
-            others = np.setdiff1d(np.flatnonzero(scorable(stream, topic)), stream.topic_rows[topic])
-            own, other = _candidates(rows, others, _CANDIDATES * self.non_targets, random)
-            # Without this, time alone would tell most pairs apart.
-            kept = random.random(len(own)) < (1 + 0.7 * np.abs(days[own] - days[other])) ** -0.96
-            for pair in np.flatnonzero(kept)[: self.non_targets]:
-                yield Pair(topic, min(own[pair], other[pair]), max(own[pair], other[pair]), False)
-
-    def _listed(self, given: Any, split: Split) -> list[Pair]:
-        """The given pairs that belong to the split. Without a column of topics, they all count as one."""
-        table = read_output_table(
-            _nist_key(given) or given, ("story1", "story2", "truth"), optional=["topic"], name="pairs"
-        )
-        stream, scored, values = split.stream, split.clustered_topics, table.values
-        if scored is not None and "topic" not in values:
-            raise InputError(f"{table.source.name} needs a column `topic`, since the splits go by topic")
-        position = {story.id: row for row, story in enumerate(stream.stories)}
-        pairs, absent = [], []
-        for row, ids in enumerate(zip(values["story1"], values["story2"], strict=True)):
-            topic = values["topic"][row] if "topic" in values else "all pairs"
-            if ids[0] == ids[1]:
-                raise InputError(f"{table.where(row)}: the story {quoted(ids[0])} is paired with itself")
-            if lacking := [id for id in ids if id not in position]:
-                absent.append(lacking[0])
-            elif scored is None or topic in scored:
-                earlier, later = sorted(position[id] for id in ids)
-                pairs.append(Pair(topic, earlier, later, values["truth"][row]))
-        if absent:
-            examples = some(map(quoted, dict.fromkeys(absent)), 3)
-            problem = (
-                f"{len(absent):,} of the {len(table.numbers):,} pairs have a story that this split lacks ({examples})"
-            )
-            if not pairs:
-                raise InputError(f"{table.source.name}: {problem}. Its ids look like {quoted(stream.stories[0].id)}")
-            self.notes = [f"{problem}, and are not scored"]
-        return pairs
 
     def run(self, methods: Sequence[Tracker], inputs: Inputs) -> Iterator[Trials]:
         blank, by_earlier = self.blank, defaultdict(list)
@@ -202,27 +141,3 @@ def _state(tracker: Tracker) -> bytes | None:
     except pickle.PicklingError, TypeError, AttributeError:
         return None
     return file.getvalue()
-
-
-def _candidates(ones: Ints, others: Ints, most: int, random: np.random.Generator) -> tuple[Ints, Ints]:
-    """Distinct pairs of a story from each list, in random order."""
-    drawn = random.choice(len(ones) * len(others), min(most, len(ones) * len(others)), replace=False)
-    return ones[drawn % len(ones)], others[drawn // len(ones)]
-
-
-def _nist_key(source: Any) -> list[dict[str, str]] | None:
-    """The pairs of NIST's link key, whose lines are `FILE:STORY FILE:STORY TARGET|NONTARGET|OTHER TOPIC`."""
-    if not isinstance(source, Path) or not _LINK_KEY.match(text := read_text(source)):
-        return None
-    pairs = []
-    for number, line in enumerate(text.splitlines(), 1):
-        fields = line.partition("#")[0].split()
-        if fields and (len(fields) != 4 or fields[2].upper() not in {"TARGET", "NONTARGET", "OTHER"}):
-            raise InputError(
-                f"{source}, line {number}: found {quoted(line)}, but expected two stories, TARGET, NONTARGET or "
-                "OTHER, and a topic. An index has no answers: give the key"
-            )
-        if fields and fields[2].upper() != "OTHER":
-            first, second = (field.rpartition(":")[2] for field in fields[:2])
-            pairs.append({"story1": first, "story2": second, "truth": fields[2], "topic": fields[3]})
-    return pairs
