@@ -69,11 +69,8 @@ def members(kind: type) -> Iterator[str]:
             function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(kind, name, None)
             if not name.startswith("_") and name not in shown and inspect.isroutine(function) and function.__doc__:
                 shown.add(name)
-                call = (
-                    signature(function)
-                    if inspect.isroutine(getattr(kind, name)) and callable(getattr(kind, name))
-                    else ""
-                )
+                is_method = callable(getattr(kind, name))  # and not a property
+                call = signature(function) if is_method else ""
                 summary = " ".join(inspect.cleandoc(function.__doc__).partition("\n\n")[0].split())
                 yield f"- `{name}{call}`: {summary}"
 

@@ -54,11 +54,12 @@ def side_by_side(*measures: str, **runs: Sequence[tdtlab.Results]) -> str:
             sys.exit("\n".join(results.failures))
         for measure in measures:
             for entry, cell in figure_cells(results, measure, intervals=False).items():
-                parts = [setting_in_words(key, entry.condition[key]) for key in varying_keys(results)]
-                heading = ", ".join([*[label] * (len(runs) > 1), *parts, *[measure] * (len(measures) > 1)])
-                encoded = ", encoder" * (results.name.endswith("encoder"))
+                parts = [label] if len(runs) > 1 else []
+                parts += [setting_in_words(key, entry.condition[key]) for key in varying_keys(results)]
+                parts += [measure] if len(measures) > 1 else []
+                system = f"{entry.system}, encoder" if results.name == "encoder" else entry.system
                 figure = f"{results.measurement(entry, measure).value:.3f}"
-                rows.setdefault(entry.system + encoded, {})[heading] = Cell(figure, marks=cell.marks)
+                rows.setdefault(system, {})[", ".join(parts)] = Cell(figure, marks=cell.marks)
     header = list(dict.fromkeys(heading for row in rows.values() for heading in row))
     body = [[Cell(system), *(row.get(heading, Cell("")) for heading in header)] for system, row in rows.items()]
     return Table("", ["System", *header], [body]).markdown()

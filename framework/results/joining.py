@@ -106,9 +106,9 @@ def _in_common(runs: list[list[Entry]], names: list[str]) -> tuple[list[Entry], 
     groups = [{key(entry): entry for entry in run} for run in runs]
     shared = [condition for condition in groups[0] if all(condition in group for group in groups)]
     for name, run, group in zip(names[1:], runs[1:], groups[1:], strict=True):
-        for ours, theirs in [(groups[0][condition], group[condition]) for condition in shared] or [
-            (runs[0][0], run[0])
-        ]:
+        # Even with no condition in common, other stories or topics are the likelier cause, and so are named first.
+        pairs = [(groups[0][condition], group[condition]) for condition in shared] or [(runs[0][0], run[0])]
+        for ours, theirs in pairs:
             if difference := _difference(ours, theirs, names[0], name):
                 raise InputError(
                     f"{names[0]} and {name} cannot be compared on {ours.condition['corpus']}: {difference}"

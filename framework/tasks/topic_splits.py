@@ -102,7 +102,7 @@ def split_after_candidates(stream: Corpus, name: str, rule: Seeding, among: Bool
 
     `among` marks the stories that may be candidates.
     """
-    rows, (_, off_topic, candidates, _) = stream.topic_rows[name], rule
+    rows, off_topic, candidates = stream.topic_rows[name], rule.off_topic, rule.candidates
     eligible = rows if among is None else rows[among[rows]]
     usable = [row for row in eligible.tolist() if _from_english_source(stream.stories[row])][:candidates]
     if len(usable) < candidates or (len(rows) < candidates + TARGETS_NEEDED and not stream.nist_rules):
@@ -132,10 +132,8 @@ def split_as_listed(stream: Corpus, name: str, listed: ListedTopic, nt: int, off
 
 def _topic(stream: Corpus, name: str, on_topic: Ints, off_topic: Ints, start: int) -> TopicSplit | None:
     scored = scorable(stream, name)
+    if not scored[start:].any():
+        return None
     rows = stream.topic_rows.get(judged_name(stream, name), np.empty(0, int))
     unscored = start + np.flatnonzero(~scored[start:])
-    return (
-        TopicSplit(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)
-        if scored[start:].any()
-        else None
-    )
+    return TopicSplit(name, on_topic, off_topic, start, rows[(rows >= start) & scored[rows]], unscored)

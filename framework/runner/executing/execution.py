@@ -75,7 +75,8 @@ class Execution:
         try:
             self._states += self._states_of(run)
         except InputError as error:
-            cause, experiment = error if isinstance(error, Unsupported) else error.__cause__, self._plan.experiment
+            experiment = self._plan.experiment
+            cause = error if isinstance(error, Unsupported) else error.__cause__
             if not (experiment.exhibit or experiment.skip_unsupported) or not isinstance(cause, Unsupported):
                 raise
             self._notes.append(f"Left out: {cause}.")
@@ -164,8 +165,15 @@ class Execution:
             grid = state.run.grid
             methods = [grid.points[position] for position in group]
             job, inputs = self._work(state.run, state.dev, methods, MEASURES.module_of(plan.objective))
-            aims = MEASURES[plan.objective], plan.objective, plan.costs, grid.sweeps_threshold, bool(grid.histogram)
-            work.append((Search(job.task, methods, job.code, job.plugins, *aims), inputs))
+            search = Search(
+                **vars(job),
+                objective=MEASURES[plan.objective],
+                objective_name=plan.objective,
+                costs=plan.costs,
+                sweeps_threshold=grid.sweeps_threshold,
+                by_topic=bool(grid.histogram),
+            )
+            work.append((search, inputs))
         tried: dict[RunState, dict[int, Any]] = defaultdict(dict)
         for (state, group), (result, *_) in zip(groups, self._perform(work, doing="Tuning on dev"), strict=True):
             if isinstance(result, Failure):

@@ -73,13 +73,14 @@ def grid_of(method: type[Method], settings: dict[str, Any]) -> Grid:
 
 
 def _lowest_threshold(method: type[Method]) -> float:
-    """To stand in until the sweep: one that is below any other parameter that the threshold must not pass."""
+    """A threshold to stand in until the sweep.
+
+    It is very low, so as not to clash with a parameter that it must stay under. If it has a lower bound, it is the
+    default.
+    """
     field = method.options().model_fields["threshold"]
-    return (
-        field.default
-        if any(hasattr(bound, "ge") or hasattr(bound, "gt") for bound in field.metadata)
-        else _BELOW_ANY_THRESHOLD
-    )
+    has_lower_bound = any(hasattr(bound, "ge") or hasattr(bound, "gt") for bound in field.metadata)
+    return field.default if has_lower_bound else _BELOW_ANY_THRESHOLD
 
 
 def _marks(settings: dict[str, Any], path: KeyPath) -> Iterator[tuple[KeyPath, _Mark]]:

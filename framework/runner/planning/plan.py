@@ -66,7 +66,7 @@ class Plan:
         """`folder` is where paths start from."""
         self.name, self.folder = name, folder
         self.experiment = experiment = Experiment.checked(document.data)
-        self.costs = Costs(*dict(experiment.costs).values())
+        self.costs = Costs(experiment.costs.miss, experiment.costs.false_alarm, experiment.costs.p_target)
         self.plugins = self._load_plugins()
         self.paths: set[str | None] = set()
         """The values of methods' and tasks' parameters that name corpora or files."""
