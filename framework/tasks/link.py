@@ -17,7 +17,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from tdtlab.corpus.model import Corpus, Split
-from tdtlab.errors import Unsupported, quoted
+from tdtlab.errors import InputError, Unsupported, quoted
 from tdtlab.interfaces import Tracker
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Inputs, explains, terms_behind
@@ -92,14 +92,19 @@ class Link(Task):
     def read_output(self, source: Any, stream: Corpus) -> Trials:
         """A pair's stories may come in either order. Further pairs are ignored."""
         table = read_output_table(source, ("story1", "story2", "score"), optional=["topic", "decision"])
-        given = zip(table.positions("story1", stream), table.positions("story2", stream), strict=True)
+        positions = zip(table.positions("story1", stream), table.positions("story2", stream), strict=True)
+        given = [(min(pair), max(pair)) for pair in positions]
         wanted = list(zip(self.blank.by_trial["paired"].tolist(), self.blank.stories.tolist(), strict=True))
-        return table.answering(
-            self.blank,
-            (tuple(sorted(pair)) for pair in given),
-            wanted,
-            lambda pair: " with ".join(quoted(stream.stories[row].id) for row in pair),
-        )
+
+        def in_words(pair: tuple[int, int]) -> str:
+            return " with ".join(quoted(stream.stories[row].id) for row in pair)
+
+        answers = list(zip(table.values["score"], table.values.get("decision", [True] * len(given)), strict=True))
+        scored, first_answer = set(wanted), dict(zip(reversed(given), reversed(answers), strict=True))
+        for row, pair in enumerate(given):
+            if pair in scored and answers[row] != first_answer[pair]:
+                raise InputError(f"{table.where(row)}: {in_words(pair)} has another answer earlier. Give it only one")
+        return table.answering(self.blank, given, wanted, in_words)
 
     def explain(self, method: Any, inputs: Inputs, mistakes: Mapping[str, list[Mistake]]) -> Explanation:
         def terms(mistake: Any) -> list[tuple[str, float]]:

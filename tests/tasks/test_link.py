@@ -150,6 +150,16 @@ def test_another_tools_answers_are_scored(sampled_run):
         tdtlab.run(BASE | {"systems": {"B": {"output": theirs[1:]}}})
 
 
+def test_two_answers_for_one_pair_are_refused(sampled_run):
+    results, scores = sampled_run
+    theirs = scores[["story1", "story2", "score", "decision"]].drop_duplicates()
+    swapped = theirs.rename(columns={"story1": "story2", "story2": "story1"})
+    agreeing = tdtlab.run(BASE | {"systems": {"B": {"output": pandas.concat([theirs, swapped])}}})
+    assert agreeing.value("B", "cost") == results.value("A", "cost")
+    with pytest.raises(tdtlab.InputError, match=r"with 'invented-\d+' has another answer earlier"):
+        tdtlab.run(BASE | {"systems": {"B": {"output": pandas.concat([theirs, swapped.assign(score=-1)])}}})
+
+
 def test_pairs_outside_the_split_are_named(sampled_run):
     table = pandas.concat(
         [sampled_run[1], pandas.DataFrame([{"topic": "t", "story1": "x", "story2": "y", "truth": 1}])]
