@@ -13,7 +13,7 @@ from tdtlab.exchange.exporting import entries_to_export
 from tdtlab.messages import say
 from tdtlab.report.owned_files import replacing_files
 from tdtlab.results.results import Results
-from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.clustering import Clustering, counted_stories, in_cluster
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.ranking import document_names, ranked, trec_name
 from tdtlab.scoring.trials import Trials
@@ -72,8 +72,8 @@ class _Lines:
 
 def _as_trials(found: Clustering, costs: Costs) -> Trials:
     """A trial for each topic and story, which is accepted if the story is in the topic's cluster."""
-    rows, topics = np.flatnonzero(found.counted_stories), found.scored_topics[:, None]
-    accepted = found.in_cluster(found.mapping(costs)[topics])[:, rows].ravel()
+    rows, topics = np.flatnonzero(counted_stories(found)), found.scored_topics[:, None]
+    accepted = in_cluster(found, found.mapping(costs)[topics])[:, rows].ravel()
     indptr, stories = offsets([len(rows)] * len(topics)), np.tile(rows, len(topics))
     targets = (topics == found.labels[rows]).ravel()
     return Trials(found.topics, indptr, stories, targets, np.where(accepted, 1.0, NO_OUTPUT), accepted)

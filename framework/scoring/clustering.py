@@ -58,21 +58,6 @@ class Clustering:
     def topics(self) -> list[str]:
         return [self.all_topics[topic] for topic in self.scored_topics]
 
-    @property
-    def counted_stories(self) -> Bools:
-        """The stories on which errors are counted."""
-        scored = self.labels != UNSCORED
-        return scored if self.counted is None else scored & self.counted
-
-    @property
-    def clusters_or_singletons(self) -> Ints:
-        """`clusters`, where each story that has none is alone in one, with a negative number."""
-        return np.where(self.clusters >= 0, self.clusters, -1 - np.arange(len(self.clusters)))
-
-    def in_cluster(self, cluster: Any) -> Bools:
-        """Which stories a cluster holds: none for NO_CLUSTER. A column of clusters gives a row for each."""
-        return (self.clusters == cluster) & (self.clusters >= 0)
-
     def mapping(self, costs: Costs) -> Ints:
         """For each topic, the cluster of lowest cost, or NO_CLUSTER if taking none costs as little.
 
@@ -91,7 +76,7 @@ class Clustering:
         return mapping
 
     def errors(self, costs: Costs) -> Errors:
-        mapping, counted = self.mapping(costs), self.counted_stories
+        mapping, counted = self.mapping(costs), counted_stories(self)
         labelled = counted & (self.labels >= 0)
         labels, clusters = self.labels[labelled], self.clusters[labelled]
         targets = np.bincount(labels, minlength=len(mapping))
@@ -134,7 +119,7 @@ class Clustering:
         counts every labelled story. With every topic in the split, that is the usual NMI.
         """
         labelled = self.labels >= 0
-        labels, clusters = self.labels[labelled], self.clusters_or_singletons[labelled]
+        labels, clusters = self.labels[labelled], clusters_or_singletons(self)[labelled]
         scored = self.in_split[labels]
         if not scored.any():
             return np.nan
@@ -167,6 +152,22 @@ class Clustering:
 
     def _by_topic(self, values: np.ndarray) -> Floats:
         return np.bincount(self.overlaps.topics, values, len(self.all_topics)).astype(np.float64)
+
+
+def counted_stories(found: Clustering) -> Bools:
+    """The stories on which errors are counted."""
+    scored = found.labels != UNSCORED
+    return scored if found.counted is None else scored & found.counted
+
+
+def clusters_or_singletons(found: Clustering) -> Ints:
+    """`clusters`, where each story that has none is alone in one, with a negative number."""
+    return np.where(found.clusters >= 0, found.clusters, -1 - np.arange(len(found.clusters)))
+
+
+def in_cluster(found: Clustering, cluster: Any) -> Bools:
+    """Which stories a cluster holds: none for NO_CLUSTER. A column of clusters gives a row for each."""
+    return (found.clusters == cluster) & (found.clusters >= 0)
 
 
 def numbered_labels(topics_of_stories: Sequence[tuple[str, ...]]) -> tuple[list[str], Ints]:

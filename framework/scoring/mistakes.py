@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints, lowest_first
-from tdtlab.scoring.clustering import UNSCORED, Clustering
+from tdtlab.scoring.clustering import UNSCORED, Clustering, in_cluster
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import Trials
@@ -48,7 +48,7 @@ def worst_mistakes(outcome: Outcome, costs: Costs) -> dict[str, Mistakes]:
         return worst
     mapping, columns = outcome.mapping(costs), [np.arange(len(outcome.labels)), outcome.novelty]
     for topic in outcome.scored_topics:
-        on_topic, taken = outcome.labels == topic, outcome.in_cluster(mapping[topic])
+        on_topic, taken = outcome.labels == topic, in_cluster(outcome, mapping[topic])
         kinds = on_topic & ~taken, taken & ~on_topic & (outcome.labels != UNSCORED)
         worst[outcome.all_topics[topic]] = Mistakes(*(_lowest(wrong, outcome.novelty, columns) for wrong in kinds))
     return worst

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tdtlab.arrays import Bools, Ints
-from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.clustering import Clustering, clusters_or_singletons, counted_stories
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Measure, ScoredStream
 
@@ -62,12 +62,12 @@ def _bcubed_f1(labels: Ints, clusters: Ints) -> float:
 
 
 def _counted(found: Clustering) -> Bools:
-    return found.counted_stories & np.isin(found.labels, np.flatnonzero(found.in_split))
+    return counted_stories(found) & np.isin(found.labels, np.flatnonzero(found.in_split))
 
 
 def _over_the_stream(agreement: Agreement, found: Clustering, costs: Costs) -> float:
     counted = _counted(found)
-    return agreement(found.labels[counted], found.clusters_or_singletons[counted]) if counted.any() else np.nan
+    return agreement(found.labels[counted], clusters_or_singletons(found)[counted]) if counted.any() else np.nan
 
 
 def _over_windows(agreement: Agreement, found: Clustering, costs: Costs, stream: ScoredStream) -> float:

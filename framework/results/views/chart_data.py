@@ -12,7 +12,7 @@ from tdtlab.plugins.calls import opens_cluster
 from tdtlab.registry import MEASURES
 from tdtlab.results.entries import Details, Entry, Stream, Tuning
 from tdtlab.results.views.det_geometry import UNCUT, Axis, Trace
-from tdtlab.scoring.clustering import Clustering
+from tdtlab.scoring.clustering import Clustering, in_cluster
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.measures import Outcome, measure_named
 from tdtlab.scoring.mistakes import DIVIDED_SHOWN, Mistake, merged_clusters, worst_divided, worst_mistakes
@@ -98,7 +98,7 @@ def _answers_by_topic(outcome: Outcome, costs: Costs) -> Iterator[tuple[Ints, Bo
         return
     mapping = outcome.mapping(costs)
     for topic in outcome.scored_topics:
-        on_topic, taken = outcome.labels == topic, outcome.in_cluster(mapping[topic])
+        on_topic, taken = outcome.labels == topic, in_cluster(outcome, mapping[topic])
         rows = np.flatnonzero(on_topic | taken)
         yield rows, on_topic[rows], taken[rows], outcome.novelty[rows]
 
