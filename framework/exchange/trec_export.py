@@ -13,8 +13,7 @@ from tdtlab.exchange.exporting import entries_to_export
 from tdtlab.messages import say
 from tdtlab.report.owned_files import replacing_files
 from tdtlab.results.results import Results
-from tdtlab.results.run_folder import file_label
-from tdtlab.scoring.clustering import UNSCORED, Clustering
+from tdtlab.scoring.clustering import Clustering, counted_stories, in_cluster
 from tdtlab.scoring.cost import Costs
 from tdtlab.scoring.ranking import document_names, ranked, trec_name
 from tdtlab.scoring.trials import Trials
@@ -39,8 +38,8 @@ def write_trec(
     """
     results, entries = entries_to_export(run, Path(out), systems)
     with replacing_files(Path(out)) as staging:
-        for number, entry in entries.items():
-            name, outcome = f"{number:02}-{file_label(str(entry))}", entry.outcome
+        for name, entry in entries.items():
+            outcome = entry.outcome
             trials = outcome if isinstance(outcome, Trials) else _as_trials(outcome, results.costs)
             lines = _Lines(trials, entry.stream.ids, trec_name(entry.system))
             _write(staging / f"{name}.qrels", lines.qrels())
@@ -73,9 +72,8 @@ class _Lines:
 
 def _as_trials(found: Clustering, costs: Costs) -> Trials:
     """A trial for each topic and story, which is accepted if the story is in the topic's cluster."""
-    rows = np.flatnonzero((found.labels != UNSCORED) & (True if found.counted is None else found.counted))
-    topics, clusters = found.scored_topics[:, None], found.clusters[rows]
-    accepted = ((found.mapping(costs)[topics] == clusters) & (clusters >= 0)).ravel()
+    rows, topics = np.flatnonzero(counted_stories(found)), found.scored_topics[:, None]
+    accepted = in_cluster(found, found.mapping(costs)[topics])[:, rows].ravel()
     indptr, stories = offsets([len(rows)] * len(topics)), np.tile(rows, len(topics))
     targets = (topics == found.labels[rows]).ravel()
     return Trials(found.topics, indptr, stories, targets, np.where(accepted, 1.0, NO_OUTPUT), accepted)

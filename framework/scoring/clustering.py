@@ -76,12 +76,9 @@ class Clustering:
         return mapping
 
     def errors(self, costs: Costs) -> Errors:
-        mapping = self.mapping(costs)
-        counted = (self.labels != UNSCORED) & (True if self.counted is None else self.counted)
-        labels, clusters = (
-            self.labels[counted & (self.labels >= 0)],
-            self.clusters[counted & (self.labels >= 0)],
-        )
+        mapping, counted = self.mapping(costs), counted_stories(self)
+        labelled = counted & (self.labels >= 0)
+        labels, clusters = self.labels[labelled], self.clusters[labelled]
         targets = np.bincount(labels, minlength=len(mapping))
         hits = np.bincount(labels[(clusters == mapping[labels]) & (clusters >= 0)], minlength=len(mapping))
         taken = np.append(self._cluster_sizes(counted), 0)[mapping]
@@ -122,8 +119,7 @@ class Clustering:
         counts every labelled story. With every topic in the split, that is the usual NMI.
         """
         labelled = self.labels >= 0
-        labels, clusters = self.labels[labelled], self.clusters[labelled]
-        clusters = np.where(clusters >= 0, clusters, -1 - np.arange(len(clusters)))
+        labels, clusters = self.labels[labelled], clusters_or_singletons(self)[labelled]
         scored = self.in_split[labels]
         if not scored.any():
             return np.nan
@@ -156,3 +152,26 @@ class Clustering:
 
     def _by_topic(self, values: np.ndarray) -> Floats:
         return np.bincount(self.overlaps.topics, values, len(self.all_topics)).astype(np.float64)
+
+
+def counted_stories(found: Clustering) -> Bools:
+    """The stories on which errors are counted."""
+    scored = found.labels != UNSCORED
+    return scored if found.counted is None else scored & found.counted
+
+
+def clusters_or_singletons(found: Clustering) -> Ints:
+    """`clusters`, where each story that has none is alone in one, with a negative number."""
+    return np.where(found.clusters >= 0, found.clusters, -1 - np.arange(len(found.clusters)))
+
+
+def in_cluster(found: Clustering, cluster: Any) -> Bools:
+    """Which stories a cluster holds: none for NO_CLUSTER. A column of clusters gives a row for each."""
+    return (found.clusters == cluster) & (found.clusters >= 0)
+
+
+def numbered_labels(topics_of_stories: Sequence[tuple[str, ...]]) -> tuple[list[str], Ints]:
+    """A clustering's `all_topics` and `labels`. A story on several topics is not scored."""
+    topics = sorted({own[0] for own in topics_of_stories if len(own) == 1})
+    label_of: dict[tuple[str, ...], int] = {(topic,): label for label, topic in enumerate(topics)}
+    return topics, np.array([label_of.get(own, UNSCORED) if own else UNLABELLED for own in topics_of_stories], int)

@@ -37,6 +37,13 @@ def test_folds_change_nothing_for_a_system_that_is_not_tuned():
     assert plain.to_frame("scores").equals(folded.to_frame("scores"))
 
 
+def test_folds_that_chose_different_languages_get_their_page():
+    system = {"method": "cosine", "language": {"tune": ["french", "german"]}}
+    results = tdtlab.run(TRACKING | {"systems": {"A": system}, "splits": {"folds": 3}})
+    assert set(results.entry("A").parameters["language"]) == {"french", "german"}
+    assert "Kittiwake" in results.to_html()
+
+
 def test_repeats_give_the_mean_and_spread_of_the_draws():
     experiment = TRACKING | {"systems": {"B": "cosine"}}
     results = tdtlab.run(experiment | {"repeats": 3}, out="out")
@@ -46,6 +53,12 @@ def test_repeats_give_the_mean_and_spread_of_the_draws():
     assert results.value("B", "cost") == pytest.approx(np.mean(costs))
     assert results.to_frame().sd[0] == pytest.approx(np.std(costs, ddof=1))
     assert f"± {np.std(costs, ddof=1):.4f}" in str(tdtlab.load_run("out"))
+
+
+def test_repeats_start_from_the_first_draw_if_the_task_says_none():
+    experiment = TRACKING | {"systems": {"B": "cosine"}, "repeats": 2}
+    written_out = experiment | {"task": {"name": "tracking", "draw": "none"}}
+    assert tdtlab.run(written_out).to_csv() == tdtlab.run(experiment).to_csv()
 
 
 def test_folds_and_repeats_are_the_same_bytes_for_any_number_of_workers():

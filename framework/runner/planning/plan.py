@@ -66,13 +66,13 @@ class Plan:
         """`folder` is where paths start from."""
         self.name, self.folder = name, folder
         self.experiment = experiment = Experiment.checked(document.data)
-        self.costs = Costs(*dict(experiment.costs).values())
+        self.costs = Costs(experiment.costs.miss, experiment.costs.false_alarm, experiment.costs.p_target)
         self.plugins = self._load_plugins()
         self.paths: set[str | None] = set()
         """The values of methods' and tasks' parameters that name corpora or files."""
         with at("task"):
             self.task_type, self._task_settings = class_and_settings(Task, experiment.task)
-            self.task_type.options().checked(self._task_settings)
+            task_options = self.task_type.options().checked(self._task_settings)
         self.task_name = name_of(self.task_type)
         self.measures = list(dict.fromkeys(experiment.measures or self.task_type.default_measures))
         self.objective = experiment.objective or self.task_type.default_measures[0]
@@ -80,7 +80,8 @@ class Plan:
         if experiment.repeats:
             if "draw" not in self.task_type.options().model_fields:
                 raise SettingError(("repeats",), f"redraws training stories, and the task {self.task_name} has none")
-            self._task_settings = {"draw": 0} | self._task_settings
+            if "draw" not in self._task_settings or dict(task_options)["draw"] is None:
+                self._task_settings = self._task_settings | {"draw": 0}
         conditions = self._conditions()
         with at("conditions"):
             tasks, self.notes = self.task_type.on_same_trials([self._task(each) for each in conditions])
@@ -220,7 +221,8 @@ class Plan:
         name = settings["method"] if isinstance(settings["method"], str) else name_of(method)
         grid = self._grid(system, name, method, parameters, of_method)
         typed = grid.points[0].parameters
-        shown |= {key: typed[key] for key, value in of_method.items() if not isinstance(value, dict)}
+        as_written = {key for key, value in of_method.items() if isinstance(value, dict) or value == "tune"}
+        shown |= {key: typed[key] for key in of_method if key not in as_written}
         return replace(run, condition=shown, method_name=name, grid=grid)
 
     def _grid(
