@@ -1,5 +1,7 @@
 """The vectors of the stories that a detector remembers."""
 
+from typing import Any
+
 import numpy as np
 
 from tdtlab.arrays import grown, offsets, spans
@@ -19,6 +21,10 @@ class Members:
         self.embeddings = np.zeros((0, 0), np.float32)
         self._count = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A snapshot need not hold the room to grow."""
+        return vars(self) | {"vectors": self._from(0)}
+
     def extend(self, vectors: Vectors, rows: Ints, embeddings: Floats) -> None:
         sizes = vectors.indptr[rows + 1] - vectors.indptr[rows]
         contiguous = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
@@ -32,7 +38,7 @@ class Members:
         indptr = grown(self.vectors.indptr, self._count + 1)
         indptr[first : self._count + 1] = used + offsets(sizes)
         end = indptr[self._count]
-        self.vectors = Vectors(indptr, *(grown(getattr(self.vectors, field), end, slack=1.3) for field in _BY_ENTRY))
+        self.vectors = Vectors(indptr, *(grown(getattr(self.vectors, field), end) for field in _BY_ENTRY))
         for field in _BY_ENTRY:
             getattr(self.vectors, field)[used:end] = getattr(vectors, field)[entries]
         self.embeddings = grown(self.embeddings.reshape(len(self.embeddings), embeddings.shape[1]), self._count)
@@ -40,7 +46,11 @@ class Members:
 
     def drop_before(self, row: int) -> None:
         if row:
-            indptr = self.vectors.indptr[row : self._count + 1]
-            kept = (getattr(self.vectors, field)[indptr[0] : indptr[-1]].copy() for field in _BY_ENTRY)
-            self.vectors = Vectors(indptr - indptr[0], *kept)
+            self.vectors = Vectors._make(array.copy() for array in self._from(row))
             self.embeddings, self._count = self.embeddings[row : self._count].copy(), self._count - row
+
+    def _from(self, row: int) -> Vectors:
+        indptr = self.vectors.indptr[row : self._count + 1]
+        return Vectors(
+            indptr - indptr[0], *(getattr(self.vectors, field)[indptr[0] : indptr[-1]] for field in _BY_ENTRY)
+        )

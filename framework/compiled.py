@@ -22,6 +22,7 @@ from numba.core.runtime import rtsys
 
 from tdtlab import storage
 from tdtlab.messages import say
+from tdtlab.prefetching import prefetch
 
 _CONFIG: Any = numba.config  # its names are made at run time
 _LIBRARIES = {"builtins", "math", "numba", "numpy"}
@@ -31,7 +32,7 @@ _LIBRARIES = {"builtins", "math", "numba", "numpy"}
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, keep the result on disk, and release the GIL while it runs."""
     options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = _Kernel(function, targetoptions=options)
+    compiled: Any = _Kernel(function, targetoptions=options)
     compiled._cache = _Cache(compiled)
     return compiled
 
@@ -165,6 +166,8 @@ def _describe(value: Any, attributes: tuple[str, ...], within: tuple[Any, ...]) 
         case ModuleType():
             members = {name: getattr(value, name) for name in attributes if hasattr(value, name)}
             return _describe(members, attributes, (*within, value))
+        case _ if value is prefetch:  # it changes no result
+            return "prefetch"
         case _ if numba.extending.is_jitted(value):
             cache = getattr(value, "_cache", None)
             return sorted({_version(value, within), *(cache.versions if isinstance(cache, _Cache) else ())})

@@ -22,16 +22,20 @@ def find_neighbours(
     cosines: Floats,
 ) -> None:
     """Fill the zeroed `ages` and `cosines` for the story at `row`, nearest first. Of equals the later comes first."""
-    values, count = accumulators.values, len(ages)
+    values, count, furthest = accumulators.values, len(ages), np.float32(0)
     # Latest first, or in a flood of copies each would push all the others down.
     for earlier in match(index, terms, weights, oldest, row, accumulators)[::-1]:
-        cosine, age, rank = np.float32(values[earlier]), row - earlier, count
+        cosine = np.float32(values[earlier])
+        if cosine < furthest:
+            continue
+        age, rank = row - earlier, count
         while rank and (cosine > cosines[rank - 1] or (cosine == cosines[rank - 1] and age < ages[rank - 1])):
             rank -= 1
             if rank + 1 < count:
                 ages[rank + 1], cosines[rank + 1] = ages[rank], cosines[rank]
         if rank < count:
             ages[rank], cosines[rank] = age, cosine
+            furthest = cosines[count - 1]
 
 
 @kernel

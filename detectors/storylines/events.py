@@ -8,7 +8,7 @@ from tdtlab.arrays import grown
 from tdtlab.compiled import borrowing_kernel
 from tdtlab.detectors.members import Members
 from tdtlab.detectors.storylines.evidence import INPUTS, STREAM, Candidate, Story, fill_evidence, remember_nearest
-from tdtlab.detectors.storylines.likeness import COUNT, REACH, Likeness, Remembered, likeness, measure
+from tdtlab.detectors.storylines.likeness import COUNT, REACH, Likeness, Remembered, likeness, measure, note_lead_scale
 from tdtlab.detectors.window import (
     NONE,
     OLDEST,
@@ -61,7 +61,7 @@ class Events:
 
     def __init__(self) -> None:
         self._pool, self._members, self._sizes = empty_pool(), Members(), np.zeros((0, 4))
-        self._steps = np.zeros(0, np.int64)
+        self._steps, self._lead_scales = np.zeros(0, np.int64), np.zeros(0)
         self._index, self._accumulators = empty_lists(), new_accumulators(0)
         self._numerals, self._sums = np.zeros(0, np.uint8), np.zeros((0, 2))
         self._known_terms, self._has_text, self._stream = 0, False, np.zeros(1, STREAM)
@@ -74,7 +74,14 @@ class Events:
         lead_terms = LEAD_TERMS if self._has_text else len(self._sums)
         members, count = self._members, len(stories)
         remembered = Remembered(
-            members.vectors, members.embeddings, self._steps, self._sizes, lead_terms, self._numerals, self._sums
+            members.vectors,
+            members.embeddings,
+            self._steps,
+            self._lead_scales,
+            self._sizes,
+            lead_terms,
+            self._numerals,
+            self._sums,
         )
         choices = Choices(
             np.empty(count, np.int64),
@@ -105,6 +112,7 @@ class Events:
             self._members.drop_before(moved.stories.start)
             shift_rows(self._index, moved.stories.start)
             self._steps = grown(self._steps[moved.stories], len(self._pool.stories))
+            self._lead_scales = grown(self._lead_scales[moved.stories], len(self._pool.stories))
             self._sizes = grown(self._sizes[moved.clusters], len(self._pool.clusters))
             self._accumulators = new_accumulators(len(self._pool.stories))
         self._has_text |= stories.has_text
@@ -139,6 +147,7 @@ def _assign(
             measure(pool, remembered, left)
         row, oldest, today = pool.ends[STORIES], pool.ends[OLDEST], window.days[story]
         terms, weights = all_terms[indptr[row] : indptr[row + 1]], all_weights[indptr[row] : indptr[row + 1]]
+        note_lead_scale(remembered, row)
         ages, cosines = np.zeros(_NEIGHBOURS, np.int32), np.zeros(_NEIGHBOURS, np.float32)
         find_neighbours(index, terms, weights, oldest, row, accumulators, ages, cosines)
         choices.nearest[story] = cosines[0]

@@ -26,12 +26,14 @@ class Remembered(NamedTuple):
     embeddings: Floats
     steps: Ints
     """For each story, how many rows later its event's next one is, or 0."""
+    lead_scales: Floats
+    """For each story, the factor that brings its lead to length 1."""
     sizes: Floats
     lead_terms: int
     numerals: Ints
     """For each term, 1 if it is a number."""
     sums: Floats
-    """Zeroed working space: for each term, its weights in an event's stories and in their leads."""
+    """Working space: for each term, its weights in an event's stories and in their leads. Clear those to be read."""
 
 
 class Likeness(NamedTuple):
@@ -67,7 +69,10 @@ class Likeness(NamedTuple):
 def measure(pool: Pool, remembered: Remembered, event: int) -> None:
     """Bring an event's `sizes` up to date, after a story has joined or left."""
     (indptr, terms, _, _), sums = remembered.vectors, remembered.sums
-    rows = _sum_up(pool, remembered, event)
+    rows = _standing_for(pool, remembered, event)
+    for row in rows:
+        _clear_sums(remembered, row)
+    _sum_up(remembered, rows)
     squares = lead_squares = 1e-9
     for row in rows:
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
@@ -83,7 +88,9 @@ def measure(pool: Pool, remembered: Remembered, event: int) -> None:
 def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_share: float) -> Likeness:
     """That of the story at `row` to an event."""
     (indptr, terms, weights, is_name), sums = remembered.vectors, remembered.sums
-    rows, lead_scale = _sum_up(pool, remembered, event), _lead_scale(remembered, row)
+    rows, lead_scale = _standing_for(pool, remembered, event), remembered.lead_scales[row]
+    _clear_sums(remembered, row)
+    _sum_up(remembered, rows)
     dot = leads = lead = names = covered = peak = name_share = number_share = 0.0
     new_names = new_numbers = new_lead = new_terms = 0.0
     shared_terms = 0
@@ -103,9 +110,6 @@ def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_s
             new_names += weight**2 * is_name[entry]
             new_numbers += weight**2 * remembered.numerals[term]
     run, run_terms, run_place = _heaviest_run(remembered, row)
-    for member in rows:
-        for entry in range(np.uint64(indptr[member]), np.uint64(indptr[member + 1])):
-            sums[terms[entry], 0] = sums[terms[entry], 1] = 0
 
     sizes = remembered.sizes[event]
     count, length = sizes[COUNT], np.sqrt(sizes[SQUARES])
@@ -134,20 +138,34 @@ def likeness(pool: Pool, remembered: Remembered, event: int, row: int, encoder_s
 
 
 @kernel
-def _sum_up(pool: Pool, remembered: Remembered, event: int) -> Ints:
-    """Add the stories that stand for an event to `sums`, and return their rows."""
-    (indptr, terms, weights, _), sums = remembered.vectors, remembered.sums
-    rows, count, entries = np.empty(_MOST_STORIES, np.int64), 0, 0
+def _standing_for(pool: Pool, remembered: Remembered, event: int) -> Ints:
+    """The rows of the stories that stand for an event."""
+    indptr, rows, count, entries = remembered.vectors.indptr, np.empty(_MOST_STORIES, np.int64), 0, 0
     row = pool.clusters[event].newest - int(remembered.sizes[event, REACH])
     while count < min(pool.clusters[event].size, _MOST_STORIES) and entries < _MOST_ENTRIES:
-        start, end, lead_scale = indptr[row], indptr[row + 1], _lead_scale(remembered, row)
-        for entry in range(np.uint64(start), np.uint64(end)):
-            sums[terms[entry], 0] += weights[entry]
-        for entry in range(np.uint64(start), np.uint64(min(end, start + remembered.lead_terms))):
-            sums[terms[entry], 1] += lead_scale * weights[entry]
         rows[count] = row
-        count, entries, row = count + 1, entries + end - start, row + remembered.steps[row]
+        count, entries, row = count + 1, entries + indptr[row + 1] - indptr[row], row + remembered.steps[row]
     return rows[:count]
+
+
+@borrowing_kernel
+def _clear_sums(remembered: Remembered, row: int) -> None:
+    (indptr, terms, _, _), sums = remembered.vectors, remembered.sums
+    for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+        sums[terms[entry], 0] = sums[terms[entry], 1] = 0
+
+
+@borrowing_kernel
+def _sum_up(remembered: Remembered, rows: Ints) -> None:
+    (indptr, terms, weights, _), sums = remembered.vectors, remembered.sums
+    for row in rows:
+        start, end, lead_scale = indptr[row], indptr[row + 1], remembered.lead_scales[row]
+        lead_end = min(end, start + remembered.lead_terms)
+        for entry in range(np.uint64(start), np.uint64(lead_end)):
+            sums[terms[entry], 0] += weights[entry]
+            sums[terms[entry], 1] += lead_scale * weights[entry]
+        for entry in range(np.uint64(lead_end), np.uint64(end)):
+            sums[terms[entry], 0] += weights[entry]
 
 
 @borrowing_kernel
@@ -164,13 +182,12 @@ def _heaviest_run(remembered: Remembered, row: int) -> tuple[float, int, float]:
 
 
 @borrowing_kernel
-def _lead_scale(remembered: Remembered, row: int) -> float:
-    """The factor that brings a story's lead to length 1."""
+def note_lead_scale(remembered: Remembered, row: int) -> None:
     indptr, _, weights, _ = remembered.vectors
     squares = 1e-9
     for entry in range(np.uint64(indptr[row]), np.uint64(min(indptr[row + 1], indptr[row] + remembered.lead_terms))):
         squares += weights[entry] ** 2
-    return 1 / np.sqrt(squares)
+    remembered.lead_scales[row] = 1 / np.sqrt(squares)
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 
 from tdtlab.arrays import Floats, Ints, grown
 from tdtlab.compiled import kernel
+from tdtlab.prefetching import prefetch
 
 START, END, LIMIT = range(3)
 
@@ -138,6 +139,9 @@ def match(index: Lists, terms: Ints, values: Floats, oldest: int, end_row: int, 
     for earlier in matched[: last_count[0]]:
         evidence[earlier] = 0
     segments, all_rows, all_weights, _ = index
+    for term in terms:
+        prefetch(all_rows, segments[term, START])
+        prefetch(all_weights, segments[term, START])
     hits = 0
     for term in terms:
         while segments[term, START] < segments[term, END] and all_rows[segments[term, START]] < oldest:

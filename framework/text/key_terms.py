@@ -57,7 +57,8 @@ def _surface_forms(stems: list[str], stories: Block) -> list[str]:
 
 @functools.lru_cache(maxsize=16_384)
 def _commonest_words(text: str, stemmer: str) -> dict[str, str]:
-    words = [word for word, _ in Counter(words_and_breaks(text)).most_common() if word not in stop_words()][::-1]
+    stopped = stop_words()
+    words = [word for word, _ in Counter(words_and_breaks(text)).most_common() if word not in stopped][::-1]
     return dict(zip(stems_of(words, stemmer), words, strict=True))
 
 
@@ -69,4 +70,4 @@ def excerpt(text: str, limit: int) -> str:
 
 def shared_terms(story: Block, others: Block) -> tuple[Ints, Floats]:
     """A story's terms, weighted by tf-idf if the other stories have them too."""
-    return story.terms, story.weights(unit_tfidf) * np.isin(story.terms, others.terms)
+    return story.terms, story.weights(unit_tfidf) * np.isin(story.terms, others.terms, kind="table")

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import regex
 
@@ -33,34 +32,35 @@ _FILLERS = frozenset(
 """Words of English headlines that tell nothing of their subject."""
 
 
-class _Word(NamedTuple):
-    start: int
-    end: int
-    stem: str
-    """Empty for a word that cannot start or end a phrase."""
-
-
 @functools.lru_cache(maxsize=20_000)
 def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
     """Each run of a few words with no punctuation inside, in order of their starts, with its spelling."""
     text = _CREDIT.sub("", headline) if _DASH.search(headline) else headline
-    words = _words(text, language)
     phrases: dict[Phrase, str] = {}
-    for position, first in enumerate(words):
-        stems: Phrase = ()
-        end = first.start
-        for word in words[position : position + _LONGEST_PHRASE] if first.stem else ():
-            if text[end : word.start].strip() or (not word.stem and _NEGATION.fullmatch(text, word.start, word.end)):
-                break
-            end = word.end
-            if word.stem:
-                stems += (word.stem,)
-                phrases.setdefault(stems, _without_possessive(text[first.start : end]))
+    for run in _runs(text, language):
+        for position, (start, _, first_stem) in enumerate(run):
+            stems: Phrase = ()
+            for _, end, stem in run[position : position + _LONGEST_PHRASE] if first_stem else ():
+                if stem:
+                    stems += (stem,)
+                    phrases.setdefault(stems, _without_possessive(text[start:end]))
     return phrases
 
 
-def _words(text: str, language: str) -> list[_Word]:
-    return [_Word(start, end, _stem(text[start:end], language)) for start, end in _spans(text)]
+def _runs(text: str, language: str) -> list[list[tuple[int, int, str]]]:
+    """The start, end and stem of each word, in runs that punctuation and denials break.
+
+    The stem is empty for a word that cannot start or end a phrase.
+    """
+    runs: list[list[tuple[int, int, str]]] = [[]]
+    last_end = 0
+    for start, end in _spans(text):
+        stem = _stem(text[start:end], language)
+        if text[last_end:start].strip() or (not stem and _NEGATION.fullmatch(text, start, end)):
+            runs.append([])
+        runs[-1].append((start, end, stem))
+        last_end = end
+    return runs
 
 
 @functools.lru_cache(maxsize=100_000)

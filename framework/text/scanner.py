@@ -12,7 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tdtlab.arrays import Ints, offsets
-from tdtlab.compiled import kernel
+from tdtlab.compiled import borrowing_kernel, kernel
+from tdtlab.prefetching import prefetch
 
 _IN_CHUNK = np.array([byte >= 128 or chr(byte).isalnum() for byte in range(256)], np.uint8)
 _HIGH_BITS = np.uint64(0x8080808080808080)
@@ -28,7 +29,8 @@ class Scanner:
     """Numbers chunks in the order in which they first appear.
 
     Chunks are compared eight bytes (a piece) at a time. `_spellings` holds them all, each padded with at least one
-    zero byte. `_slots` is an open hash table of rows (first piece, number << 32 | offset in `_spellings`).
+    zero byte. `_slots` is an open hash table of rows (first piece, second piece, number << 32 | offset in
+    `_spellings`). So nearly every word is found by the same steps, whatever its length, with no branch to mispredict.
     """
 
     def __init__(self) -> None:
@@ -53,12 +55,12 @@ class Scanner:
         return *scanned, new.replace(b"\0", b" ").split()
 
     def _allocate(self, slots: int) -> None:
-        self._slots = np.zeros((slots, 2), np.uint64)
+        self._slots = np.zeros((slots, 3), np.uint64)
         self._spellings = np.zeros(slots * _PIECES_PER_SLOT, np.uint64)
         self._filled = np.zeros(2, np.int64)  # chunks, pieces
 
     def _try_scan(self, texts: Sequence[bytes]) -> tuple[Ints, Ints] | None:
-        written = b" ".join([*texts, bytes(8)])
+        written = b" ".join([*texts, bytes(16)])
         text = np.frombuffer(written, np.uint8)
         # An overlapping view, in which item i is the eight bytes from byte i on.
         piece_at: Ints = np.ndarray(len(text) - 7, "<u8", written, strides=(1,))
@@ -84,46 +86,62 @@ def _scan(
     chunk_count = 0
     for story in range(len(bounds) - 1):
         edges = _find_edges(text[bounds[story] : bounds[story + 1]])
-        for edge in range(0, len(edges), 2):
-            start, size = bounds[story] + edges[edge], np.int64(edges[edge + 1] - edges[edge])
-            pieces = size // 8 + 1
-            bits = written = _piece(piece_at, start, size, 0, np.uint64(0))
-            for piece in range(1, pieces):
-                bits |= _piece(piece_at, start, size, piece, np.uint64(0))
-            fold = np.uint64(0) if bits & _HIGH_BITS else _CASE_BITS
-            first = _piece(piece_at, start, size, 0, fold)
-            mixed = first * _GOLDEN_RATIO
-            for piece in range(1, pieces):
-                mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece, fold)) * _GOLDEN_RATIO
-            slot = (mixed >> np.uint64(36)) & last_slot
+        keys = np.empty((len(edges) // 2, 2), np.uint64)
+        for chunk in range(len(keys)):  # a pass of its own, so that the slots are loaded while it goes on
+            start, size = bounds[story] + edges[2 * chunk], np.int64(edges[2 * chunk + 1] - edges[2 * chunk])
+            fold = _fold(piece_at, start, size)
+            keys[chunk, 0], keys[chunk, 1] = fold, _hash(piece_at, start, size, fold) & last_slot
+            prefetch(slots, keys[chunk, 1])
+        for chunk in range(len(keys)):
+            start, size = bounds[story] + edges[2 * chunk], np.int64(edges[2 * chunk + 1] - edges[2 * chunk])
+            fold, slot, pieces = keys[chunk, 0], keys[chunk, 1], size // 8 + 1
+            first, second = _piece(piece_at, start, size, 0, fold), _piece(piece_at, start, size, 1, fold)
             while True:
-                if slots[slot, 0] == first:
-                    offset = np.int64(slots[slot, 1] & _LOW_BYTES[4])
-                    piece = 1
+                if slots[slot, 0] == first and slots[slot, 1] == second:
+                    offset = np.int64(slots[slot, 2] & _LOW_BYTES[4])
+                    piece = 2
                     while piece < pieces and spellings[offset + piece] == _piece(piece_at, start, size, piece, fold):
                         piece += 1
-                    if piece == pieces:
+                    if piece >= pieces:
                         break
                 elif slots[slot, 0] == 0:
                     if 2 * filled[0] >= len(slots) or filled[1] + pieces > len(spellings):
                         return False
                     for piece in range(pieces):
                         spellings[filled[1] + piece] = _piece(piece_at, start, size, piece, fold)
-                    slots[slot, 0], slots[slot, 1] = first, np.uint64(filled[0] << 32 | filled[1])
+                    slots[slot, 0], slots[slot, 1] = first, second
+                    slots[slot, 2] = np.uint64(filled[0] << 32 | filled[1])
                     filled[0] += 1
                     filled[1] += pieces
                     break
                 slot = (slot + np.uint64(1)) & last_slot
-            capital = (written ^ first) & _LOW_BYTES[4] != 0
-            chunks[np.uint64(chunk_count)] = (slots[slot, 1] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
+            capital = (_piece(piece_at, start, size, 0, np.uint64(0)) ^ first) & _LOW_BYTES[4] != 0
+            chunks[np.uint64(chunk_count)] = (slots[slot, 2] >> np.uint64(32)) * np.uint64(2) + np.uint64(capital)
             chunk_count += 1
         starts[story + 1] = chunk_count
     return True
 
 
-@kernel
+@borrowing_kernel
+def _fold(piece_at: Ints, start: int, size: int) -> np.uint64:
+    """The bits that put a chunk in lower case, or none if it is not ASCII."""
+    bits = _piece(piece_at, start, size, 0, np.uint64(0)) | _piece(piece_at, start, size, 1, np.uint64(0))
+    for piece in range(2, size // 8 + 1):
+        bits |= _piece(piece_at, start, size, piece, np.uint64(0))
+    return np.uint64(0) if bits & _HIGH_BITS else _CASE_BITS
+
+
+@borrowing_kernel
+def _hash(piece_at: Ints, start: int, size: int, fold: np.uint64) -> np.uint64:
+    mixed = _piece(piece_at, start, size, 0, fold) * _GOLDEN_RATIO
+    for piece in range(1, max(size // 8 + 1, 2)):
+        mixed = (mixed ^ (mixed >> np.uint64(29)) ^ _piece(piece_at, start, size, piece, fold)) * _GOLDEN_RATIO
+    return mixed >> np.uint64(36)
+
+
+@borrowing_kernel
 def _piece(piece_at: Ints, start: int, size: int, piece: int, fold: np.uint64) -> int:
-    return (piece_at[np.uint64(start + 8 * piece)] | fold) & _LOW_BYTES[np.uint64(min(size - 8 * piece, 8))]
+    return (piece_at[np.uint64(start + 8 * piece)] | fold) & _LOW_BYTES[np.uint64(min(max(size - 8 * piece, 0), 8))]
 
 
 @kernel

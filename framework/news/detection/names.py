@@ -6,6 +6,8 @@ has grown by half, and kept unless another fits clearly better.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +44,7 @@ class Headlines:
 
     def __init__(self, cards: Sequence[Card]) -> None:
         self._phrases = {card.headline: phrases_in(card.headline, card.language) for card in cards}
-        self._counts = Counter(phrase for phrases in self._phrases.values() for phrase in phrases)
+        self._counts = Counter(chain.from_iterable(self._phrases.values()))
 
     @property
     def typical(self) -> str:
@@ -93,8 +95,7 @@ class Headlines:
         votes: dict[str, float] = {}
         for headline, phrases in self._phrases.items():
             if spelling := phrases.get(phrase):
-                has_lower_case = any(word.islower() and len(word) > 4 for word in headline.split())
-                votes[spelling] = votes.get(spelling, 0) + (1 if has_lower_case else 0.1)
+                votes[spelling] = votes.get(spelling, 0) + (1 if _has_lower_case(headline) else 0.1)
         return max(votes, key=lambda spelling: (votes[spelling], -len(spelling)))
 
     def _place(self, phrase: Phrase) -> float:
@@ -102,6 +103,11 @@ class Headlines:
         return float(
             np.mean([list(each).index(phrase) / len(each) for each in self._phrases.values() if phrase in each])
         )
+
+
+@lru_cache(maxsize=20_000)
+def _has_lower_case(headline: str) -> bool:
+    return any(word.islower() and len(word) > 4 for word in headline.split())
 
 
 def sampled_headlines(numbers: Ints, card: Callable[[int], Card]) -> Headlines:
