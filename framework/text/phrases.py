@@ -39,6 +39,8 @@ def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
     phrases: dict[Phrase, str] = {}
     for run in _runs(text, language):
         for position, (start, _, first_stem) in enumerate(run):
+            if position and text[start].isupper() and text[slice(*run[position - 1][:2])] == "New":
+                start = run[position - 1][0]  # alone it tells nothing, but it is part of names such as New Zealand
             stems: Phrase = ()
             for _, end, stem in run[position : position + _LONGEST_PHRASE] if first_stem else ():
                 if stem:
