@@ -120,7 +120,7 @@ class Session:
             return self._answer(corpus)
         if corpus.counts is not None:
             raise InputError(f"{corpus.name} has only term counts, and a state keeps text")
-        has_id = [store.has_id(story.id) for story in corpus.stories]
+        has_id = store.has_ids([story.id for story in corpus.stories])
         earlier = list(map(self._earlier_answer, corpus.stories, has_id, strict=True))
         new_rows = [row for row, known in enumerate(earlier) if known is None]
         stories = [corpus.stories[row] for row in new_rows]

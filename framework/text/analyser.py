@@ -1,7 +1,7 @@
 """From text to integer terms: words, stopping, stemming and counting."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, groupby
+from itertools import batched, chain, compress, groupby
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tdtlab.text.scanner import Scanner
 from tdtlab.text.words import capitalised, caseless, stemmer_name, stems_of, stop_words, written_words_and_breaks
 
 _BATCH_BYTES = 1 << 20  # a batch and its working arrays stay in the processor's cache
+_JOINED_AT_ONCE = 128  # batches. Freed small arrays stay with the process, so few should be alive at once
 _SCANNER_BYTES = 1 << 26  # unspaced scripts make a chunk of each sentence, so the scanner is renewed
 
 
@@ -39,7 +40,8 @@ class Analyser:
 
     def analyse(self, texts: Iterable[str], language: str = "") -> Bags:
         """`language` is the one that the texts name for themselves, if they do."""
-        return join_bags([self._analyse_batch(batch, language) for batch in _batches(texts)])
+        bags = (self._analyse_batch(batch, language) for batch in _batches(texts))
+        return join_bags(list(map(join_bags, batched(bags, _JOINED_AT_ONCE, strict=False))))
 
     def bags(self, corpus: Corpus) -> Bags:
         """Analyse a corpus. One that comes as counts keeps its columns as terms."""

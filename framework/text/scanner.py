@@ -8,6 +8,7 @@ words, and keeps its case for the Unicode rules to judge.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,10 @@ class Scanner:
     def __init__(self) -> None:
         self._allocate(1 << 12)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A snapshot leaves out the hash table, which the next scan rebuilds."""
+        return vars(self) | {"_slots": self._slots[:0]}
+
     @property
     def size(self) -> int:
         """The bytes taken by the chunks seen so far."""
@@ -47,12 +52,17 @@ class Scanner:
         A chunk is given as twice its number, plus 1 if it is ASCII and has a capital among its first four characters.
         """
         old_size = self.size
+        if not len(self._slots):
+            self._rebuild(len(self._spellings) // _PIECES_PER_SLOT)
         while (scanned := self._try_scan(texts)) is None:
-            seen = self._spellings.tobytes()[: self.size]
-            self._allocate(len(self._slots) * (4 if len(self._slots) < _LARGE_TABLE else 2))
-            self._try_scan([seen])  # the same order gives the same numbers
+            self._rebuild(len(self._slots) * (4 if len(self._slots) < _LARGE_TABLE else 2))
         new = self._spellings.view(np.uint8)[old_size : self.size].tobytes()
         return *scanned, new.replace(b"\0", b" ").split()
+
+    def _rebuild(self, slots: int) -> None:
+        seen = self._spellings.tobytes()[: self.size]
+        self._allocate(slots)
+        self._try_scan([seen])  # the same order gives the same numbers
 
     def _allocate(self, slots: int) -> None:
         self._slots = np.zeros((slots, 3), np.uint64)

@@ -92,7 +92,7 @@ class Evidence(LearnedMethod, Tracker):
         hidden = np.empty(len(self._network.biases), np.float32)
         judge = _Judge(self._network, hidden, self._memory, self._beliefs, self._seed_numbers, self._encoder_share)
         self._profile = _score_and_learn(self._stories(stories), self._profile, judge, evidence, scores)
-        return scores
+        return scores.astype(np.float32).astype(float)  # the network has no more digits, and a state stores them all
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
         """Keep what the earlier tracker learned, less what the rejected stories added to it."""

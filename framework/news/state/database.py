@@ -33,8 +33,8 @@ _SCHEMA = f"""
 """
 LOG_COLUMNS = "kind, number, id, digest, cluster, copy, day, checksum, answer, content, storyline"
 ADD_TO_LOG = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-_PAGE_BYTES = 1024  # each story leaves part of a page empty
-_PAGES_BETWEEN_SYNCS = 8000  # a live story that meets one waits for the disk
+_PAGE_BYTES = 2048  # larger ones are quicker to write, but each story leaves part of a page empty
+_PAGES_BETWEEN_SYNCS = 4000  # a live story that meets one waits for the disk
 _PATIENCE = 5  # seconds. Another process locks the whole file only for a moment, as when it closes
 _PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"

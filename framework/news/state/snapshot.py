@@ -3,22 +3,22 @@
 Only instances of tdtlab's own classes and the method's are rebuilt, and only by filling in their attributes.
 """
 
-import io
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Iterator
-from compression import zstd
 from datetime import datetime
 from importlib import import_module
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import orjson
 
+from tdtlab.news.state.shelves import Place, Shelves, deflated, inflated
 from tdtlab.settings.parameters import Options
 from tdtlab.text.block import Block
+from tdtlab.threads import side_by_side
 
-_PLANES, _LEAST_PLANE_BYTES = 4, 1 << 16
 _PLAIN = (str, int, bool, type(None))
 _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
@@ -34,9 +34,12 @@ def _allowed(module: str, extra_modules: Iterable[str]) -> bool:
 
 
 def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
-    """Yield a JSON list of nodes, and then each array as .npy. A node refers to an earlier one by `[position]`."""
+    """Return compressed parts: JSON with a list of nodes, and then the pieces of each shelf of arrays.
+
+    A node refers to an earlier one by `[position]`.
+    """
     nodes: list[Any] = []
-    arrays: dict[bytes, int] = {}
+    shelves = Shelves()
     visited: dict[int, tuple[int, Any]] = {}
 
     def refer(value: Any) -> Any:
@@ -51,16 +54,10 @@ def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
     def refer_all(values: Iterable[Any]) -> list[Any]:
         return [value if type(value) in _PLAIN else refer(value) for value in values]
 
-    def position_of(array: np.ndarray) -> int:
-        """Equal arrays are stored once, and come back as copies."""
-        buffer = io.BytesIO()
-        np.save(buffer, array, allow_pickle=False)
-        return arrays.setdefault(buffer.getvalue(), len(arrays))
-
     def describe(value: Any) -> list[Any]:
         kind = type(value)
         if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
-            return ["array" if isinstance(value, np.ndarray) else "scalar", position_of(np.asarray(value))]
+            return ["array" if isinstance(value, np.ndarray) else "scalar", *shelves.put(np.asarray(value))]
         if kind is float or kind is datetime:
             return [kind.__name__, str(value)]
         if kind in _SEQUENCES.values():
@@ -87,32 +84,16 @@ def encode(root: Any, extra_modules: set[str]) -> Iterator[bytes]:
         refer(root)
     except RecursionError:
         raise Unsaveable("an object that holds itself") from None
-    yield orjson.dumps(nodes)
-    yield from arrays
-
-
-def deflated(part: bytes) -> bytes:
-    """Numbers compress better with all their first bytes together, then all their second, and so on."""
-    if _has_planes(part):
-        part = np.ascontiguousarray(np.frombuffer(part, np.uint8).reshape(-1, _PLANES).T).tobytes()
-    return zstd.compress(part, 2)
-
-
-def inflated(part: bytes) -> bytes:
-    part = zstd.decompress(part)
-    if not _has_planes(part):
-        return part
-    return np.stack(list(np.frombuffer(part, np.uint8).reshape(_PLANES, -1)), axis=1).tobytes()
-
-
-def _has_planes(part: bytes) -> bool:
-    """An array has them, unless it is small. In either order of the bytes, its first is that of the .npy form."""
-    return part.startswith(b"\x93") and len(part) % _PLANES == 0 and len(part) > _LEAST_PLANE_BYTES
+    pieces = shelves.pieces()
+    outline = np.frombuffer(orjson.dumps([nodes, list(map(len, pieces))]), np.uint8)
+    return side_by_side(deflated, [outline, *chain(*pieces)])
 
 
 def decode(parts: list[bytes], extra_modules: set[str]) -> Any:
     """Rebuild what `encode` was given. What was shared is shared again."""
-    nodes, *arrays = parts
+    pieces = side_by_side(inflated, parts)
+    nodes, piece_counts = orjson.loads(next(pieces).tobytes())
+    shelves = [np.concatenate(list(islice(pieces, count))) for count in piece_counts]
     built: list[Any] = []
 
     def resolve(values: list[Any]) -> list[Any]:
@@ -131,10 +112,10 @@ def decode(parts: list[bytes], extra_modules: set[str]) -> Any:
 
     def build(node: list[Any]) -> Any:
         match node:
-            case ["array", index]:
-                return np.load(io.BytesIO(arrays[index]))
-            case ["scalar", index]:
-                return np.load(io.BytesIO(arrays[index]))[()]
+            case ["array", *place]:
+                return Place(*place).take(shelves)
+            case ["scalar", *place]:
+                return Place(*place).take(shelves)[()]
             case ["float", text]:
                 return float(text)
             case ["datetime", text]:
@@ -155,7 +136,7 @@ def decode(parts: list[bytes], extra_modules: set[str]) -> Any:
                 return _MAPPINGS[kind](mapping(keys, values))
         raise ValueError("a snapshot has a node of an unknown form")
 
-    for node in orjson.loads(nodes):
+    for node in nodes:
         built.append(build(node))
     return built[-1]
 

@@ -29,7 +29,7 @@ _LOG_CHANGE = "INSERT INTO log (kind, content) VALUES (?, ?)"
 StoryLookup = Callable[[list[int]], list[Story]]
 """Finds stories of the stream by their numbers."""
 
-_PACKED_AT_ONCE = 256
+_PACKED_AT_ONCE, _ASKED_AT_ONCE = 256, 512
 
 
 class LogEntry(NamedTuple):
@@ -128,22 +128,27 @@ class Store(Database):
         groups: Sequence[Grouped] | None = None,
     ) -> None:
         """A story's digest is needed only if its id comes with other text, and is left until then if it can be."""
-        rows, contents = [], self._packed(stories) if self.path or self.keeps_text else [None] * len(stories)
-        for row, (story, content, answer) in enumerate(zip(stories, contents, answers, strict=True)):
-            cluster, copy, storyline = groups[row] if groups else Grouped()
-            identity = "story", self.size + row, story.id, None if content else text_digest(story)
-            rows.append((None, *identity, cluster, copy, day_of(story), zlib.crc32(answer), answer, content, storyline))
+        contents = self._packed(stories) if self.path or self.keeps_text else [None] * len(stories)
+
+        def rows() -> Iterator[tuple[Any, ...]]:
+            for row, (story, content, answer) in enumerate(zip(stories, contents, answers, strict=True)):
+                cluster, copy, storyline = groups[row] if groups else Grouped()
+                identity = "story", self.size + row, story.id, None if content else text_digest(story)
+                yield None, *identity, cluster, copy, day_of(story), zlib.crc32(answer), answer, content, storyline
+
         with self.transaction():
             if self.size == self.finished:
                 self.execute("INSERT INTO unfinished VALUES (?)", self.finished)
-            self._connection.executemany(ADD_TO_LOG, rows)
-        self.size += len(rows)
+            self._connection.executemany(ADD_TO_LOG, rows())
+        self.size += len(stories)
 
-    def _packed(self, stories: Sequence[Story]) -> Sequence[bytes | None]:
+    def _packed(self, stories: Sequence[Story]) -> Iterable[bytes | None]:
+        """Other threads pack the later stories while the first are being written."""
+
         def pack(some: Sequence[Story]) -> list[bytes]:
             return [packed(content_of(story, with_columns=self.keeps_columns)) for story in some]
 
-        return list(chain(*side_by_side(pack, list(batched(stories, _PACKED_AT_ONCE, strict=False)))))
+        return chain.from_iterable(side_by_side(pack, list(batched(stories, _PACKED_AT_ONCE, strict=False))))
 
     def finish(self) -> None:
         """Mark the run as having reached its end."""
@@ -181,8 +186,11 @@ class Store(Database):
             raise Damaged(self.path, "an answer does not match its checksum")
         return answer
 
-    def has_id(self, id: str) -> bool:
-        return bool(self.execute("SELECT 1 FROM log WHERE id = ? LIMIT 1", id))
+    def has_ids(self, ids: Sequence[str]) -> list[bool]:
+        known: set[str] = set()
+        for some in batched(ids, _ASKED_AT_ONCE, strict=False):
+            known.update(*self.execute(f"SELECT id FROM log WHERE id IN ({', '.join('?' * len(some))})", *some))
+        return [id in known for id in ids]
 
     def has_forgotten(self, story: Story) -> bool:
         """Whether it once had a story with this id and text. The id is tried first, which spares most digests."""
@@ -231,7 +239,7 @@ class Store(Database):
 
     def save_snapshot(self, engine: Any, position: int, version: str, modules: set[str]) -> None:
         """Replace the snapshot. `position` is that of the last entry which the engine was given."""
-        parts, checksums = side_by_side(snapshot.deflated, list(snapshot.encode(engine, modules))), []
+        parts, checksums = snapshot.encode(engine, modules), []
         with self.transaction():
             self.execute("DELETE FROM snapshot")
             for number, part in enumerate(parts):
@@ -246,7 +254,7 @@ class Store(Database):
             if saved_by == version:
                 parts = [part for (part,) in self.execute("SELECT content FROM snapshot WHERE part >= 0 ORDER BY part")]
                 if list(map(zlib.crc32, parts)) == checksums:
-                    return snapshot.decode(list(side_by_side(snapshot.inflated, parts)), modules), position
+                    return snapshot.decode(parts, modules), position
         if not self._is_intact():
             self.rebuild()
             say(f"{self.path} was damaged, and has been rebuilt from its log.")

@@ -1,5 +1,6 @@
 """The trackers' answers to some stories, and the form in which a state stores them."""
 
+import math
 from collections.abc import Sequence
 from compression import zstd
 from typing import Self
@@ -7,8 +8,12 @@ from typing import Self
 import numpy as np
 import orjson
 
+from tdtlab.arrays import Bools, Floats
+from tdtlab.news.state.shelves import from_planes, planes_of
+
 _MANY_TOPICS = 32
-_RECORD = np.dtype([("topic", "<i4"), ("score", "<f8"), ("accepted", "?")])
+_SCORE, _COUNT_BYTES = np.dtype("<f8"), 4
+_RECORD = np.dtype([("topic", "<i4"), ("score", _SCORE), ("accepted", "?")])
 
 
 class TopicAnswers:
@@ -23,11 +28,11 @@ class TopicAnswers:
     def stored(self) -> list[bytes]:
         """For each story, a JSON line of explanations, and then a record for each topic that was being tracked.
 
-        With many topics, all their scores and then all their decisions follow the line, and the whole is compressed.
+        With many topics the whole is compressed, and the line is followed by `_packed_columns`.
         """
         if len(self.scores) >= _MANY_TOPICS:
-            columns = zip(self.terms, self.scores.T.astype("<f8", order="C"), self.accepted.T.copy(), strict=True)
-            return [zstd.compress(b"".join([orjson.dumps(terms), b"\n", *rest]), 1) for terms, *rest in columns]
+            stories = zip(self.terms, self.scores.T, self.accepted.T, strict=True)
+            return [zstd.compress(orjson.dumps(terms) + b"\n" + _packed_columns(*rest), 1) for terms, *rest in stories]
         table = np.empty(self.scores.T.shape, _RECORD)
         table["topic"] = np.arange(len(self.scores))
         table["score"], table["accepted"] = self.scores.T, self.accepted.T
@@ -47,8 +52,23 @@ class TopicAnswers:
                 answers.accepted[records["topic"], row] = records["accepted"]
             else:
                 terms, _, packed = zstd.decompress(answer).partition(b"\n")
-                count = len(packed) // 9
-                answers.scores[:count, row] = np.frombuffer(packed, "<f8", count)
-                answers.accepted[:count, row] = np.frombuffer(packed, bool, offset=8 * count)
+                scores, accepted = _unpacked_columns(packed)
+                answers.scores[: len(scores), row], answers.accepted[: len(scores), row] = scores, accepted
             answers.terms[row] = orjson.loads(terms)
         return answers
+
+
+def _packed_columns(scores: Floats, accepted: Bools) -> bytes:
+    """The number of topics, a bit for each decision, a bit for each score that is not 0, and those scores."""
+    is_scored = scores != 0
+    bits = np.packbits([accepted, is_scored])
+    return len(scores).to_bytes(_COUNT_BYTES) + bits.tobytes() + planes_of(scores[is_scored].astype(_SCORE))
+
+
+def _unpacked_columns(packed: bytes) -> tuple[Floats, Bools]:
+    topics = int.from_bytes(packed[:_COUNT_BYTES])
+    bits = np.frombuffer(packed, np.uint8, math.ceil(2 * topics / 8), _COUNT_BYTES)
+    accepted, is_scored = np.unpackbits(bits, count=2 * topics).view(bool).reshape(2, topics)
+    scores = np.zeros(topics)
+    scores[is_scored] = from_planes(packed[_COUNT_BYTES + len(bits) :], _SCORE)
+    return scores, accepted

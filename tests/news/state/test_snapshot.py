@@ -13,6 +13,7 @@ import pytest
 
 import tdtlab
 from tdtlab.corpus.spec import Layout
+from tdtlab.news.state.shelves import deflated
 from tdtlab.news.state.snapshot import Unsaveable, decode, encode
 
 from helpers import random_news, write, write_jsonl
@@ -50,6 +51,17 @@ def round_trip(value):
 def test_each_kind_of_value_comes_back(value):
     restored = round_trip(value)
     assert (type(restored), repr(restored)) == (type(value), repr(value))
+
+
+def test_large_arrays_come_back_as_copies_of_their_own():
+    large, records = np.arange(600_000.0).reshape(-1, 3), np.ones(9000, [("a", "i8"), ("b", "?")])
+    given = [large, large.copy(), large.T, large[::-1], records, np.zeros((0, 4)), np.arange(3.0), np.arange(3.0)]
+    restored = round_trip(given)
+    assert [(each.dtype, each.shape, each.tobytes()) for each in restored] == [
+        (each.dtype, each.shape, each.tobytes()) for each in given
+    ]
+    assert not np.shares_memory(restored[0], restored[1])
+    assert not np.shares_memory(restored[-1], restored[-2])
 
 
 def test_a_block_comes_back():
@@ -92,7 +104,7 @@ def test_a_cycle_is_refused():
 )
 def test_only_tdtlabs_and_the_methods_classes_are_rebuilt(name, message):
     with pytest.raises(ValueError, match=message):
-        decode([orjson.dumps([["object", name, [], []]])], set())
+        decode([deflated(np.frombuffer(orjson.dumps([[["object", name, [], []]], []]), np.uint8))], set())
 
 
 @pytest.mark.parametrize(
