@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtlab.arrays import rows_of
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.defaults.event_examples import labels_of
 from tdtlab.interfaces import Block, Bools, Floats, Ints, Training
@@ -84,7 +85,7 @@ class TrackedStream:
         if not len(terms):
             return None
         term = int(random.choice(terms, p=chances))
-        rows = np.repeat(np.arange(len(self._stories)), np.diff(self._stories.indptr))
+        rows = rows_of(self._stories.indptr)
         holds = self._stories.terms == term
         targets = rows[holds & leading]
         count = min(int(random.choice([2, 3, 3, 4, 8, 16, 32])), len(targets) - 4)

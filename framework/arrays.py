@@ -32,6 +32,11 @@ def offsets(sizes: Any) -> NDArray[np.int64]:
     return bounds
 
 
+def rows_of(indptr: Ints) -> Ints:
+    """The row of each entry of a CSR array: [0, 2, 5] gives [0, 0, 1, 1, 1]."""
+    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
+
+
 def spans(starts: Ints, sizes: Ints) -> Ints:
     """Concatenate ranges of indices: the starts [0, 7] and sizes [2, 3] give [0, 1, 7, 8, 9]."""
     bounds = offsets(sizes)

@@ -34,6 +34,10 @@ def unknown(kind: str, found: object, allowed: Iterable[str]) -> str:
     return f"unknown {kind} {quoted(found)}.{hint} Allowed: {some(choices, 40) or 'none'}"
 
 
+def how_to_install(extra: str) -> str:
+    return f'In a clone of tdtlab, run: pip install ".[{extra}]"'
+
+
 def quoted(value: object, limit: int = 80) -> str:
     text = repr(value)
     return text if len(text) <= limit else text[:limit] + "..."

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from tdtlab import storage
-from tdtlab.errors import InputError, quoted
+from tdtlab.errors import InputError, how_to_install, quoted
 from tdtlab.interfaces import Block, Encoder, Floats, Parameter
 from tdtlab.messages import one_line
 from tdtlab.models.embedding_cache import cached_embeddings
@@ -19,6 +19,7 @@ from tdtlab.models.model_files import find_file, model_settings, revision_of
 from tdtlab.models.onnx_encoder import DEFAULT_ENCODER, MODEL_FILES, OnnxEncoder
 from tdtlab.registry import ENCODERS
 from tdtlab.settings.configurable import instance_of
+from tdtlab.settings.values import as_switch
 
 _CHARACTERS_IN_A_TOKEN = 20
 """More than any tokeniser averages, so that cutting a long text first changes nothing."""
@@ -62,9 +63,7 @@ def _load(name: str, revision: str | None) -> tuple[Any, str]:
         from huggingface_hub import try_to_load_from_cache
         from sentence_transformers import SentenceTransformer as Model
     except ImportError:
-        raise InputError(
-            f'the encoder {name} needs an extra. In a clone of tdtlab, run: pip install ".[sentence-transformers]"'
-        ) from None
+        raise InputError(f"the encoder {name} needs an extra. {how_to_install('sentence-transformers')}") from None
     try:
         model = Model(name, revision=revision)
     except Exception as error:  # several libraries' errors come through
@@ -150,10 +149,10 @@ def _unit_rows(vectors: Any, count: int, source: str) -> Floats:
 
 def chosen_encoder(value: Any) -> Any:
     """Read an `encoder` parameter as a plugin's instance, or else as a model's name or folder."""
-    if isinstance(value, str | bool | None):
-        word = str(value).casefold()
-        if word in {"true", "yes", "on", "false", "no", "off", "none"}:
-            return DEFAULT_ENCODER if word in {"true", "yes", "on"} else None
+    if (is_on := as_switch(value)) is not None:
+        return DEFAULT_ENCODER if is_on else None
+    if value is None or (isinstance(value, str) and value.casefold() == "none"):
+        return None
     if isinstance(value, str) and value not in ENCODERS:
         if value.startswith("column:"):
             return VectorColumn(column=value.removeprefix("column:"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tdtlab import storage
-from tdtlab.errors import InputError
+from tdtlab.errors import InputError, how_to_install
 from tdtlab.interfaces import Encoder, Floats, Parameter
 from tdtlab.models.embedding_cache import cached_embeddings
 from tdtlab.models.model_files import find_file, model_settings, revision_of
@@ -22,7 +22,7 @@ _POOLINGS = {
     "max": lambda tokens: tokens.max(axis=0),
     "cls": lambda tokens: tokens[0],
 }
-_INSTALL = 'In a clone of tdtlab, run: pip install ".[dense]"'
+_INSTALL = how_to_install("dense")
 
 
 class OnnxEncoder(Encoder):

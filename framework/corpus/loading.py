@@ -1,6 +1,5 @@
 """Finding a corpus by its name or its path, and reading it."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -32,7 +31,7 @@ def locate(name: str, folder: Path = Path()) -> str:
     if name in DATASETS:
         return name
     path = folder / Path(name).expanduser()
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    if not path.exists():
         if name == "demo":
             return str(files("tdtlab.experiments") / "demo" / "invented-news.jsonl")
         raise InputError(f"there is no file {path}, and it is an {unknown('data set', name, DATASETS.names())}")

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tdtlab.arrays import Bools, Floats, Ints, offsets, spans
+from tdtlab.arrays import Bools, Floats, Ints, offsets, rows_of, spans
 
 NO_OUTPUT = -9e99
 """NIST's score for a story that no unit covers."""
@@ -64,7 +64,7 @@ class Segmentation:
         It has none (-1) if more of that cluster's part is rejected than accepted.
         """
         assigned = np.full(len(self.indptr) - 1, -1)
-        story = np.repeat(np.arange(len(assigned)), np.diff(self.indptr))
+        story = rows_of(self.indptr)
         pairs, which = np.unique(np.stack([story, clusters[self.unit]], axis=1), axis=0, return_inverse=True)
         size, score, yes = (
             np.bincount(which.ravel(), self.overlap * weight, len(pairs))

@@ -8,6 +8,7 @@ from tdtlab.errors import InputError, unknown
 from tdtlab.results.entries import Entry
 from tdtlab.results.results import Results
 from tdtlab.results.run_folder import by_file_name, load_run
+from tdtlab.settings.values import as_list
 
 
 def entries_to_export(
@@ -15,6 +16,7 @@ def entries_to_export(
 ) -> tuple[Results, dict[str, Entry]]:
     """Open a run, and return it with the entries of some systems, or else of all, by their files' names."""
     results = run if isinstance(run, Results) else load_run(run)
+    systems = as_list(systems)
     for system in systems:
         if system not in results.systems:
             raise InputError(unknown("system", system, results.systems))

@@ -16,9 +16,10 @@ from tdtlab.news.session import Session
 from tdtlab.news.tracking.editing import apply_feedback, report_waiting, set_topics
 from tdtlab.news.tracking.engine import TrackingEngine
 from tdtlab.news.tracking.matches import Matches
-from tdtlab.news.tracking.seeds import as_list, read_seeds
+from tdtlab.news.tracking.seeds import read_seeds
 from tdtlab.news.tracking.selection import Selection
 from tdtlab.report.row_files import Row
+from tdtlab.settings.values import as_list
 from tdtlab.settings.yaml_document import Overrides
 
 

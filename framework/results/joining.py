@@ -14,6 +14,7 @@ from tdtlab.results.entries import Entry, condition_in_words
 from tdtlab.results.results import Results
 from tdtlab.results.run_folder import FILES, load_run, save_run
 from tdtlab.settings.describing import as_yaml
+from tdtlab.settings.values import as_list
 
 
 def compare(
@@ -57,7 +58,7 @@ def compare(
     relabelled, renamed = _relabelled(loaded, names)
     entries, notes = _in_common(relabelled, names)
     systems = list(dict.fromkeys(entry.system for entry in entries))
-    asked = [baseline] if isinstance(baseline, str) else list(baseline)
+    asked = as_list(baseline)
     for name in asked:
         if name not in systems:
             raise InputError(unknown("baseline", name, systems))
@@ -71,9 +72,9 @@ def compare(
         notes=list(dict.fromkeys([*(note for run in loaded for note in run.notes), *notes])),
         provenance={"runs": {name: run.provenance for name, run in zip(names, loaded, strict=True)}},
     )
-    for measure in measures:
+    for measure in as_list(measures):
         results.measurement(entries[0], measure)
-    results = replace(results, measures=list(measures) or first.measures)
+    results = replace(results, measures=as_list(measures) or first.measures)
     if out is not None:
         save_run(results, Path(out))
     return results

@@ -100,6 +100,8 @@ class Clustering:
 
         Unlabelled stories are ignored. A story with no cluster counts as being alone in one.
         """
+        if self.counted is not None:
+            return self._counted_alone.bcubed_sums()
         shared, cluster_sizes, alone = self._labelled_overlaps
         sizes = self._topic_sizes
         precision = self._by_topic(shared**2 / cluster_sizes) + alone
@@ -108,6 +110,8 @@ class Clustering:
 
     def pair_counts(self) -> Floats:
         """For each topic of the split, its stories' partners: rightly clustered, clustered, and on the topic."""
+        if self.counted is not None:
+            return self._counted_alone.pair_counts()
         shared, cluster_sizes, _ = self._labelled_overlaps
         right, clustered = self._by_topic(shared * (shared - 1)), self._by_topic(shared * (cluster_sizes - 1))
         return np.stack([right, clustered, self._topic_sizes * (self._topic_sizes - 1)], axis=-1)[self.in_split]
@@ -118,7 +122,7 @@ class Clustering:
         Like BCubed, each of the three is a mean over the stories of the split's topics, in which a cluster's size
         counts every labelled story. With every topic in the split, that is the usual NMI.
         """
-        labelled = self.labels >= 0
+        labelled = counted_stories(self) & (self.labels >= 0)
         labels, clusters = self.labels[labelled], clusters_or_singletons(self)[labelled]
         scored = self.in_split[labels]
         if not scored.any():
@@ -133,6 +137,11 @@ class Clustering:
             return float(of_topics == of_clusters)
         information = of_topics + of_clusters - entropy(clusters * len(self.all_topics) + labels)
         return max(0.0, information) / np.sqrt(of_topics * of_clusters)
+
+    @cached_property
+    def _counted_alone(self) -> Clustering:
+        """For the measures that need no mapping: the stories that are not counted lose their labels."""
+        return replace(self, labels=np.where(counted_stories(self), self.labels, UNSCORED), counted=None)
 
     @cached_property
     def _topic_sizes(self) -> Ints:

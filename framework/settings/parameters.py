@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from tdtlab.errors import InputError, quoted, unknown
+from tdtlab.settings.values import as_switch
 
 KeyPath = tuple[str | int, ...]
 _Item = TypeVar("_Item")
@@ -107,12 +108,11 @@ class Options(pydantic.BaseModel):
 
 def _switched(value: Any, field: FieldInfo) -> Any:
     """Read `none` as None, and `true` or `false` as a whole group on or off."""
-    word = str(value).casefold() if isinstance(value, str | bool) else None
     if type(None) not in get_args(field.annotation):
         return value
-    if option_group(field) and word in {"true", "yes", "on", "false", "no", "off"}:
-        return {} if word in {"true", "yes", "on"} else None
-    return None if word == "none" else value
+    if option_group(field) and (is_on := as_switch(value)) is not None:
+        return {} if is_on else None
+    return None if isinstance(value, str) and value.casefold() == "none" else value
 
 
 def _first_problem(error: pydantic.ValidationError, given: Any) -> SettingError:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from tdtlab.arrays import Floats, Ints
+from tdtlab.arrays import Floats, Ints, rows_of
 from tdtlab.text.block import Block
 from tdtlab.text.names import SOUND_MARK
 from tdtlab.text.weighting import sum_by_term, sum_entries, unit_tfidf
@@ -39,7 +39,7 @@ def typicality(stories: Block) -> Floats:
     """Each story's dot product with the sum of all of them."""
     weights = stories.weights(unit_tfidf)
     _, inverse = np.unique(stories.terms, return_inverse=True)
-    rows = np.repeat(np.arange(len(stories)), np.diff(stories.indptr))
+    rows = rows_of(stories.indptr)
     return np.bincount(rows, weights * np.bincount(inverse, weights)[inverse], len(stories)).astype(float)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import tdtlab
 from tdtlab.corpus.model import sha256
+from tdtlab.results.entries import LOOKS_AHEAD
 
 from helpers import files_in
 
@@ -42,6 +43,20 @@ def test_folds_that_chose_different_languages_get_their_page():
     results = tdtlab.run(TRACKING | {"systems": {"A": system}, "splits": {"folds": 3}})
     assert set(results.entry("A").parameters["language"]) == {"french", "german"}
     assert "Kittiwake" in results.to_html()
+
+
+def test_a_row_is_marked_if_any_fold_chose_to_read_the_future():
+    system = {"method": "cosine", "threshold": "tune", "statistics": {"tune": ["incremental", "whole-file"]}}
+    entry = tdtlab.run(TRACKING | {"systems": {"A": system}, "splits": {"folds": 3}}).entry("A")
+    assert set(entry.parameters["statistics"]) == {"incremental", "whole-file"}
+    assert entry.marks == [LOOKS_AHEAD]
+
+
+def test_repeats_can_start_from_a_draw_that_is_a_condition():
+    experiment = TRACKING | {"systems": {"B": "cosine"}}
+    results = tdtlab.run(experiment | {"repeats": 2, "conditions": {"nt": 1, "draw": 5}})
+    draws = tdtlab.run(experiment | {"conditions": {"nt": 1, "draw": [5, 6]}})
+    assert results.value("B", "cost") == pytest.approx(np.mean([draws.value("B", "cost", draw=n) for n in (5, 6)]))
 
 
 def test_repeats_give_the_mean_and_spread_of_the_draws():

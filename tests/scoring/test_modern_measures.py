@@ -75,3 +75,13 @@ def test_seconds_are_shown_but_kept_out_of_the_files_that_repeat():
     one, other = files_in("a"), files_in("b")
     assert {name for name in one if one[name] != other[name]} == {"timing.csv", ".tdtlab-files.json"}
     assert tdtlab.run(DEMO).value("A", "seconds") == runs[1].value("A", "seconds")  # from the cache
+
+
+def test_every_clustering_measure_counts_only_the_chosen_stories():
+    labels, clusters = np.array([0, 0, 0, 1, 1, 1, 2, 2]), np.array([0, 0, 1, 1, 2, 2, 2, -1])
+    chosen, topics = np.array([1, 0, 1, 1, 1, 0, 0, 1], bool), (["a", "b", "c"], np.ones(3, bool))
+    among = tdtlab.Clustering(*topics, labels, clusters, np.zeros(8)).among(chosen)
+    alone = tdtlab.Clustering(*topics, labels[chosen], clusters[chosen], np.zeros(5))
+    assert among.bcubed_sums() == pytest.approx(alone.bcubed_sums())
+    assert among.pair_counts() == pytest.approx(alone.pair_counts())
+    assert among.nmi() == pytest.approx(alone.nmi())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtlab.arrays import rows_of
 from tdtlab.interfaces import Block, Floats, Ints
 from tdtlab.models.inquery import TopicTerms
 from tdtlab.scoring.cost import TDT2
@@ -32,7 +33,7 @@ class Query(NamedTuple):
         """Each term's and pair's evidence, as an array of stories by features."""
         order = np.argsort(self.terms)
         held = np.isin(stories.terms, self.terms)
-        rows = np.repeat(np.arange(len(stories)), np.diff(stories.indptr))[held]
+        rows = rows_of(stories.indptr)[held]
         evidence = np.zeros((len(stories), len(self.terms)))
         columns = order[np.searchsorted(self.terms[order], stories.terms[held])]
         evidence[rows, columns] = stories.weights(weighting)[held]

@@ -11,6 +11,7 @@ from tdtlab.corpus.datasets.hashing import in_hashed_order
 from tdtlab.corpus.datasets.sources import Files, github_folder
 from tdtlab.corpus.datasets.splitting import alternating
 from tdtlab.corpus.model import Corpus, Story
+from tdtlab.errors import how_to_install
 
 _REPORTS, _CODES = "dons_raw_13052026.RData", "dons_all_13052026.RData"
 _R_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -31,9 +32,7 @@ def _rows(content: bytes) -> _Rows:
     try:
         import rdata
     except ImportError:
-        raise MissingExtra(
-            'the data set whodon needs the rdata extra. In a clone of tdtlab, run: pip install ".[rdata]"'
-        ) from None
+        raise MissingExtra(f"the data set whodon needs the rdata extra. {how_to_install('rdata')}") from None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Missing constructor")  # tibbles become frames, and dates numbers
         (table,) = rdata.read_rda(io.BytesIO(content)).values()

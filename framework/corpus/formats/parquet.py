@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tdtlab.corpus.files import check_expansion
 from tdtlab.corpus.formats.base import Format, InputFile
 from tdtlab.corpus.records import Located, with_positions
-from tdtlab.errors import InputError
+from tdtlab.errors import InputError, how_to_install
 
 
 class Parquet(Format):
@@ -20,9 +20,7 @@ class Parquet(Format):
         try:
             import pyarrow.parquet
         except ImportError:
-            raise InputError(
-                f'reading {path} needs pyarrow. In a clone of tdtlab, run: pip install ".[parquet]"'
-            ) from None
+            raise InputError(f"reading {path} needs pyarrow. {how_to_install('parquet')}") from None
         try:
             with pyarrow.parquet.ParquetFile(path) as table:
                 groups = map(table.metadata.row_group, range(table.num_row_groups))

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import lzma
 import re
 import shutil
 import tarfile
@@ -17,7 +18,8 @@ from tdtlab.errors import InputError
 from tdtlab.messages import say, warn
 from tdtlab.stopping import on_stop
 
-_LAYOUT = "with folders"
+_MOST_PADDING = 1 << 24  # bytes after the last file
+_LAYOUT = "with folders, checked"
 """Part of the cache's key, to be changed whenever other files are unpacked, or to other places."""
 
 
@@ -35,7 +37,7 @@ def unpacked(archive: Path, wanted: Callable[[Path], bool]) -> Path:
             target.mkdir()
             try:
                 _extract(archive, wanted, target)
-            except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+            except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
                 raise InputError(f"cannot unpack {archive}: {error}") from None
             target.rename(folder)
     return folder
@@ -56,6 +58,8 @@ def _extract(archive: Path, wanted: Callable[[Path], bool], target: Path) -> Non
                 folder.mkdir(exist_ok=True)
                 with (folder / path.name).open("wb") as file:
                     shutil.copyfileobj(content, file)
+        # tarfile stops before the checksum of a compressed file, and so would pass damaged text.
+        tar.fileobj.read(_MOST_PADDING)
 
 
 def _writable(folder: Path) -> bool:

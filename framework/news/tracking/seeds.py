@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from tdtlab.corpus.stories import StoryMaker, content_digest
 from tdtlab.errors import InputError
 from tdtlab.messages import say
 from tdtlab.news.state.stories import columns_as_json, columns_from_json
+from tdtlab.settings.values import as_list
 from tdtlab.storage import plain_json
 
 
@@ -61,11 +61,6 @@ def read_seeds(seeds: Any, keywords: Mapping[str, Any] | None, layout: Layout) -
         ]
     words = [{"topics": [topic], "keywords": " ".join(as_list(value))} for topic, value in (keywords or {}).items()]
     return _read(seeds, layout) + _read(words or None, layout)
-
-
-def as_list(names: Any) -> list[str]:
-    """One name or several, as a list of texts."""
-    return [str(name) for name in ([names] if isinstance(names, str | Integral) else names)]
 
 
 def _read(source: Any, layout: Layout) -> list[Seed]:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from tdtlab.arrays import rows_of
 from tdtlab.report.row_files import Row
 from tdtlab.results.entries import Entry
 from tdtlab.results.scoreboard import Scoreboard
@@ -100,7 +99,7 @@ def score_rows(results: Scoreboard) -> Iterator[Row]:
     for entry, names, _ in _labelled(results):
         outcome, ids = entry.outcome, entry.stream.ids
         if isinstance(outcome, Trials):
-            topics = np.repeat(np.arange(len(outcome.topics)), np.diff(outcome.indptr))
+            topics = rows_of(outcome.indptr)
             paired = outcome.stories if outcome.paired is None else outcome.paired
             columns = topics, paired, outcome.stories, outcome.targets, outcome.accepted, outcome.scores
             for topic, first, story, truth, decision, score in zip(

@@ -78,17 +78,25 @@ class RunState:
         self.outcome = outcome
 
     def entry(self, stream: Stream) -> Entry:
-        run, parameters = self.run, self.parameters
+        run = self.run
         applies = {
-            LOOKS_AHEAD: self.looks_ahead or parameters.get("statistics") == "whole-file",
+            LOOKS_AHEAD: self.looks_ahead
+            or any(own.parameters.get("statistics") == "whole-file" for own in self.folds or [self]),
             TUNED_HERE: self.tuning and self.dev_is_scored,
             SIMULATED: self.split.stream.simulated,
             TRAINED_HERE: self.trained_here,
         }
         marks = [mark for mark in applies if applies[mark]]
-        scored = self.split_name + (f" in {len(self.folds)} folds" if self.folds else ""), stream, self.outcome
+        split = self.split_name + (f" in {len(self.folds)} folds" if self.folds else "")
         return Entry(
-            *(run.system, run.condition, run.method_name, parameters, *scored, marks),
+            run.system,
+            run.condition,
+            run.method_name,
+            self.parameters,
+            split,
+            stream,
+            self.outcome,
+            marks,
             tuning=None if self.folds else self.tuning,
             details=self.details,
             fold_tunings=[fold.tuning for fold in self.folds if fold.tuning],

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
@@ -13,10 +12,11 @@ from tdtlab.scoring.trials import Trials
 
 def pooled(states: Sequence[Sequence[RunState]]) -> list[RunState]:
     """`states` has the repeats of each fold of each run, with a run's folds together and in order."""
-    runs = np.cumsum([repeats[0].fold_number == 0 for repeats in states])
-    by_run = (
-        [repeats for _, repeats in own] for _, own in groupby(zip(runs, states, strict=True), lambda pair: pair[0])
-    )
+    by_run: list[list[Sequence[RunState]]] = []
+    for repeats in states:
+        if repeats[0].fold_number == 0:
+            by_run.append([])
+        by_run[-1].append(repeats)
     return [_of_repeats([_of_folds(folds) for folds in zip(*own, strict=True)]) for own in by_run]
 
 

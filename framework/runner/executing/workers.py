@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtlab.errors import InputError, some
+from tdtlab.errors import InputError, how_to_install, some
 from tdtlab.plugins.driving import Inputs
 from tdtlab.plugins.files import PluginFile, describe_failure, load_plugins
 from tdtlab.plugins.versions import package_digest
@@ -112,7 +112,7 @@ class Cluster(Workers):
         try:
             from distributed import Client
         except ImportError:
-            raise InputError('--scheduler needs Dask. In a clone of tdtlab, run: pip install ".[dask]"') from None
+            raise InputError(f"--scheduler needs Dask. {how_to_install('dask')}") from None
         super().__init__()
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

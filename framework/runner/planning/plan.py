@@ -72,16 +72,13 @@ class Plan:
         """The values of methods' and tasks' parameters that name corpora or files."""
         with at("task"):
             self.task_type, self._task_settings = class_and_settings(Task, experiment.task)
-            task_options = self.task_type.options().checked(self._task_settings)
+            self.task_type.options().checked(self._task_settings)
         self.task_name = name_of(self.task_type)
         self.measures = list(dict.fromkeys(experiment.measures or self.task_type.default_measures))
         self.objective = experiment.objective or self.task_type.default_measures[0]
         self._check_names()
-        if experiment.repeats:
-            if "draw" not in self.task_type.options().model_fields:
-                raise SettingError(("repeats",), f"redraws training stories, and the task {self.task_name} has none")
-            if "draw" not in self._task_settings or dict(task_options)["draw"] is None:
-                self._task_settings = self._task_settings | {"draw": 0}
+        if experiment.repeats and "draw" not in self.task_type.options().model_fields:
+            raise SettingError(("repeats",), f"redraws training stories, and the task {self.task_name} has none")
         conditions = self._conditions()
         with at("conditions"):
             tasks, self.notes = self.task_type.on_same_trials([self._task(each) for each in conditions])
@@ -193,6 +190,8 @@ class Plan:
             raise SettingError((min(twice),), "is also set under `task`. Set it in one place")
         settings = self._task_settings | own
         task = self.task_type(**settings)
+        if self.experiment.repeats and task.parameters["draw"] is None:
+            task = task.fresh(draw=0)
         paths = {key: value for key in settings if isinstance(value := getattr(task, key), Path)}
         self.paths.update(settings[key] for key in paths)
         return task.fresh(**{key: self.folder / path.expanduser() for key, path in paths.items()})

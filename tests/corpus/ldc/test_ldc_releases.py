@@ -1,5 +1,6 @@
 """What real releases and NIST's index files hold besides the plain case."""
 
+import gzip
 import os
 import shutil
 import signal
@@ -131,6 +132,16 @@ def test_an_archive_that_is_damaged_inside_a_file_is_named(new_home):
     Path("disc").mkdir()
     Path("disc/a.tgz").write_bytes(sound + b"\xff" * 100)
     with pytest.raises(tdtlab.InputError, match=r"cannot unpack .*a\.tgz: .*invalid block"):
+        tdtlab.load_corpus("disc")
+
+
+def test_an_archive_whose_text_was_damaged_is_refused(new_home):
+    member = tarfile.TarInfo("19980302_0900_1100_APW_ENG.tkn")
+    member.size = 512
+    sound = gzip.compress(member.tobuf() + b"ferry".ljust(512) + bytes(1 << 20), compresslevel=0)
+    Path("disc").mkdir()
+    Path("disc/a.tgz").write_bytes(sound.replace(b"ferry", b"furry"))
+    with pytest.raises(tdtlab.InputError, match=r"cannot unpack .*a\.tgz: CRC check failed"):
         tdtlab.load_corpus("disc")
 
 
