@@ -45,12 +45,14 @@ class Members:
         self.embeddings[first : self._count] = embeddings
 
     def drop_before(self, row: int) -> None:
+        """The later stories move up within the same arrays, so a full window needs no new memory."""
         if row:
-            self.vectors = Vectors._make(array.copy() for array in self._from(row))
-            self.embeddings, self._count = self.embeddings[row : self._count].copy(), self._count - row
+            for array, kept in zip(self.vectors, self._from(row), strict=True):
+                array[: len(kept)] = kept
+            self._count -= row
+            self.embeddings[: self._count] = self.embeddings[row : row + self._count]
 
     def _from(self, row: int) -> Vectors:
         indptr = self.vectors.indptr[row : self._count + 1]
-        return Vectors(
-            indptr - indptr[0], *(getattr(self.vectors, field)[indptr[0] : indptr[-1]] for field in _BY_ENTRY)
-        )
+        entries = slice(indptr[0], indptr[-1])
+        return Vectors(indptr - indptr[0], *(getattr(self.vectors, field)[entries] for field in _BY_ENTRY))

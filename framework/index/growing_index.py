@@ -80,7 +80,7 @@ def _repacked(lists: Lists, oldest: int, spare: int) -> Lists:
         while segments[key, START] < segments[key, END] and items[segments[key, START]] < oldest:
             segments[key, START] += 1
         needed += _capacity(segments[key, END] - segments[key, START])
-    size = 2 * needed + spare  # at least the number of keys, so that walking them all is rare
+    size = needed + needed // 2 + spare  # the free space grows with the keys, so that walking them all is rare
     new_items, new_values = np.zeros(size, np.int32), np.zeros(size)
     used[0] = 0
     for key in range(len(segments)):
