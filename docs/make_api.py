@@ -94,23 +94,19 @@ def parameter_table(parameters: Iterable[Described]) -> str:
     return Table.of("", ["Parameter", "Allowed", "Default", "Meaning"], list(parameters)).markdown().strip()
 
 
-def built_in(plugins: registry.Registry) -> dict[str, Any]:
-    return {name: plugins[name] for name in plugins.names() if plugins.module_of(name).startswith("tdtlab.")}
-
-
 def declarations() -> Iterator[str]:
     common = list(describe(Method.options()))
     yield from ("## Parameters", "Every tracker and detector has these, unless its own table differs.")
     yield parameter_table(common)
-    for name, method in (each for plugins in registry.METHODS for each in built_in(plugins).items()):
+    for name, method in (each for plugins in registry.METHODS for each in plugins.built_in().items()):
         yield from (f"### `{name}`", parameter_table(row for row in describe(method.options()) if row not in common))
     yield from ("## Tasks", "Their parameters are an experiment's conditions.")
-    for name, task in built_in(registry.TASKS).items():
+    for name, task in registry.TASKS.built_in().items():
         if parameters := list(describe(task.options())):
             yield from (f"### `{name}`", parameter_table(parameters))
     yield from ("### Simulation", parameter_table(describe(Simulation)))
     columns = ("name", "summary", "credit", "terms", "limits")
-    rows = [[getattr(dataset, column) for column in columns] for dataset in built_in(registry.DATASETS).values()]
+    rows = [[getattr(dataset, column) for column in columns] for dataset in registry.DATASETS.built_in().values()]
     yield from ("## Data sets", Table.of("", [column.title() for column in columns], rows).markdown().strip())
 
 

@@ -87,6 +87,10 @@ class Registry:
         installed = (name for name, points in self._installed.items() if target in points)
         return next(installed, None) or next(added, plugin.__name__)
 
+    def built_in(self) -> dict[str, Any]:
+        """Those that come with tdtlab. No other package is imported."""
+        return {name: self[name] for name in self.names() if self.module_of(name).startswith("tdtlab.")}
+
     def module_of(self, name: str) -> str:
         """The module that registered a name."""
         return self._added[name].module if name in self._added else next(iter(self._installed[name].values())).module

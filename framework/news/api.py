@@ -10,7 +10,7 @@ from tdtlab.news.detection.arrival_names import names_in
 from tdtlab.news.detection.engine import DetectionEngine
 from tdtlab.news.detection.events import Events
 from tdtlab.news.feed import Feed
-from tdtlab.news.output import detect_row, track_row
+from tdtlab.news.output import detect_row, track_rows
 from tdtlab.news.request import PathLike, Request
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.editing import apply_feedback, report_waiting, set_topics
@@ -183,9 +183,12 @@ def track_live(
         set_topics(session, all_seeds, None, as_list(retire), as_list(retire_seeds))
         for story, answers in feed.answers(session):
             kept, accepted = selection.apply(answers, session.engine.topics.values())
-            for topic, name in compress(enumerate(session.engine.topics), kept[:, 0].tolist()):
-                terms = answers.terms[0].get(name, "") if explain else None
-                yield track_row(story, name, answers.scores.item(topic), accepted.item(topic), terms)
+            terms = answers.terms[0]
+            found = [
+                (name, answers.scores.item(topic), accepted.item(topic), terms.get(name, "") if explain else None)
+                for topic, name in compress(enumerate(session.engine.topics), kept[:, 0].tolist())
+            ]
+            yield from track_rows(story, found)
         report_waiting(session)
         feed.refuse_if_all_damaged()
     feed.finish()

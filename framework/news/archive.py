@@ -1,6 +1,7 @@
 """The stories that a summary or a page is made from: those of a batch, or all that a state holds."""
 
 import functools
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -44,12 +45,18 @@ class Card(NamedTuple):
         opening = excerpt(story.text.removeprefix(story.title), _OPENING)
         own = language_named(story.language) or language
         return cls(
-            story.id, day_of(story), _outlet_of(story), title or opening or story.id, url, opening if title else "", own
+            story.id,
+            day_of(story),
+            _outlet_of(story, url),
+            title or opening or story.id,
+            url,
+            opening if title else "",
+            own,
         )
 
 
-def _outlet_of(story: Story) -> str:
-    return excerpt(story.source, 80) or site_of(link_of(story))
+def _outlet_of(story: Story, link: str) -> str:
+    return excerpt(story.source, 80) or site_of(link)
 
 
 class Archive(ABC):
@@ -59,8 +66,10 @@ class Archive(ABC):
     """How many earlier stories a state has forgotten."""
 
     def __init__(self, name: str, size: int, language: str) -> None:
-        self.name, self.size = name, size
-        self.card = functools.lru_cache(_CARDS_KEPT)(lambda number: Card.of(self.story(number), language))
+        self.name, self.size, self._language = name, size, language
+        self.card = functools.lru_cache(_CARDS_KEPT)(self._card)
+        self._outlets: list[str | None] = [None] * size
+        """They are kept for every story, since it takes long to read one from a state."""
 
     @abstractmethod
     def story(self, number: int) -> Story:
@@ -96,8 +105,16 @@ class Archive(ABC):
         own = self._own_days()
         return self.moments if own is None else np.where(np.isnan(own), self.moments, own)
 
+    def _card(self, number: int) -> Card:
+        card = Card.of(self.story(number), self._language)
+        self._outlets[number] = sys.intern(card.outlet)
+        return card
+
     def outlet(self, number: int) -> str:
-        return _outlet_of(self.story(number))
+        if (outlet := self._outlets[number]) is None:
+            story = self.story(number)
+            outlet = self._outlets[number] = sys.intern(_outlet_of(story, link_of(story)))
+        return outlet
 
     def date(self, moment: float) -> str:
         return "" if self.days is None else iso_date(moment)

@@ -1,7 +1,9 @@
 """What the results of `track`, `detect` and `events` have in common: rows, a table and a page."""
 
 from abc import abstractmethod
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from tdtlab.news.request import PathLike
 from tdtlab.news.session import Session
 from tdtlab.report.row_files import Row, write_rows
 from tdtlab.report.table import ShownAsTable, data_frame
+
+_TRIALS_AT_ONCE = 1 << 16
 
 
 class Output(ShownAsTable):
@@ -100,11 +104,29 @@ def detect_row(
     return answer | _story_columns(story, answer)
 
 
-def track_row(story: Story, topic: str, score: float, decision: bool, terms: str | None) -> Row:
-    answer: Row = {"topic": topic, "id": story.id, "score": score, "decision": decision}
-    if terms is not None:
-        answer["terms"] = terms
-    return answer | _story_columns(story, answer)
+def track_rows(story: Story, answers: Iterable[tuple[str, float, bool, str | None]]) -> Iterator[Row]:
+    """A story's row for each topic, score, decision and terms. The terms are None if they were not asked for."""
+    columns = None
+    for topic, score, decision, terms in answers:
+        answer: Row = {"topic": topic, "id": story.id, "score": score, "decision": decision}
+        if terms is not None:
+            answer["terms"] = terms
+        if columns is None:
+            columns = _story_columns(story, answer)
+        yield answer | columns
+
+
+def rows_of_trials(
+    trials: np.ndarray, story: Callable[[int], Story], names: Mapping[int, str], terms: Callable[[int, int], str] | None
+) -> Iterator[Row]:
+    """`story` and `terms` are asked by the story's number, and the latter by the topic's too."""
+    for start in range(0, len(trials), _TRIALS_AT_ONCE):
+        for number, own in groupby(trials[start : start + _TRIALS_AT_ONCE].tolist(), itemgetter(0)):
+            answers = [
+                (names[topic], score, decision, terms(number, topic) if terms else None)
+                for _, topic, score, decision in own
+            ]
+            yield from track_rows(story(number), answers)
 
 
 def _story_columns(story: Story, taken: Container[str]) -> Row:

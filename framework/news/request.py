@@ -96,8 +96,7 @@ def _other_owners(error: SettingError, default: type[Method], task: str) -> str:
         return ""
     key, registry = error.path[0], TRACKERS if task == "track" else DETECTORS
     # Other packages' methods are not imported just for a hint.
-    built_in = (name for name in registry.names() if registry.module_of(name).startswith("tdtlab."))
-    owners = [name for name in built_in if key in registry[name].options().model_fields]
+    owners = [name for name, kind in registry.built_in().items() if key in kind.options().model_fields]
     if not owners:
         return ""
     return f". {key!r} is a parameter of {some(owners)}: add --method {owners[0] if len(owners) == 1 else 'NAME'}"

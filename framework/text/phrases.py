@@ -18,7 +18,7 @@ _WORD = regex.compile(
 )
 _HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _PARTICLE = regex.compile(r"\p{Hiragana}+|.")
-_ELISION = regex.compile(r"(?i)^(?:[ld]|qu|dell|all)['’]")
+_ELISION = regex.compile(r"(?i)(?:[ld]|qu|dell|all)['’]")
 _NEGATION = regex.compile(r"(?i)not?|never|\w+n['’]t")
 """A stop word that no phrase may hold, or one headline's denial could name what the others report."""
 _DASH = regex.compile(r"\s[-|–—]\s")
@@ -58,7 +58,7 @@ def _runs(text: str, language: str) -> list[list[tuple[int, int, str]]]:
     last_end = 0
     for start, end in _spans(text):
         stem = _stem(text[start:end], language)
-        if text[last_end:start].strip() or (not stem and _NEGATION.fullmatch(text, start, end)):
+        if text[last_end:start].strip() or (not stem and _denies(text[start:end])):
             runs.append([])
         runs[-1].append((start, end, stem))
         last_end = end
@@ -75,16 +75,21 @@ def _stem(written: str, language: str) -> str:
     return stems_of([word], stemmer_name(language))[0]
 
 
+@functools.lru_cache(maxsize=1000)
+def _denies(written: str) -> bool:
+    return bool(_NEGATION.fullmatch(written))
+
+
 def _without_possessive(text: str) -> str:
     return text[:-2] if text.endswith(("'s", "’s", "'S", "’S")) else text
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     """Chinese is cut into words by a dictionary, and Japanese where its script changes."""
-    if text.isascii() and "'" not in text:  # the usual case, which needs no look at each word
+    is_chinese = _HAN.search(text) and not _KANA.search(text)
+    if not (is_chinese or _ELISION.search(text)):  # the usual case, which needs no look at each word
         yield from map(regex.Match.span, _WORD.finditer(text))
         return
-    is_chinese = not _KANA.search(text)
     for word in _WORD.finditer(text):
         if is_chinese and _HAN.match(word[0]):
             import rjieba

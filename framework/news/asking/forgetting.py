@@ -120,7 +120,7 @@ def _needed_by_topics(store: Store, archive: StateArchive, edits: dict[int, Edit
         for seed in (Seed(*fields) for fields in edit.seeds):
             if seed.number is not None:
                 needed.append(seed.number)
-            elif not seed.has_text:  # it was awaited
+            elif seed.was_awaited:
                 query = "SELECT number FROM log WHERE id = ? AND position > ? ORDER BY position LIMIT 1"
                 needed += chain(*store.execute(query, seed.id, position))
     findings = Findings.of_state(archive, None, None)

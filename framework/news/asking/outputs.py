@@ -17,7 +17,7 @@ from tdtlab.news.detection.engine import unpacked_answer
 from tdtlab.news.detection.lives import Lives
 from tdtlab.news.detection.page import events_page
 from tdtlab.news.detection.summaries import event_columns
-from tdtlab.news.output import Output, columns_of, detect_row, track_row
+from tdtlab.news.output import Output, columns_of, detect_row, rows_of_trials
 from tdtlab.news.request import Request
 from tdtlab.news.tracking.definitions import Definition
 from tdtlab.news.tracking.findings import Findings, best_of_each_topic
@@ -57,7 +57,7 @@ class EventList(_Answer):
         self._view = View(chronicle, period.stories, period.stories, self._chosen, period.start)
 
     def __len__(self) -> int:
-        return len(range(len(self._view))[: self._top])
+        return min(len(self._view), self._top or len(self._view))
 
     @property
     def columns(self) -> list[str]:
@@ -173,9 +173,8 @@ class TopicMatches(_Answer):
 
     def __iter__(self) -> Iterator[Row]:
         with self._archive.opened():
-            for number, topic, score, decision in self._trials.tolist():
-                terms = self._findings.explanation(number, topic) if self._explained else None
-                yield track_row(self._archive.story(number), self._names[topic], score, decision, terms)
+            terms = self._findings.explanation if self._explained else None
+            yield from rows_of_trials(self._trials, self._archive.story, self._names, terms)
 
     def table(self) -> Table:
         title = self._titled(match_title(len(self._matches), len(self._names), int(self._in_period.sum())))
@@ -187,7 +186,7 @@ class TopicMatches(_Answer):
     def _state_of(self, topic: Definition) -> str:
         if topic.retired:
             return ", retired"
-        awaited = (seed.id for seed in topic.seeds if not seed.has_text and seed.number is None)
+        awaited = (seed.id for seed in topic.seeds if seed.was_awaited)
         return ", waiting for seeds" if None in map(self._archive.number_of, awaited) else ""
 
     def to_html(self) -> str:

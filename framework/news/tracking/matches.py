@@ -8,7 +8,7 @@ from tdtlab.corpus.formats.own_output import TRACK_COLUMNS
 from tdtlab.corpus.model import Corpus
 from tdtlab.news.archive import BatchArchive, StateArchive
 from tdtlab.news.batch import Batch
-from tdtlab.news.output import BatchOutput, track_row
+from tdtlab.news.output import BatchOutput, rows_of_trials
 from tdtlab.news.session import Session
 from tdtlab.news.tracking.definitions import definitions_after
 from tdtlab.news.tracking.findings import TRIAL, Findings, best_of_each_topic
@@ -18,7 +18,6 @@ from tdtlab.report.row_files import Row
 from tdtlab.report.table import Table
 
 _SHOWN = 5
-_ROWS_AT_ONCE = 1 << 16
 
 
 class Matches(BatchOutput):
@@ -59,11 +58,8 @@ class Matches(BatchOutput):
 
     def __iter__(self) -> Iterator[Row]:
         """Yield the rows in the order of the stream, and for one story in the order of the topics."""
-        stories = self.batch.corpus.stories
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            for row, topic, score, decision in self._trials[start : start + _ROWS_AT_ONCE].tolist():
-                terms = self._explanation(row, topic) if self._explain else None
-                yield track_row(stories[row], self._names[topic], score, decision, terms)
+        story, terms = self.batch.corpus.stories.__getitem__, self._explanation if self._explain else None
+        return rows_of_trials(self._trials, story, dict(enumerate(self._names)), terms)
 
     def _explanation(self, row: int, topic: int) -> str:
         return self._terms.get(row, {}).get(self._names[topic], "")

@@ -112,5 +112,5 @@ def _definition_view(definition: Definition, listing: Listing) -> dict[str, Any]
 def _card_of(seed: Seed, archive: Archive) -> Card | None:
     if seed.has_text:
         return Card.of(seed.story, "")
-    number = archive.number_of(seed.id) if seed.number is None else seed.number
+    number = archive.number_of(seed.id) if seed.was_awaited else seed.number
     return None if number is None or number >= archive.size else archive.card(number)

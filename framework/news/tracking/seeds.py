@@ -37,6 +37,11 @@ class Seed(NamedTuple):
     language: str = ""
 
     @property
+    def was_awaited(self) -> bool:
+        """Whether it names a story that was still to come when it was given."""
+        return not self.has_text and self.number is None
+
+    @property
     def has_text(self) -> bool:
         return bool(self.title or self.text)
 
