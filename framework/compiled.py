@@ -76,7 +76,7 @@ class _Cache(caching.NullCache):
         if name:
             # Symbols are named after this, and the linker would take a namesake that was loaded earlier.
             self._compiled.py_func.__qualname__ = name
-        _say_once("Compiling inner loops for this machine. It takes a few seconds and happens once.")
+        _say_once("Compiling inner loops for this machine. That takes up to half a minute, once for each method.")
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -10,7 +10,7 @@ from tdtlab.corpus.datasets.base import MissingExtra
 from tdtlab.corpus.ldc.published import published_sizes
 from tdtlab.corpus.loading import load_corpus
 from tdtlab.errors import InputError
-from tdtlab.messages import say, warn
+from tdtlab.messages import counted, say, warn
 from tdtlab.registry import DATASETS
 from tdtlab.report.table import Cell, Table
 
@@ -108,7 +108,7 @@ def check(name_or_path: Any, *, most: int = 30, **options: Any) -> Table:
         }
     sections.insert(0, [[Cell("stories"), Cell(name), Cell(f"{count:,}")] for name, count in totals.items()])
     period = f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M} UTC" if times else "no times"
-    title = f"{corpus.name}: {len(corpus):,} stories, {len(corpus.topic_rows):,} topics, "
+    title = f"{corpus.name}: {counted(len(corpus), 'story', 'stories')}, {counted(len(corpus.topic_rows), 'topic')}, "
     title += f"median {median(lengths):g} words, {period}"
     legend = [
         f"Only the first {most} of {len(pairs):,} {kind}s are shown."

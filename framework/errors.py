@@ -35,7 +35,12 @@ def unknown(kind: str, found: object, allowed: Iterable[str]) -> str:
 
 
 def how_to_install(extra: str) -> str:
-    return f'In a clone of tdtlab, run: pip install ".[{extra}]"'
+    """Name the extra's own packages, which works however tdtlab itself was installed."""
+    from importlib.metadata import requires
+
+    lines = (line.partition(";") for line in requires("tdtlab") or ())
+    packages = " ".join(f'"{package.strip()}"' for package, _, marker in lines if f'"{extra}"' in marker)
+    return f"Install the {extra} extra, or run: pip install {packages}"
 
 
 def quoted(value: object, limit: int = 80) -> str:

@@ -63,7 +63,9 @@ def _load(name: str, revision: str | None) -> tuple[Any, str]:
         from huggingface_hub import try_to_load_from_cache
         from sentence_transformers import SentenceTransformer as Model
     except ImportError:
-        raise InputError(f"the encoder {name} needs an extra. {how_to_install('sentence-transformers')}") from None
+        raise InputError(
+            f"the encoder {name} needs sentence-transformers. {how_to_install('sentence-transformers')}"
+        ) from None
     try:
         model = Model(name, revision=revision)
     except Exception as error:  # several libraries' errors come through

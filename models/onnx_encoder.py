@@ -22,7 +22,6 @@ _POOLINGS = {
     "max": lambda tokens: tokens.max(axis=0),
     "cls": lambda tokens: tokens[0],
 }
-_INSTALL = how_to_install("dense")
 
 
 class OnnxEncoder(Encoder):
@@ -51,15 +50,21 @@ def load_model(name: str) -> OnnxModel:
         import onnxruntime  # noqa: F401
         import tokenizers
     except ImportError:
-        raise InputError(f"an encoder needs the dense extra. {_INSTALL}") from None
+        raise InputError(
+            f"an encoder needs ONNX Runtime. {how_to_install('dense')}. A model with no ONNX file needs the "
+            "sentence-transformers extra instead"
+        ) from None
     if not tokenizers.__version__.startswith("0."):  # pip leaves it in place unless the extra is named
         raise InputError(
-            f"an encoder needs tokenizers below 1.0, but {tokenizers.__version__} is installed. {_INSTALL}"
+            f"an encoder needs tokenizers below 1.0, but {tokenizers.__version__} is installed. "
+            + how_to_install("dense")
         )
     try:
         files = find_file(name, ["tokenizer.json"]), find_file(name, MODEL_FILES)
     except InputError as error:
-        raise InputError(f"{error}. A model with no ONNX file needs the sentence-transformers extra") from None
+        raise InputError(
+            f"{error}. A model with no ONNX file needs another library. {how_to_install('sentence-transformers')}"
+        ) from None
     if name == DEFAULT_ENCODER:
         return OnnxModel(*files)
     length = (model_settings(name, "sentence_bert_config.json") or {}).get("max_seq_length")

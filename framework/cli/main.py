@@ -1,6 +1,5 @@
 """The `tdtlab` command. Bad input exits with 2, and a failed system or a missed expectation with 1."""
 
-import atexit
 import gc
 import io
 import os
@@ -60,9 +59,7 @@ def _show_cursor() -> None:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Numba's imports make many lasting objects. Searching them for garbage, while they load and at exit, is slow.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # the libraries make many lasting objects as they load
     try:
         with stopping_on_interrupt(), on_stop(_show_cursor):
             app(arguments, prog_name="tdtlab")

@@ -1,5 +1,6 @@
 """Commands for users' own news: detect and track."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ import tdtlab
 from tdtlab.cli.news_output import Format, Out, Report, check_outputs, stream_rows, write_output
 from tdtlab.cli.options import Columns, Dates, Encoding, Plugins, Settings, layout_options
 from tdtlab.errors import InputError
+from tdtlab.messages import say
 
 Stories = Annotated[
     str, Argument(help="A file or folder of stories, a data set, or - to answer standard input as it arrives.")
@@ -47,6 +49,7 @@ def detect(
     plugins: Plugins = None,
 ) -> None:
     """Group news stories into events."""
+    _load_libraries()
     layout = layout_options(columns, dates, encoding)
     outputs = {"--out": out, "--events": events, "--report": report}
     check_outputs(stories, [background, state, *(plugins or ())], outputs, layout, top, form)
@@ -63,6 +66,7 @@ def detect(
     output = tdtlab.detect(stories, top=top or 15, **options)
     if events:
         output.write_events(events)
+        say(f"Wrote {events}")
     write_output(output, out, report, form)
 
 
@@ -97,6 +101,7 @@ def track(
     plugins: Plugins = None,
 ) -> None:
     """Follow topics through news stories, from example stories or keywords."""
+    _load_libraries()
     layout = layout_options(columns, dates, encoding)
     check_outputs(
         stories, [seeds, background, state, *(plugins or ())], {"--out": out, "--report": report}, layout, top, form
@@ -123,3 +128,15 @@ def track(
     if stories == "-":
         return stream_rows(tdtlab.track_live(sys.stdin.buffer, seeds, **options), out, form)
     write_output(tdtlab.track(stories, seeds, top=top, **options), out, report, form)
+
+
+def _load_libraries() -> None:
+    """Hide their many lasting objects from the garbage collector, which would search them again and at exit.
+
+    Encoders load later and are not hidden, or some of their libraries would report leaks at exit.
+    """
+    gc.disable()
+    import tdtlab.news.api  # noqa: F401
+
+    gc.freeze()
+    gc.enable()

@@ -56,5 +56,5 @@ def forget(
     keep_days: Annotated[float | None, Option(metavar="N", help="Keep the N days up to the latest story.")] = None,
     keep_stories: Annotated[int | None, Option(metavar="N", help="Keep the latest N stories.")] = None,
 ) -> None:
-    """Delete a state's old stories for good. Events keep their numbers, names and counts."""
+    """Delete a state's old stories for good. Events keep their numbers, names and counts, and topics their training."""
     tdtlab.forget(state, keep_days=keep_days, keep_stories=keep_stories)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tdtlab.errors import some
+from tdtlab.messages import counted
 from tdtlab.registry import MEASURES
 from tdtlab.report.table import ShownAsTable, Table, data_frame
 from tdtlab.results.views.comparison_table import number
@@ -106,7 +107,7 @@ class Scorecard(ShownAsTable):
                 ", ".join(f"{name} {number(card[name.replace('-', '_')], name)}" for name in _CLUSTERING_MEASURES) + "."
             )
         header = ["averaging", "decisions", "miss", "false alarm", "normalised cost", "raw cost", "threshold"]
-        title = f"{self.name}: {len(self.outcome.topics):,} topics"
+        title = f"{self.name}: {counted(len(self.outcome.topics), 'topic')}"
         return Table.of(title, header, rows, text_columns=2, legend=legend + self.notes)
 
     @property

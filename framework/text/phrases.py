@@ -30,6 +30,11 @@ _FILLERS = frozenset(
     "new see try rep sen gov monday tuesday wednesday thursday friday saturday sunday".split()
 )
 """Words of English headlines that tell nothing of their subject."""
+_OPENS_NAMES, _CLOSES_NAMES = (
+    {"New"},
+    {"News", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"},
+)
+"""Fillers that count as one word with the name beside them, as in New Zealand and Super Tuesday."""
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -39,8 +44,6 @@ def phrases_in(headline: str, language: str) -> dict[Phrase, str]:
     phrases: dict[Phrase, str] = {}
     for run in _runs(text, language):
         for position, (start, _, first_stem) in enumerate(run):
-            if position and text[start].isupper() and text[slice(*run[position - 1][:2])] == "New":
-                start = run[position - 1][0]  # alone it tells nothing, but it is part of names such as New Zealand
             stems: Phrase = ()
             for _, end, stem in run[position : position + _LONGEST_PHRASE] if first_stem else ():
                 if stem:
@@ -60,6 +63,12 @@ def _runs(text: str, language: str) -> list[list[tuple[int, int, str]]]:
         stem = _stem(text[start:end], language)
         if text[last_end:start].strip() or (not stem and _denies(text[start:end])):
             runs.append([])
+        elif runs[-1] and text[start].isupper():
+            earlier_start, _, earlier_stem = runs[-1][-1]
+            earlier = text[earlier_start:last_end]
+            if earlier in _OPENS_NAMES or (text[start:end] in _CLOSES_NAMES and earlier[0].isupper()):
+                runs[-1].pop()
+                start, stem = earlier_start, stem or earlier_stem
         runs[-1].append((start, end, stem))
         last_end = end
     return runs

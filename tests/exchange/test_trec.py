@@ -75,3 +75,11 @@ def test_what_a_top_k_list_leaves_out_is_not_retrieved():
 def test_a_run_that_cannot_be_scored_is_refused(text, message):
     with pytest.raises(tdtlab.InputError, match=message):
         tdtlab.run(TRACKING | {"systems": {"A": {"output": str(write("a.run", text))}}})
+
+
+def test_one_system_or_measure_needs_no_list():
+    results = tdtlab.run("demo/tracking")
+    tdtlab.write_trec(results, "one", systems="Cosine")
+    tdtlab.write_trec(results, "listed", systems=["Cosine"])
+    assert sorted(path.name for path in Path("one").iterdir()) == sorted(path.name for path in Path("listed").iterdir())
+    assert tdtlab.compare(results, measures="map").measures == ["map"]

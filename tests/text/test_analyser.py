@@ -97,6 +97,14 @@ def test_compiled_names_match_the_plain_rule(text):
     assert names_in(text) == plain_names(text)
 
 
+def test_words_that_differ_only_late_or_in_length_are_told_apart():
+    words = ["a" * size + last for size in range(1, 34) for last in ("", "b")]
+    analyser = Analyser(stopping=False, stemming=False)
+    bags = analyser.analyse([" ".join(words), " ".join(words).upper()])
+    assert analyser.vocabulary == words
+    assert bags.terms.tolist() == [*range(len(words))] * 2
+
+
 def test_growing_and_renewing_the_scanner_changes_nothing(monkeypatch):
     texts = [" ".join(f"Word{(row * 31 + at * at) % 20_011}’s" for at in range(400)) for row in range(80)]
     expected = [plainly(text, True, True) for text in texts]

@@ -79,7 +79,8 @@ class Evidence(LearnedMethod, Tracker):
         self._memory["rejected_squares"] = squared_length(self._profile, REJECTED)
 
     def score(self, stories: Block) -> Floats:
-        return self._run(stories, np.empty((1, len(INPUTS)), np.float32))
+        scores = self._run(stories, np.empty((1, len(INPUTS)), np.float32))
+        return scores.astype(np.float32).astype(float)  # the network has no more digits, and a state stores them all
 
     def examine(self, stories: Block) -> tuple[Floats, Floats]:
         """Score the next stories, and also give a row of `INPUTS` for each. One that scores 0 has none."""
@@ -92,7 +93,7 @@ class Evidence(LearnedMethod, Tracker):
         hidden = np.empty(len(self._network.biases), np.float32)
         judge = _Judge(self._network, hidden, self._memory, self._beliefs, self._seed_numbers, self._encoder_share)
         self._profile = _score_and_learn(self._stories(stories), self._profile, judge, evidence, scores)
-        return scores.astype(np.float32).astype(float)  # the network has no more digits, and a state stores them all
+        return scores
 
     def take_over(self, earlier: Self, rejected: Block) -> bool:
         """Keep what the earlier tracker learned, less what the rejected stories added to it."""

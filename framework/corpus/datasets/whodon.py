@@ -32,7 +32,7 @@ def _rows(content: bytes) -> _Rows:
     try:
         import rdata
     except ImportError:
-        raise MissingExtra(f"the data set whodon needs the rdata extra. {how_to_install('rdata')}") from None
+        raise MissingExtra(f"the data set whodon needs rdata. {how_to_install('rdata')}") from None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Missing constructor")  # tibbles become frames, and dates numbers
         (table,) = rdata.read_rda(io.BytesIO(content)).values()

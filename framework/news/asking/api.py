@@ -100,6 +100,9 @@ def forget(state: PathLike, *, keep_days: float | None = None, keep_stories: int
     with closing(existing_state(Path(state).expanduser(), reading=False)) as store:
         archive = StateArchive(store)
         with archive.held_by(store):
-            forgotten = forget_before(store, archive, first_kept(archive, keep_days, keep_stories))
+            first = first_kept(archive, keep_days, keep_stories)
+            forgotten = forget_before(store, archive, first)
     say(f"{state}: forgot {counted(forgotten, 'story', 'stories')}, and keeps {archive.size - forgotten:,}.")
+    if spared := first - forgotten:
+        say(f"That includes {counted(spared, 'older story', 'older stories')}, from which its topics are trained.")
     return forgotten

@@ -97,10 +97,10 @@ def test_without_rdata_only_whodon_is_unread(new_home, cli, monkeypatch):
     tiny = tdtlab.Dataset(name="tiny", summary="", convert=lambda _: ["Strike"])
     monkeypatch.setattr("tdtlab.data.DATASETS", Named(whodon=DATASETS["whodon"], tiny=tiny))
     code, _, err = cli("data", "get", "all")
-    assert (code, "[rdata]" in err, "tiny: 1 stories" in err) == (0, True, True)
+    assert (code, 'pip install "rdata' in err, "tiny: 1 stories" in err) == (0, True, True)
     for command in ("get", "check"):
         code, _, err = cli("data", command, "whodon")
-        assert (code, "[rdata]" in err) == (2, True)
+        assert (code, 'pip install "rdata' in err) == (2, True)
 
 
 class Named(dict):

@@ -159,3 +159,10 @@ def test_a_wrong_request_leaves_the_state_alone(cli, arguments, message):
     tdtlab.detect(["Ferry aground", "Bakers strike"], state="s")
     code, _, err = cli("forget", "s", *arguments)
     assert (code, message in err, len(tdtlab.events("s"))) == (2, True, 2)
+
+
+def test_the_old_stories_that_topics_keep_are_owned_up_to(capsys):
+    tdtlab.track(NEWS, {"first": [NEWS[0]["id"]]}, state="s")
+    spared = len(NEWS) - 10 - tdtlab.forget("s", keep_stories=10)
+    assert spared > 1
+    assert f"That includes {spared} older stories" in capsys.readouterr().err

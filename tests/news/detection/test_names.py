@@ -25,6 +25,7 @@ def name_of(headlines, **options):
     [
         ("Port of Skarvik", "{} shuts|Storm hits {}|{}'s cranes idle|Fees rise at {}|{} reopens|Audit faults {}", "en"),
         ("New Orlen port", "{} floods|Storm hits {}|{}'s cranes idle|Fees rise in {}|{} reopens|Audit faults {}", "en"),
+        ("Super Tuesday vote", "{} nears|Storm hits {}|{}'s count lags|Fees rise in {}|{} ends|Audit faults {}", "en"),
         ("hôpital de Lyon", "L'{} ferme|Grève à l'{}|L’{} recrute|Feu dans l'{}|L'{} rouvre|Visite de l'{}", "fr"),
         ("台风登陆", "{}福建|昨夜{}|{}造成停电|专家解释{}|{}之后|渔民躲避{}", "zh"),
     ],
