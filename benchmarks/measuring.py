@@ -23,6 +23,19 @@ class Measured(NamedTuple):
         return float(json.loads(self.printed.splitlines()[-1])[name])
 
 
+class Best(NamedTuple):
+    """Of several runs, the least time inside the process, the least of the whole process, and the peak memory."""
+
+    inside: float
+    whole: float
+    megabytes: float
+
+
+def best_of(runs: list[Measured]) -> Best:
+    inside = min(each.figure() if each.printed.startswith('{"') else each.whole for each in runs)
+    return Best(inside, min(each.whole for each in runs), max(each.megabytes for each in runs))
+
+
 def measure(*arguments: object, status: int = 0) -> Measured:
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as printed,

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from measuring import Measured, baseline, command, job
+from measuring import Best, Measured, baseline, best_of, command, job
 
 WINDOW = ["window_stories=2000"]
 METHODS: dict[str, tuple[str, str, list[str]]] = {
@@ -47,13 +47,15 @@ class Bench:
             job("prepare", path=path, source=source)
         return {Path(source).name: path for source, path in zip(self.sources, paths, strict=True)}
 
-    def best(self, run: Callable[[], Measured]) -> tuple[float, float, float]:
-        """The least time inside the process, the least time of the whole process, and the peak memory."""
-        runs = [run() for _ in range(self.repeats)]
-        inside = min(each.figure() if each.printed.startswith('{"') else each.whole for each in runs)
-        return inside, min(each.whole for each in runs), max(each.megabytes for each in runs)
+    def in_turns(self, runs: dict[Any, Callable[[], Measured]]) -> dict[Any, Best]:
+        """The runs take turns, so that a slow spell of the machine falls on all that are compared."""
+        rounds = [{name: run() for name, run in runs.items()} for _ in range(self.repeats)]
+        return {name: best_of([each[name] for each in rounds]) for name in runs}
 
-    def timed(self, name: str, path: str, **arguments: Any) -> tuple[float, float, float]:
+    def best(self, run: Callable[[], Measured]) -> Best:
+        return best_of([run() for _ in range(self.repeats)])
+
+    def timed(self, name: str, path: str, **arguments: Any) -> Best:
         return self.best(partial(job, name, path=path, **{"warm_up": self.warm_up} | arguments))
 
     def as_command(self, path: str, task: str, method: str, settings: list[str]) -> Measured:
@@ -64,19 +66,29 @@ class Bench:
     def suite_methods(self) -> Rows:
         yield ["Stories", "Work", "API, s", "x baseline", "Command, s", "x baseline", "MB"]
         for name, path in self.streams().items():
-            theirs = {task: self.best(partial(baseline, task, path)) for task in ("analyse", "track", "detect")}
-            for task, (inside, whole, memory) in theirs.items():
-                yield [name, f"baseline {task}", f"{inside:.2f}", "1", f"{whole:.2f}", "1", f"{memory:.0f}"]
-            inside, _, memory = self.timed("analyse", path)
-            yield [name, "analysis", f"{inside:.2f}", f"{theirs['analyse'][0] / inside:.1f}", "", "", f"{memory:.0f}"]
+            runs: dict[Any, Callable[[], Measured]] = {
+                task: partial(baseline, task, path) for task in ("analyse", "track", "detect")
+            }
+            runs["analysis"] = partial(job, "analyse", path=path, warm_up=self.warm_up)
             for label in self.methods:
                 task, method, settings = METHODS[label]
-                inside = self.timed(task, path, method=method, settings=settings)[0]
-                _, whole, memory = self.best(partial(self.as_command, path, task, method, settings))
-                ratios = f"{theirs[task][0] / inside:.1f}", f"{theirs[task][1] / whole:.1f}"
+                runs[label, "API"] = partial(
+                    job, task, path=path, warm_up=self.warm_up, method=method, settings=settings
+                )
+                runs[label, "command"] = partial(self.as_command, path, task, method, settings)
+            best = self.in_turns(runs)
+            for task in ("analyse", "track", "detect"):
+                inside, whole, memory = best[task]
+                yield [name, f"baseline {task}", f"{inside:.2f}", "1", f"{whole:.2f}", "1", f"{memory:.0f}"]
+            inside, _, memory = best["analysis"]
+            yield [name, "analysis", f"{inside:.2f}", f"{best['analyse'].inside / inside:.1f}", "", "", f"{memory:.0f}"]
+            for label in self.methods:
+                theirs, inside = best[METHODS[label][0]], best[label, "API"].inside
+                _, whole, memory = best[label, "command"]
+                ratios = f"{theirs.inside / inside:.1f}", f"{theirs.whole / whole:.1f}"
                 yield [name, label, f"{inside:.2f}", ratios[0], f"{whole:.2f}", ratios[1], f"{memory:.0f}"]
             inside = job("textclust", path=path, warm_up=self.warm_up, stories=2000).figure()
-            yield [name, "TextClust", f"{inside:.1f}", f"{theirs['detect'][0] / inside:.2f}", "", "", ""]
+            yield [name, "TextClust", f"{inside:.1f}", f"{best['detect'].inside / inside:.2f}", "", "", ""]
 
     def suite_readers(self) -> Rows:
         yield ["Format", "Seconds", "MB"]
@@ -103,7 +115,8 @@ class Bench:
             return command(*arguments, "--state", state, *out)
 
         for label, arguments in cases.items():
-            plain, kept = self.best(partial(command, *arguments, *out))[1], self.best(partial(with_state, arguments))[1]
+            best = self.in_turns({"plain": partial(command, *arguments, *out), "kept": partial(with_state, arguments)})
+            plain, kept = best["plain"].whole, best["kept"].whole
             yield [label, f"{kept:.2f}", f"{kept / plain:.1f}", f"{state.stat().st_size / 1e6:.0f}"]
 
     def suite_experiments(self) -> Rows:

@@ -146,7 +146,7 @@ def makers(articles: str) -> dict[str, Callable[[], str]]:
         "claims": claims,
         "adaptation": adaptation,
         "adaptation-parts": partial(printed, "adaptation.py"),
-        "speed-methods": partial(speed, "--suite=methods", *methods, articles, "mstream-tweets"),
+        "speed-methods": partial(speed, "--suite=methods", "--repeats=5", *methods, articles, "mstream-tweets"),
         "speed-state": partial(speed, "--suite=state", articles, "mstream-tweets"),
         **{
             f"speed-{suite}": partial(speed, f"--suite={suite}", "--repeats=1")
