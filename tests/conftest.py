@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -64,6 +65,7 @@ def cli(capsys):
         capsys.readouterr()
         with pytest.raises(SystemExit) as exit:
             main([str(argument) for argument in arguments])
+        gc.unfreeze()  # the command expects its process to end
         return Finished(exit.value.code, *capsys.readouterr())
 
     return run
