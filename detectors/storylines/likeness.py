@@ -79,7 +79,7 @@ def measure(pool: Pool, remembered: Remembered, event: int) -> None:
             term = terms[entry]
             squares += sums[term, 0] ** 2
             lead_squares += sums[term, 1] ** 2
-            sums[term, 0] = sums[term, 1] = 0
+            sums[term, 0] = sums[term, 1] = 0  # so that a term counts once, however many stories have it
     sizes = remembered.sizes[event]
     sizes[COUNT], sizes[SQUARES], sizes[LEAD_SQUARES] = len(rows), squares, lead_squares
 

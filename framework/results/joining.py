@@ -72,9 +72,10 @@ def compare(
         notes=list(dict.fromkeys([*(note for run in loaded for note in run.notes), *notes])),
         provenance={"runs": {name: run.provenance for name, run in zip(names, loaded, strict=True)}},
     )
-    for measure in as_list(measures):
+    measures = as_list(measures)
+    for measure in measures:
         results.measurement(entries[0], measure)
-    results = replace(results, measures=as_list(measures) or first.measures)
+    results = replace(results, measures=measures or first.measures)
     if out is not None:
         save_run(results, Path(out))
     return results

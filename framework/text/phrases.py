@@ -30,10 +30,8 @@ _FILLERS = frozenset(
     "new see try rep sen gov monday tuesday wednesday thursday friday saturday sunday".split()
 )
 """Words of English headlines that tell nothing of their subject."""
-_OPENS_NAMES, _CLOSES_NAMES = (
-    {"New"},
-    {"News", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"},
-)
+_OPENS_NAMES = {"New"}
+_CLOSES_NAMES = {"News", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}
 """Fillers that count as one word with the name beside them, as in New Zealand and Super Tuesday."""
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
+from tdtlab.news.state.planes import from_planes, planes_of
+
 _LARGE_BYTES, _PIECE_BYTES = 1 << 16, 1 << 21
 
 
@@ -58,16 +60,6 @@ class Shelves:
     def _new_shelf(self) -> _Shelf:
         self._shelves.append(_Shelf(len(self._shelves)))
         return self._shelves[-1]
-
-
-def planes_of(items: np.ndarray) -> bytes:
-    """Numbers compress better with all their first bytes together, then all their second, and so on."""
-    return items.view(np.uint8).reshape(len(items), items.itemsize).T.tobytes()
-
-
-def from_planes(planes: bytes, dtype: np.dtype) -> np.ndarray:
-    by_plane = np.frombuffer(planes, np.uint8).reshape(dtype.itemsize, len(planes) // dtype.itemsize)
-    return by_plane.T.copy().view(dtype).ravel()
 
 
 def deflated(piece: np.ndarray) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from tdtlab.arrays import Bools, Floats
-from tdtlab.news.state.shelves import from_planes, planes_of
+from tdtlab.news.state.planes import from_planes, planes_of
 
 _MANY_TOPICS = 32
 _SCORE, _COUNT_BYTES = np.dtype("<f8"), 4
