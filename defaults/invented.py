@@ -24,10 +24,10 @@ class _Style(NamedTuple):
     name_share: float
 
 
-def invented(chance: random.Random) -> Corpus:
-    """One stream, whose topics are either its events or its storylines."""
+def invented(chance: random.Random, words: tuple[int, int] = (8, 200)) -> Corpus:
+    """One stream, whose topics are either its events or its storylines. `words` bounds a story's usual length."""
     by_event = chance.random() < 0.5
-    writer = _Writer(chance, by_event)
+    writer = _Writer(chance, by_event, words)
     span, size = between(chance, 10, 3000), between(chance, 30, 2000)
     usual_events = between(chance, 1, 6) if by_event else between(chance, 1, 40)
     usual_stories = between(chance, 1.2, 15) if by_event else between(chance, 1, 6)
@@ -51,11 +51,11 @@ def invented(chance: random.Random) -> Corpus:
 
 
 class _Writer:
-    def __init__(self, chance: random.Random, by_event: bool) -> None:
+    def __init__(self, chance: random.Random, by_event: bool, words: tuple[int, int]) -> None:
         self._chance, self._numbers = chance, count()
         own = [between(chance, 0.12, 0.4), between(chance, 0.03, 0.25)]
         shares = [*(own if by_event else own[::-1]), between(chance, 0.03, 0.5), between(chance, 0.25, 1)]
-        self._style = _Style(between(chance, 8, 200), shares, chance.choice([0, 0.15, 0.3, 0.5]))
+        self._style = _Style(between(chance, *words), shares, chance.choice([0, 0.15, 0.3, 0.5]))
 
     def kind(self) -> list[str]:
         return self._vocabulary(self._style.words * between(self._chance, 2, 10), 0)

@@ -43,6 +43,13 @@ def excerpt(corpus: Corpus, chance: random.Random) -> Corpus:
     )
 
 
+def stretch(corpus: Corpus, chance: random.Random) -> Corpus:
+    """A few hundred stories in a row, as in a file that was cut from a longer stream."""
+    size = min(len(corpus), int(between(chance, 60, 600)))
+    start = chance.randint(0, len(corpus) - size)
+    return corpus.take(range(start, start + size))
+
+
 def between(chance: random.Random, least: float, most: float) -> float:
     """Evenly on a log scale. As a word's rank, this follows Zipf's law."""
     return float(least * (most / least) ** chance.random())

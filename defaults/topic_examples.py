@@ -18,6 +18,7 @@ from tdtlab.trackers.evidence.tracker import Evidence
 _SUBJECT_SHARE, _SUBJECT_WEIGHT = 0.35, 3
 """A subject needs the weight, to stand against the many look-alikes that each small topic brings."""
 _NARROW_SEEDS_SHARE = 0.3
+_OPENING_STORIES = 40
 _USUAL_ODDS, _BALANCE = 20, 0.6
 _TARGETS, _EASY, _HARD = 30, 40, 60
 """About how many stories of each kind are kept from one topic."""
@@ -43,7 +44,7 @@ class TrackedStream:
     """An analysed stream, from which topics are drawn."""
 
     def __init__(self, corpus: Corpus, tracker: Evidence) -> None:
-        self._corpus, self._reader, self._salience = corpus, new_reader(tracker, None), tracker.salience
+        self.corpus, self._reader, self._salience = corpus, new_reader(tracker, None), tracker.salience
         self._stories = self._reader.read(corpus)
         self.topics = [rows for rows in corpus.topic_rows.values() if len(rows) >= 6]
 
@@ -97,7 +98,7 @@ class TrackedStream:
 
     @cached_property
     def _labels(self) -> Ints:
-        return labels_of(self._corpus)
+        return labels_of(self.corpus)
 
     @cached_property
     def _subjects(self) -> tuple[Ints, Floats, Bools]:
@@ -121,9 +122,22 @@ class TrackedStream:
             keywords = self._outside(Story("keywords", episode.keywords), last)
             on_topic = Block.join([keywords, on_topic]) if len(on_topic) > 1 else keywords
         elif self._stories.has_text and random.random() < 0.1:
-            on_topic = Block.join([self._outside(self._corpus.stories[row], last) for row in episode.seeds])
+            on_topic = Block.join([self._outside(self.corpus.stories[row], last) for row in episode.seeds])
         return Training(on_topic, off_topic)
 
     def _outside(self, story: Story, number: int) -> Block:
         """A seed that is given as text when the stream has come to `number`."""
-        return self._reader.read_outside(story._replace(time=self._corpus.stories[number].time), number)
+        return self._reader.read_outside(story._replace(time=self.corpus.stories[number].time), number)
+
+
+class YoungStream(TrackedStream):
+    """A stream that opens with a topic's only seed, so that there is little to compare it with."""
+
+    def __init__(self, corpus: Corpus, tracker: Evidence) -> None:
+        super().__init__(corpus, tracker)
+        self.topics = [rows for rows in corpus.topic_rows.values() if len(rows) >= 2 and rows[0] < _OPENING_STORIES]
+
+    def _labelled_topic(self, random: np.random.Generator) -> Episode:
+        earliness = np.array([1 / (1 + rows[0]) for rows in self.topics])
+        rows = self.topics[random.choice(len(earliness), p=earliness / earliness.sum())]
+        return Episode(rows[:1], rows, rows[:0], "")

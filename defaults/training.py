@@ -22,8 +22,8 @@ from tdtlab.corpus.model import Corpus
 from tdtlab.defaults.event_examples import event_examples, labels_of
 from tdtlab.defaults.fitting import fit, linear
 from tdtlab.defaults.invented import invented
-from tdtlab.defaults.streams import excerpt, varied
-from tdtlab.defaults.topic_examples import TrackedStream
+from tdtlab.defaults.streams import excerpt, stretch, varied
+from tdtlab.defaults.topic_examples import TrackedStream, YoungStream
 from tdtlab.detectors.storylines import evidence as event_evidence
 from tdtlab.detectors.storylines.detector import Storylines
 from tdtlab.errors import InputError, unknown
@@ -44,9 +44,9 @@ SETS = (
 )
 _SHORT = {"tweets"}
 """Families of storylines that also teach events, since in a dozen words the two can hardly be told apart."""
-_STREAMS = 24  # of each set
+_STREAMS, _YOUNG_STREAMS = 24, 80  # of each set
 _ROUNDS = 3
-_EVENT_EXAMPLES, _TOPICS = 50_000, 400  # of each family, in each round
+_EVENT_EXAMPLES, _TOPICS, _YOUNG_TOPICS = 50_000, 400, 100  # of each family, in each round
 _GROUPINGS = [Grouping(theta=theta, length_power=power) for theta in (0.3, 0.35, 0.42) for power in (0, -0.1, -0.2)]
 _INPUTS = {"tracker": topic_evidence.INPUTS, "events": event_evidence.INPUTS}
 
@@ -92,7 +92,8 @@ class Trainer:
             _train_events(draft, by_level["event"] + [sets for sets in families if sets[0].dataset.family in _SHORT])
             _choose_storylines(draft, [each for sets in by_level["storyline"] for each in sets])
             tracked = [[stream for each in sets for stream in each.tracked] for sets in families]
-            _train_tracker(draft, [*tracked, self._invented])
+            young = [[stream for each in sets for stream in each.young] for sets in families]
+            _train_tracker(draft, [*tracked, self._invented], [*young, *self._young_invented])
         used = {each.dataset.name: " ".join(sample_fingerprints(each.corpus)) for sets in families for each in sets}
         storage.write_file(out, draft.weights.model_copy(update={"trained_on": used}).model_dump_json() + "\n")
 
@@ -101,10 +102,24 @@ class Trainer:
         chance = random.Random(0)
         return _trackable(invented(chance) for _ in range(5 * _STREAMS))
 
+    @cached_property
+    def _young_invented(self) -> list[list[TrackedStream]]:
+        """Long stories share many common words, and few real sets have them, so they count as three families."""
+        chance = random.Random(1)
+        long = (stretch(invented(chance, words=(150, 600)), chance) for _ in range(_YOUNG_STREAMS * 3 // 4))
+        return [_young(self._invented), *3 * [_trackable(long, YoungStream)]]
 
-def _trackable(corpora: Iterable[Corpus]) -> list[TrackedStream]:
-    streams = (TrackedStream(corpus, Evidence()) for corpus in corpora if corpus.topic_rows)
+
+def _trackable(corpora: Iterable[Corpus], kind: type[TrackedStream] = TrackedStream) -> list[TrackedStream]:
+    streams = (kind(corpus, Evidence()) for corpus in corpora if corpus.topic_rows)
     return [stream for stream in streams if stream.topics]
+
+
+def _young(streams: list[TrackedStream]) -> list[TrackedStream]:
+    """Stretches of the long streams, each analysed as if nothing had come before it."""
+    chance, long = random.Random(0), [stream.corpus for stream in streams if len(stream.corpus) > 200]
+    sources = chance.choices(long, k=_YOUNG_STREAMS) if long else []
+    return _trackable((stretch(source, chance) for source in sources), YoungStream)
 
 
 class _TrainingSet:
@@ -126,6 +141,10 @@ class _TrainingSet:
         chance = random.Random(self.dataset.name)
         sources = [self.corpus] * _STREAMS + [excerpt(self.corpus, chance) for _ in range(_STREAMS * 2 // 3)]
         return _trackable(varied(source, chance, events=False) for source in sources if source.stories)
+
+    @cached_property
+    def young(self) -> list[TrackedStream]:
+        return _young(self.tracked)
 
     @cached_property
     def whole(self) -> tuple[Block, Detection]:
@@ -176,13 +195,14 @@ def _choose_storylines(draft: _Draft, sets: list[_TrainingSet]) -> None:
     draft.weights.storylines = max(_GROUPINGS, key=mean_f1)
 
 
-def _train_tracker(draft: _Draft, families: list[list[TrackedStream]]) -> None:
+def _train_tracker(draft: _Draft, families: list[list[TrackedStream]], young: list[list[TrackedStream]]) -> None:
     draft.put("tracker", linear(_INPUTS["tracker"], "seeds_surprise", slope=4, zero_at=2.2))
     rounds, chance = [], np.random.default_rng(0)
+    sources = [(streams, _TOPICS) for streams in families] + [(streams, _YOUNG_TOPICS) for streams in young]
     for number in range(_ROUNDS):
         tracker, examples = Evidence(weights=draft.path), []
-        for streams in families:
-            for drawn in chance.choice(len(streams), _TOPICS) if streams else ():
+        for streams, topics in sources:
+            for drawn in chance.choice(len(streams), topics) if streams else ():
                 if found := streams[drawn].examples(tracker, chance):
                     examples.append(found)
         rounds.append(examples)

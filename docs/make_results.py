@@ -95,6 +95,18 @@ def big_stories(articles: str) -> str:
     return Table.of("", ["Word", "From", "Later headlines", *methods], rows, text_columns=2).markdown()
 
 
+def young_streams(articles: str) -> str:
+    news, seeds = tdtlab.load_corpus(articles), range(530, 11_500, 200)
+
+    def matches(earlier: int) -> set[tuple[str, str]]:
+        runs = ((news.take(range(seed - earlier, seed + 401)), news.stories[seed].id) for seed in seeds)
+        return {(row["topic"], row["id"]) for stream, id in runs for row in tdtlab.track(stream, {id: [id]})}
+
+    found = {earlier: matches(earlier) for earlier in (0, 10, 50, 200, 500)}
+    rows = [[earlier, len(own), len(own & found[500])] for earlier, own in found.items()]
+    return Table.of("", ["Stories before the seed", "Matches", "Also found with 500"], rows).markdown()
+
+
 @cache
 def reproduced() -> Any:
     return tdtlab.reproduce(jobs=-1)
@@ -137,6 +149,7 @@ def makers(articles: str) -> dict[str, Callable[[], str]]:
     core = {"corpus": "current-events", "conditions.nt": [1, 4], "measures": ["min-cost", "cost"]}
     return {name: partial(lambda title: bare(judged()[title]), title) for name, title in titles.items()} | {
         "big-stories": partial(big_stories, articles),
+        "young-streams": partial(young_streams, articles),
         "core-trackers": partial(experiment, "tracking", "min-cost", "cost", **core),
         "tuned-tracking": partial(experiment, "leaderboard/tracking", "min-cost"),
         "tuned-detection": partial(experiment, "leaderboard/detection", "cost", "bcubed-f1"),

@@ -28,7 +28,8 @@ def loaded():
 
 @pytest.fixture
 def datasets(monkeypatch, own_plugins, loaded):
-    for name, value in {"_STREAMS": 4, "_ROUNDS": 1, "_EVENT_EXAMPLES": 400, "_TOPICS": 6}.items():
+    small = {"_STREAMS": 4, "_YOUNG_STREAMS": 3, "_ROUNDS": 1, "_EVENT_EXAMPLES": 400, "_TOPICS": 6, "_YOUNG_TOPICS": 3}
+    for name, value in small.items():
         monkeypatch.setattr(training, name, value)
     monkeypatch.setattr(training, "_GROUPINGS", training._GROUPINGS[:2])
     monkeypatch.setattr(judging, "SETS", tuple(SETS))

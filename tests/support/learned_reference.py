@@ -232,6 +232,8 @@ class Tracker:
             "subject": subject,
             "subject_focus": length(self.subject),
             "whole_subject": subject**2 * length(self.subject),
+            "stream_youth": 2 / sqrt(4 + story.number),
+            "seed_youth": 2 / sqrt(4 + mean(seed.number + 1 for seed in self.seeds)),
         }
 
     def score(self, story):

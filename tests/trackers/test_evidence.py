@@ -147,6 +147,23 @@ def test_a_topic_that_is_most_of_the_stream_is_held():
     assert right > 0.9
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lone_seed_that_opens_the_stream_does_not_flood(seed):
+    """Long stories share many common words, which the first few cannot show to be common."""
+    draw, records = random.Random(seed), []
+    for row in range(400):
+        event = 0 if row % 40 == 0 else draw.randrange(1, 100)
+        words = [f"Name{event}x{int(8 ** draw.random())}" for _ in range(15)]
+        words += [f"own{event}x{int(60 ** draw.random())}" for _ in range(30)]
+        words += [f"common{int(10 * 1000 ** draw.random())}" for _ in range(250)]
+        draw.shuffle(words)
+        time = START + timedelta(hours=row)
+        records.append({"id": f"n{row}", "time": time, "text": " ".join(words), "topics": f"e{event}"})
+    found, right = found_and_right(records, "e0", 1)
+    assert found > 0.8
+    assert right > 0.6
+
+
 @pytest.mark.parametrize("seed_count", [1, 4])
 def test_a_small_topic_is_found_and_does_not_flood(seed_count):
     found, right = found_and_right(invented_events(0, 60, size=10), "e20", seed_count)

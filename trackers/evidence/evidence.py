@@ -18,6 +18,7 @@ INPUTS = (
     *("days_since_match", "dated", "fast_rate", "slow_rate", "believed", "believed_seeds"),
     *("few_seeds", "cohesion", "seed_gap", "seed_key", "key_focus", "key_rate"),
     *("subject", "subject_focus", "whole_subject"),
+    *("stream_youth", "seed_youth"),
 )
 _LONGEST_WAIT = 1500  # stories; the streams that it was trained on say nothing about longer ones
 
@@ -114,8 +115,19 @@ def fill_evidence(inputs: Floats, story: Story, overlap: Overlap, memory: Any) -
         memory.seed_subject,
         overlap.subject**2 * memory.seed_subject,
     )
-    for k, value in enumerate(seeds + key + learned + neighbours + life + width + subject):
+    # Among a stream's first stories all words look equally rare, and a seed is everyone's nearest neighbour.
+    youth = (
+        _youth(np.float64(story.number)),
+        _youth(memory.seed_statistics),
+    )
+    for k, value in enumerate(seeds + key + learned + neighbours + life + width + subject + youth):
         inputs[k] = value
+
+
+@borrowing_kernel
+def _youth(stories: float) -> float:
+    """1 with no stories, and 0.1 with 400."""
+    return 2 / np.sqrt(4 + stories)
 
 
 @borrowing_kernel

@@ -17,6 +17,7 @@ _FIELDS = {
     "key_focus": "the length of the key, which is 1 if it is a single term",
     "seed_subject": "the same for the subject",
     "seed_gap": "the mean days between them",
+    "seed_statistics": "the mean number of stories behind their idf",
     "others": "the weight of the latest stories that were not believed",
     "others_seeds": "the sum of their root cosines to the seeds",
     "others_seeds_squared": "and of its square",
@@ -53,7 +54,7 @@ def remember_seeds(profile: Profile, seeds: Stories, block: Block) -> np.ndarray
     memory["key_focus"] = np.sqrt(squared_length(profile, KEY))
     memory["seed_subject"] = np.sqrt(squared_length(profile, SUBJECT))
     memory["match_number"], memory["next_number"] = block.numbers.max(), block.numbers.max() + 1
-    memory["recent_scale"] = 1
+    memory["seed_statistics"], memory["recent_scale"] = block.totals[:, 0].mean(), 1
     if count > 1:
         memory["cohesion"] = max(0, squares - count) / (count * (count - 1))
     if block.days is not None:

@@ -111,7 +111,13 @@ def test_a_corrected_seed_text_replaces_the_old():
     ],
 )
 def test_a_story_and_keywords_are_both_used(seeds):
-    assert matched(tdtlab.track(NEWS, write("seeds.csv", seeds))) >= {"measles", "bank-hack"}
+    def on_the_bank(rows):
+        return max(row["score"] for row in rows if "bank-hack" in row["topics"] and row["id"] != "invented-10")
+
+    both = write("seeds.csv", seeds)
+    assert "measles" in matched(tdtlab.track(NEWS, both))
+    keywords_alone = on_the_bank(tdtlab.track(NEWS, keywords={"x": "measles"}, all=True))
+    assert on_the_bank(tdtlab.track(NEWS, both, all=True)) > keywords_alone + 0.2
 
 
 def test_a_seed_is_not_taken_for_another_story_of_the_same_id():
