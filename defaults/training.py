@@ -28,7 +28,7 @@ from tdtlab.detectors.storylines import evidence as event_evidence
 from tdtlab.detectors.storylines.detector import Storylines
 from tdtlab.errors import InputError, unknown
 from tdtlab.interfaces import Block, Ints
-from tdtlab.messages import say
+from tdtlab.messages import progress, say
 from tdtlab.models.learned_weights import Grouping, StoredNetwork, Weights
 from tdtlab.models.network import Network
 from tdtlab.plugins.driving import new_reader, prepared
@@ -166,7 +166,7 @@ class _Draft:
 def _train_events(draft: _Draft, families: list[list[_TrainingSet]]) -> None:
     draft.put("events", linear(_INPUTS["events"], "cosine", slope=4, zero_at=0.5))
     rounds, chance = [], np.random.default_rng(0)
-    for number in range(_ROUNDS + 1):
+    for number in progress(range(_ROUNDS + 1), _ROUNDS + 1, "Training the detector"):
         detector, examples = Storylines(weights=draft.path), []
         for sets in families:
             streams = [stream for each in sets for stream in each.clustered]
@@ -199,7 +199,7 @@ def _train_tracker(draft: _Draft, families: list[list[TrackedStream]], young: li
     draft.put("tracker", linear(_INPUTS["tracker"], "seeds_surprise", slope=4, zero_at=2.2))
     rounds, chance = [], np.random.default_rng(0)
     sources = [(streams, _TOPICS) for streams in families] + [(streams, _YOUNG_TOPICS) for streams in young]
-    for number in range(_ROUNDS):
+    for number in progress(range(_ROUNDS), _ROUNDS, "Training the tracker"):
         tracker, examples = Evidence(weights=draft.path), []
         for streams, topics in sources:
             for drawn in chance.choice(len(streams), topics) if streams else ():

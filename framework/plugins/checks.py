@@ -20,7 +20,6 @@ from tdtlab.plugins import calls
 from tdtlab.plugins.driving import Inputs, check_needs, new_reader, prepared, statistics_of
 from tdtlab.plugins.files import describe_failure
 from tdtlab.plugins.look_ahead import TOPICS, TRAINING, started
-from tdtlab.registry import find_method
 from tdtlab.settings.configurable import Configurable, class_and_settings
 from tdtlab.settings.describing import as_yaml
 from tdtlab.settings.parameters import SettingError, declared
@@ -48,7 +47,7 @@ def check(plugin: Any, *, corpus: Any = None, tolerance: float = 1e-9, **paramet
     >>> tdtlab.check(tdtlab.trackers.Cosine(threshold=0.2), corpus="demo")
     """
     kind: Any
-    kind, given = class_and_settings(Configurable, find_method(plugin) if isinstance(plugin, str) else plugin)
+    kind, given = class_and_settings(Configurable, plugin)
     stories = _made_up(1) if corpus is None else load_corpus(corpus)
     if not issubclass(kind, Method | Learner):
         raise InputError(

@@ -13,7 +13,7 @@ from pydantic_core import core_schema
 
 from tdtlab.errors import InputError, quoted, some
 from tdtlab.messages import warn
-from tdtlab.registry import Registry
+from tdtlab.registry import Registry, find_method
 from tdtlab.settings.parameters import Options
 
 
@@ -83,7 +83,9 @@ def class_and_settings[Plugin: Configurable](
         return kind, settings | {name: value for name, value in choice.items() if name != key}
     if isinstance(choice, interface):
         return type(choice), _settings_of(choice)
-    kind = interface._registry[choice] if isinstance(choice, str) else choice
+    kind = choice
+    if isinstance(choice, str):
+        kind = find_method(choice) if interface is Configurable else interface._registry[choice]
     if not (isinstance(kind, type) and issubclass(kind, interface)):
         raise InputError(f"found {quoted(choice)}, but expected a {interface.__name__}: a name, a class or an instance")
     _warn_of_misspellings(kind, vars(kind))

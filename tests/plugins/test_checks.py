@@ -131,3 +131,9 @@ def test_the_checks_run_on_a_users_own_file(cli):
     assert cli("methods", "contrast", "--check", "--corpus", "demo").out == "contrast passes the checks\n"
     with pytest.raises(tdtlab.InputError, match="over 13 stories"):
         tdtlab.check(Sound, corpus=["too", "few"])
+
+
+def test_a_method_may_be_given_as_an_experiment_gives_it():
+    tdtlab.check({"method": "cosine", "threshold": 0.3})
+    with pytest.raises(tdtlab.InputError, match="treshold"):
+        tdtlab.check({"method": "cosine", "treshold": 0.3})

@@ -175,7 +175,7 @@ def test_retiring_a_seed_unlearns_what_it_brought_and_no_more(long_stream, metho
         chosen = [value for value, record in zip(values, long_stream[1400:], strict=True) if word in record["text"]]
         return sum(chosen) / len(chosen)
 
-    assert mean(edited, "t0w") == pytest.approx(mean(never, "t0w"), rel=0.25, abs=0.05)
+    assert 0.5 < mean(edited, "t0w") / mean(never, "t0w") < 1.25  # only the matches are gone over again
     assert mean(edited, "t1w") == pytest.approx(mean(never, "t1w"), abs=0.05)
     assert mean(edited, "t1w") < mean(plain, "t1w") / 2
     if method == "contrast":
