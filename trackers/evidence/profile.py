@@ -123,7 +123,7 @@ def add_story(profile: Profile, stories: Stories, story: int, column: int, weigh
             table[own, column] = max(0.0, table[own, column] + weight * weights[entry])
     if column == LEARNED:
         for k in range(embeddings.shape[1]):
-            embeddings[LEARNED, k] += weight * stories.embeddings[story, k]
+            embeddings[LEARNED, k] += weight * stories.embeddings[row, k]
     return Profile(rows, table, size, embeddings)
 
 

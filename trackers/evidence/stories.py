@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtlab.arrays import read_only
 from tdtlab.interfaces import Block, Floats, Ints, kernel
 from tdtlab.models.salience import LEAD_TERMS, Salience, Vectors
 
@@ -23,13 +24,13 @@ class Emphasis(NamedTuple):
 
 
 class Stories(NamedTuple):
-    """Story i is row `rows[i]` of `vectors` and `name_shares`, and row i of the fields after them."""
+    """Story i is row `rows[i]` of the other fields."""
 
+    rows: Ints
     vectors: Vectors
     emphasis: Emphasis
     name_shares: Floats
     """The share of the vector's squared length that is on names."""
-    rows: Ints
     numbers: Ints
     days: Floats
     """Empty on an undated stream."""
@@ -43,7 +44,7 @@ class Stories(NamedTuple):
 
 @dataclass(frozen=True)
 class Emphasised:
-    """Derives the first three fields of `Stories`."""
+    """Derives the `vectors`, `emphasis` and `name_shares` of `Stories`."""
 
     salience: Salience
 
@@ -51,6 +52,25 @@ class Emphasised:
         vectors, _ = stories.shared(self.salience)
         emphasis = Emphasis(*np.zeros((2, len(vectors.terms)), np.float32))
         return vectors, emphasis, _emphasise(vectors, stories.counts, stories.has_text, emphasis)
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """Derives all of `Stories`, with the notes that `Surroundings` made under a label."""
+
+    salience: Salience
+    label: str
+
+    def __call__(self, stories: Block) -> Stories:
+        emphasised, rows = stories.shared(Emphasised(self.salience))
+        days = read_only(np.zeros(0)) if stories.days is None else stories.days
+        ordinariness, ages, cosines, embeddings = (
+            stories.context(name + self.label) for name in ("ordinariness", "ages", "cosines", "embedding")
+        )
+        headline_terms = HEADLINE_TERMS if stories.has_text else 0
+        return Stories(
+            rows, *emphasised, stories.numbers, days, ordinariness, ages, cosines, embeddings, headline_terms
+        )
 
 
 @kernel

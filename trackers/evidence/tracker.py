@@ -4,7 +4,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from tdtlab.arrays import grown, read_only
+from tdtlab.arrays import grown
 from tdtlab.compiled import borrowing_kernel
 from tdtlab.interfaces import Block, Floats, Ints, Parameter, Tracker, Training, kernel
 from tdtlab.models.learned_weights import LearnedMethod
@@ -28,7 +28,7 @@ from tdtlab.trackers.evidence.profile import (
     squared_length,
     with_learning_of,
 )
-from tdtlab.trackers.evidence.stories import HEADLINE_TERMS, Emphasised, Stories
+from tdtlab.trackers.evidence.stories import Gathered, Stories
 
 _OFF_TOPIC_STORIES = 200
 _LEARNS_FROM, _LEARNS_FULLY = 0.3, 0.9
@@ -136,13 +136,8 @@ class Evidence(LearnedMethod, Tracker):
         return self.encoder_weight if self.encoder else 0.0
 
     def _stories(self, stories: Block) -> Stories:
-        shared, rows = stories.shared(Emphasised(self.salience))
-        days = read_only(np.zeros(0)) if stories.days is None else stories.days
-        ordinariness, ages, cosines, embeddings = (
-            self.noted(stories, name) for name in ("ordinariness", "ages", "cosines", "embedding")
-        )
-        headline_terms = HEADLINE_TERMS if stories.has_text else 0
-        return Stories(*shared, rows, stories.numbers, days, ordinariness, ages, cosines, embeddings, headline_terms)
+        gathered, rows = stories.shared(Gathered(self.salience, self._label))
+        return Stories(rows, *gathered[1:])
 
 
 class _Judge(NamedTuple):
@@ -178,7 +173,7 @@ def _score_until_believed(
     """
     memory, beliefs = judge.memories[0], judge.beliefs
     for story in range(start, len(scores)):
-        number = stories.numbers[story]
+        number = stories.numbers[stories.rows[story]]
         first_skipped = max(int(memory.next_number), number - _RING)
         if first_skipped < number:
             for skipped in range(first_skipped, number):
@@ -219,8 +214,9 @@ def _known(stories: Stories, story: int, shared: Overlap, profile: Profile, judg
     to_seeds, to_learned = np.sqrt(shared.seeds), np.sqrt(shared.learned / np.sqrt(judge.memories[0].learned_squares))
     if judge.encoder_share:
         to_seeds, to_learned = _with_encoder(to_seeds, to_learned, stories, story, profile, judge.encoder_share)
-    row, number, dated = stories.rows[story], stories.numbers[story], len(stories.days) > 0
-    ages, cosines = stories.neighbour_ages[story], stories.neighbour_cosines[story]
+    row = stories.rows[story]
+    number, dated = stories.numbers[row], len(stories.days) > 0
+    ages, cosines = stories.neighbour_ages[row], stories.neighbour_cosines[row]
     votes, voters, nearest_believed, nearest_other = 0.0, 1e-4, 0.0, 0.0
     for k in range(len(ages)):
         cosine, belief = np.float64(cosines[k]), np.float64(judge.beliefs[(number - ages[k]) % _RING])
@@ -235,11 +231,11 @@ def _known(stories: Stories, story: int, shared: Overlap, profile: Profile, judg
         nearest_other,
         np.float64(cosines[0]),
         np.float64(cosines[-1]),
-        stories.ordinariness[story],
+        stories.ordinariness[row],
         stories.vectors.indptr[row + 1] - stories.vectors.indptr[row],
         stories.name_shares[row],
         number,
-        stories.days[story] if dated else 0.0,
+        stories.days[row] if dated else 0.0,
         dated,
     )
 
@@ -278,7 +274,7 @@ def _with_encoder(
     to_seeds: float, to_learned: float, stories: Stories, story: int, profile: Profile, share: float
 ) -> tuple[float, float]:
     """The two root cosines, with the encoder's share mixed in."""
-    embedding, summed = stories.embeddings[story], profile.embeddings
+    embedding, summed = stories.embeddings[stories.rows[story]], profile.embeddings
     return (
         np.sqrt((1 - share) * to_seeds**2 + share * dense_similarity(embedding, summed[SEEDS])),
         np.sqrt((1 - share) * to_learned**2 + share * dense_similarity(embedding, summed[LEARNED])),
