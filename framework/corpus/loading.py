@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ from tdtlab.corpus.judgements import read_judgements, with_judgements
 from tdtlab.corpus.ldc.release import Release, is_table, relevance_tables
 from tdtlab.corpus.ldc.streams import read_release
 from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.on_demand import OnDemand
 from tdtlab.corpus.reading import Reading
 from tdtlab.corpus.records import given_records
 from tdtlab.corpus.segmentation import join_segmentations
 from tdtlab.corpus.spec import Condition, CorpusSpec, Layout
+from tdtlab.corpus.spool import Spool
 from tdtlab.corpus.stories import StoryMaker
 from tdtlab.corpus.times import read_period
 from tdtlab.errors import InputError, quoted, some, unknown
@@ -69,17 +72,20 @@ def read_corpus(
     *,
     name: str = "stories",
     read_stories: Callable[[Any, str, Layout], Corpus] | None = None,
+    set_aside: Callable[[Story], Story] | None = None,
     may_be_empty: bool = False,
 ) -> Corpus:
     """Read, join, label and select the stories of a spec. Rows in memory are called `name`.
 
     `condition` picks among an LDC corpus's streams, and `versions` among its single files.
+    `set_aside` may move a story's text to disk.
     """
     period = read_period(spec.start, spec.before)
     release, others = _release_among(spec.path)
     if spec.index and not release:
         raise InputError(f"the index {spec.index} lists LDC's source files, but the corpus holds none")
-    parts = [read_release(release, spec, condition or Condition(), period, versions or {})] if release else []
+    condition, read_stories = condition or Condition(), read_stories or partial(own_stories, set_aside=set_aside)
+    parts = [read_release(release, spec, condition, period, versions or {}, set_aside)] if release else []
     for part in parts:
         Reading({"LDC release": None}).tell_of(part)
     for source in others:
@@ -89,7 +95,7 @@ def read_corpus(
             parts.append(DATASETS[source].load())
             Reading({"data set": None}).tell_of(parts[-1])
         else:
-            parts.append((read_stories or own_stories)(source, name, spec))
+            parts.append(read_stories(source, name, spec))
     corpus = parts[0] if len(parts) == 1 else _joined(parts)
     tables = [table for source in spec.judgements for table in _judgement_tables(source)]
     if release and not tables:
@@ -98,6 +104,15 @@ def read_corpus(
         judgements = (judgement for table in tables for judgement in read_judgements(table, spec.encoding))
         corpus = with_judgements(corpus, judgements, all_present=not corpus.nist_rules)
     return corpus if may_be_empty and not corpus else _selected(corpus, period, spec.sources)
+
+
+def read_large_corpus(spec: CorpusSpec, condition: Condition, name: str) -> Corpus:
+    """Read a corpus whose text, if there is very much, is kept on disk and read as each story is asked for."""
+    spool = Spool()
+    corpus = read_corpus(spec, condition, name=name, set_aside=spool.set_aside)
+    if not spool.is_used:
+        return corpus
+    return replace(corpus, stories=OnDemand(spool.with_text, spool.all_set_aside(corpus.stories)))
 
 
 def own_stories(

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
+from tdtlab.corpus.on_demand import OnDemand
 from tdtlab.corpus.segmentation import Segmentation
 from tdtlab.errors import InputError
 from tdtlab.storage import digest, plain_json
@@ -131,6 +132,11 @@ class Corpus:
         return f"<Corpus {self.name}: {len(self):,} stories, {len(self.topic_rows):,} topics>"
 
     @property
+    def headers(self) -> Sequence[Story]:
+        """The stories, for a pass that needs no text. Those of a very large corpus come without it, and so faster."""
+        return self.stories.sources if isinstance(self.stories, OnDemand) else self.stories
+
+    @property
     def dated(self) -> bool:
         return bool(self.stories) and self.stories[0].time is not None
 
@@ -143,25 +149,25 @@ class Corpus:
         """Each story's time in days since 1970."""
         if not self.dated:
             return None
-        return np.array([story.time.timestamp() for story in self.stories if story.time]) / SECONDS_PER_DAY
+        return np.array([story.time.timestamp() for story in self.headers if story.time]) / SECONDS_PER_DAY
 
     @cached_property
     def topic_rows(self) -> dict[str, Ints]:
         """The positions of each topic's stories, with topics in the order of their names."""
-        return _rows_by_name(story.topics for story in self.stories)
+        return _rows_by_name(story.topics for story in self.headers)
 
     @cached_property
     def brief_rows(self) -> dict[str, Ints]:
-        return _rows_by_name(story.brief for story in self.stories)
+        return _rows_by_name(story.brief for story in self.headers)
 
     @cached_property
     def news(self) -> Bools:
-        return np.array([story.news for story in self.stories], bool)
+        return np.array([story.news for story in self.headers], bool)
 
     @cached_property
     def tokenless(self) -> Ints:
         """The positions of the stories that have no tokens in their source file."""
-        return np.flatnonzero([bool(story.span and not story.span.last) for story in self.stories])
+        return np.flatnonzero([bool(story.span and not story.span.last) for story in self.headers])
 
     @cached_property
     def digest(self) -> str:
@@ -177,12 +183,12 @@ class Corpus:
 
     @cached_property
     def languages_digest(self) -> str:
-        return digest([story.language for story in self.stories])
+        return digest([story.language for story in self.headers])
 
     @cached_property
     def columns_digest(self) -> str:
         """A SHA-256 of the stories' other columns, which only some methods read."""
-        return digest(plain_json([story.extra for story in self.stories]))
+        return digest(plain_json([story.extra for story in self.headers]))
 
     def check_shares_terms(self, other: Corpus) -> None:
         if (self.counts is None) != (other.counts is None):
@@ -191,7 +197,11 @@ class Corpus:
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)
         counts = None if self.counts is None else self.counts[chosen]
-        taken = replace(self, stories=[self.stories[row] for row in chosen], counts=counts)
+        headers = self.headers
+        stories: Sequence[Story] = [headers[row] for row in chosen]
+        if isinstance(self.stories, OnDemand):
+            stories = OnDemand(self.stories.make, stories)
+        taken = replace(self, stories=stories, counts=counts)
         if self.segments and self.segmentation:
             segmentation, kept = self.segmentation.take(np.array(chosen, int))
             return replace(taken, segments=self.segments.take(kept.tolist()), segmentation=segmentation)
@@ -201,7 +211,7 @@ class Corpus:
         """Take the stories from `start` up to but not including `end`."""
         return self.take(
             row
-            for row, story in enumerate(self.stories)
+            for row, story in enumerate(self.headers)
             if story.time and (start is None or start <= story.time) and (end is None or story.time < end)
         )
 

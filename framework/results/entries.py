@@ -64,8 +64,8 @@ class Stream:
     @classmethod
     def of(cls, corpus: Corpus, with_text: bool) -> Stream:
         days = None if corpus.days is None else corpus.days.tolist()
-        ids, sources = [story.id for story in corpus.stories], [story.source for story in corpus.stories]
-        places = [list(story.span) for story in corpus.stories if story.span]
+        ids, sources = [story.id for story in corpus.headers], [story.source for story in corpus.headers]
+        places = [list(story.span) for story in corpus.headers if story.span]
         stories = corpus.stories if with_text and corpus.counts is None else None
         if len(places) < len(ids):
             return cls(corpus.name, corpus.digest, ids, days, sources, stories=stories)

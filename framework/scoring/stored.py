@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from tdtlab import storage
+from tdtlab.arrays import offsets
 from tdtlab.scoring.clustering import Clustering
 from tdtlab.scoring.measures import Outcome
 from tdtlab.scoring.trials import Trials
+from tdtlab.spilling import spilled
 
 _KINDS: dict[str, Any] = {"trials": Trials, "clustering": Clustering}
 _FACT = "fact-"
@@ -42,6 +44,9 @@ def read_outcome(path: Path) -> tuple[Outcome, Any]:
         header["fields"]["facts"] = {
             name.removeprefix(_FACT): arrays.pop(name) for name in list(arrays) if name.startswith(_FACT)
         }
-        runs = (np.arange(first, first + length, dtype=np.int32) for first, length in arrays.pop("story-runs").tolist())
-        arrays["stories"] = np.concatenate([np.zeros(0, np.int32), *runs])
+        runs = arrays.pop("story-runs")
+        stories = np.empty(runs[:, 1].sum(), np.int32)
+        for (first, length), at in zip(runs.tolist(), offsets(runs[:, 1]).tolist(), strict=False):
+            stories[at : at + length] = np.arange(first, first + length)
+        arrays["stories"] = spilled(stories)
     return _KINDS[header["kind"]](**header["fields"], **arrays), header["extra"]

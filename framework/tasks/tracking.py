@@ -27,6 +27,7 @@ from tdtlab.scoring.mistakes import Mistake
 from tdtlab.scoring.output_tables import read_output_table
 from tdtlab.scoring.trials import Trials
 from tdtlab.settings.parameters import Parameter, SettingError
+from tdtlab.spilling import spilled
 from tdtlab.tasks.base import EXPLAINED_TERMS, Explanation, Task
 from tdtlab.tasks.topic_keywords import KeywordSource, keyword_story, keyword_tracker, queries_for
 from tdtlab.tasks.topic_splits import (
@@ -106,7 +107,7 @@ class Tracking(Task):
         self.splits, self.notes = self._split_topics(split)
         self.topics, self.size = [topic.name for topic in self.splits], len(stream)
         self.nist_rules, self.tokenless, self.segmentation = stream.nist_rules, stream.tokenless, stream.segmentation
-        shown = (stream.segments or stream).stories
+        shown = (stream.segments or stream).headers
         self.media = np.array([MEDIA.index(story.medium or "newswire") for story in shown], np.int8)
         self.queries = {} if self.keywords is False else queries_for(self.topics, self.keywords, stream)
         if self.queries:
@@ -207,7 +208,7 @@ class Tracking(Task):
         return replace(trials, facts=trials.facts | self._shares(starts))
 
     def _run_from_examples(self, methods: Sequence[Tracker], inputs: Inputs, starts: list[int]) -> Iterator[Trials]:
-        shown = [inputs.shown[start:] for start in starts]
+        blank, shown = self.blank_trials(), [inputs.shown[start:] for start in starts]
         trackers = [inputs.trained(methods[0], topic.on_topic, topic.off_topic, topic.name) for topic in self.splits]
         every_raw = np.empty(sum(map(len, shown)))
         raw = np.split(every_raw, offsets(list(map(len, shown)))[1:-1])
@@ -216,7 +217,6 @@ class Tracking(Task):
             for tracker, start, scores in zip(trackers, starts, raw, strict=True):
                 stories = piece[max(0, start - first) :]
                 scores[max(0, first - start) :][: len(stories)] = calls.raw_scores(tracker, stories)
-        blank = self.blank_trials()
         facts = blank.facts | self._shares(starts) | self._training_facts(fits, raw, blank)
         for method in methods:
             # The last method writes over the raw scores, which at TDT5's size saves most of a gigabyte.
@@ -264,7 +264,7 @@ class Tracking(Task):
             stories[first : first + len(own)], targets[first + np.searchsorted(own, topic.targets)] = own, True
         nothing = np.zeros(len(stories)), np.zeros(len(stories), bool)
         facts = {TEST_START: np.array([topic.start for topic in self.splits], float)} if self.nist_rules else {}
-        return Trials(self.topics, indptr, stories, targets, *nothing, facts, one_sided=self.nist_rules)
+        return Trials(self.topics, indptr, spilled(stories), targets, *nothing, facts, one_sided=self.nist_rules)
 
     def _shares(self, starts: list[int]) -> dict[str, Floats]:
         """For each medium, its share of the units that each topic is tested on."""

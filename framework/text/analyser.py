@@ -64,7 +64,7 @@ class Analyser:
 
     def languages(self, corpus: Corpus) -> list[str] | None:
         """Each story's `own_language`, unless none has one."""
-        languages = [self.own_language(story) if story.language else "" for story in corpus.stories]
+        languages = [self.own_language(story) if story.language else "" for story in corpus.headers]
         return languages if any(languages) else None
 
     def _analyse_batch(self, texts: list[bytes], language: str) -> Bags:

@@ -11,6 +11,7 @@ import numpy as np
 from tdtlab.arrays import Bools, Floats, Ints, offsets, read_only, spans
 from tdtlab.errors import InputError, PluginError, quoted, unknown
 from tdtlab.index import postings
+from tdtlab.spilling import release_pages
 from tdtlab.text.bags import STOPPED
 from tdtlab.text.block_data import AnalysedStory, BlockData, join_block_data
 
@@ -258,7 +259,11 @@ class Block:
 
     def copy_if_huge(self) -> Block:
         """These stories, copied out of a very large stream so that using them does not index all of it."""
-        return self.copy() if len(self._data.bags.terms) > MOST_ENTRIES_INDEXED else self
+        if len(self._data.bags.terms) <= MOST_ENTRIES_INDEXED:
+            return self
+        copy = self.copy()
+        release_pages()
+        return copy
 
     def _shared[Derived](self, derive: Callable[..., Derived], *arguments: Any) -> Derived:
         """Call `derive` on the whole block that this one is a slice of, once for all its slices."""

@@ -6,11 +6,12 @@ import numpy as np
 
 from tdtlab.arrays import Ints
 from tdtlab.corpus.model import Corpus, Story
+from tdtlab.corpus.on_demand import OnDemand
 from tdtlab.errors import InputError
 from tdtlab.text.analyser import Analyser
 from tdtlab.text.bags import Bags
 from tdtlab.text.block import Block
-from tdtlab.text.block_data import BlockData
+from tdtlab.text.block_data import BlockData, Unlabelled
 from tdtlab.text.context import Context
 from tdtlab.text.statistics import ArrivalStatistics, CorpusStatistics
 from tdtlab.text.term_order import TermOrder
@@ -84,10 +85,11 @@ class StreamReader:
         return Block(data)
 
     def _data(self, corpus: Corpus, bags: Bags, on_arrival: ArrivalStatistics, numbers: Ints) -> BlockData:
-        stories = [
-            (story.id, story.title, story.text, story.source, story.extra if self.with_columns else None)
-            for story in corpus.stories
-        ]
+        def unlabelled(story: Story) -> Unlabelled:
+            return story.id, story.title, story.text, story.source, story.extra if self.with_columns else None
+
+        on_demand = OnDemand(unlabelled, corpus.stories)
+        stories = on_demand if isinstance(corpus.stories, OnDemand) else list(on_demand)
         analyser = self.analyser
         about = corpus.days, analyser.vocabulary, analyser.stemmer, analyser.languages(corpus)
         return BlockData(bags, on_arrival, stories, numbers, *about)

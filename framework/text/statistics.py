@@ -6,6 +6,7 @@ import numpy as np
 
 from tdtlab.arrays import Ints, grown
 from tdtlab.compiled import kernel
+from tdtlab.spilling import spilled
 from tdtlab.text.bags import Bags
 
 _MOST_OCCURRENCES = 2**32 - 2
@@ -50,7 +51,7 @@ class CorpusStatistics:
             np.empty(size, np.int32), np.empty(size, np.uint32), np.empty((len(bags.indptr) - 1, 3), np.int64)
         )
         _fill_statistics(bags.indptr, bags.terms, bags.counts, self._by_term, self._totals, counting, *statistics)
-        return statistics
+        return ArrivalStatistics(*map(spilled, statistics))
 
 
 @kernel

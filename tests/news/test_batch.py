@@ -17,7 +17,7 @@ def test_frames_in_and_out():
 
 def test_text_set_aside_on_disk_changes_nothing(monkeypatch):
     expected = tdtlab.detect(NEWS[::-1])
-    monkeypatch.setattr("tdtlab.news.batch._TEXT_IN_MEMORY", 1000)
+    monkeypatch.setattr("tdtlab.corpus.spool._TEXT_IN_MEMORY", 1000)
     monkeypatch.setattr("tdtlab.news.batch._PIECE_STORIES", 7)
     found = tdtlab.detect(NEWS[::-1])
     assert not found.batch.corpus.stories[0].text

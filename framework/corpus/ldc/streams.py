@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -40,6 +40,7 @@ def read_release(
     condition: Condition,
     period: tuple[datetime | None, datetime | None],
     versions: Mapping[str, str],
+    set_aside: Callable[[Story], Story] | None = None,
 ) -> Corpus:
     """Read the source files in the order of their ids, as NIST does. A story has the time at which its file starts.
 
@@ -54,7 +55,7 @@ def read_release(
     stories = _pilot(release.pilot) if release.pilot and not listing else []
     for id, paths in release.files.items():
         if names.in_period(id, *period) and (not listing or id in versions):
-            stories += reader.read(id, paths)
+            stories += [set_aside(story) if set_aside else story for story in reader.read(id, paths)]
     if not stories:
         raise InputError(
             f"{release} yields no stories in this period and condition. Looked for token streams with their "

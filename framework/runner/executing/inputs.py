@@ -11,6 +11,7 @@ from tdtlab.plugins import dependencies
 from tdtlab.plugins.driving import Inputs, analyser_settings, check_needs, new_reader, reads_columns, statistics_of
 from tdtlab.plugins.versions import has_foreign_code
 from tdtlab.runner.planning.splits import Splits
+from tdtlab.spilling import spilled
 from tdtlab.storage import digest
 from tdtlab.tasks.base import OutsideStory
 from tdtlab.text.analyser import Analyser
@@ -73,7 +74,7 @@ class _RememberingAnalyser(Analyser):
 
     def bags(self, corpus: Corpus) -> Bags:
         if (key := corpus.digest + corpus.languages_digest) not in self._bags:
-            self._bags[key] = super().bags(corpus)
+            self._bags[key] = Bags._make(field if field is None else spilled(field) for field in super().bags(corpus))
         return self._bags[key]
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tdtlab.corpus.loading import read_corpus
+from tdtlab.corpus.loading import read_large_corpus
 from tdtlab.corpus.model import Corpus, Split, Story
 from tdtlab.corpus.simulation import simulated
 from tdtlab.corpus.spec import Condition
@@ -34,7 +34,7 @@ class Splits:
         streams = state if state and has_streams else Condition()
         key = located + spec.model_dump_json() + streams.model_dump_json(exclude={"medium", "story_language"})
         if key not in self._library:
-            corpus = read_corpus(spec, streams, name=located)
+            corpus = read_large_corpus(spec, streams, located)
             renamed = located in self._plan.experiment.corpora and located != corpus.name
             self._library[key] = replace(corpus, name=located) if renamed else corpus
         corpus = self._library[key]
@@ -139,6 +139,8 @@ def _topics_named(given: str, stream: Corpus) -> list[str]:
 
 def shared_stories(one: Corpus, other: Corpus) -> list[str]:
     """The ids of the stories that are in both."""
+    ids = {story.id for story in one.headers} & {story.id for story in other.headers}
+    one, other = (each.take(row for row, story in enumerate(each.headers) if story.id in ids) for each in (one, other))
     known = {_identity(story) for story in one.stories}
     return [story.id for story in other.stories if _identity(story) in known]
 

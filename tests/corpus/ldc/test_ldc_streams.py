@@ -176,3 +176,16 @@ def test_faults_are_named(cli):
     tokens = root / "tkn" / f"{FILES[0].id}.tkn"
     tokens.write_bytes(tokens.read_bytes()[:900])
     assert "cut short" in cli("data", "check", root).err
+
+
+@pytest.mark.parametrize("boundaries", ["reference", "automatic"])
+def test_a_release_whose_text_waits_on_disk_gives_the_same_scores(monkeypatch, boundaries):
+    root, conditions = write_release("ldc", FILES), {"transcripts": "asr", "boundaries": boundaries}
+
+    def scores():
+        keys = {"task": "tracking", "corpus": root, "systems": SYSTEMS["tracking"], "conditions": conditions}
+        return tdtlab.run(keys, cache=False).to_frame("scores")
+
+    in_memory = scores()
+    monkeypatch.setattr("tdtlab.corpus.spool._TEXT_IN_MEMORY", 1000)
+    assert scores().equals(in_memory)
