@@ -11,7 +11,7 @@ from tdtlab.interfaces import Block, Encoder, Method, Need, Parameter
 from tdtlab.models.encoders import chosen_encoder, encoder_named
 from tdtlab.models.onnx_encoder import DEFAULT_ENCODER
 from tdtlab.models.salience import Salience
-from tdtlab.models.surroundings import Surroundings
+from tdtlab.models.surroundings import Surroundings, note
 from tdtlab.text.context import Context
 
 _STORIES_IN_A_DAY = 20
@@ -45,7 +45,7 @@ class SalientMethod(Method):
 
     def noted(self, stories: Block, name: str) -> np.ndarray:
         """One of the notes that `Surroundings` made for this method."""
-        return stories.context(name + self._label)
+        return note(stories, name, self._label)
 
     @cached_property
     def _label(self) -> str:

@@ -25,6 +25,11 @@ _PRIOR_STORIES = 5
 _PRIOR_EMBEDDINGS = 20
 
 
+def note(stories: Block, name: str, label: str) -> np.ndarray:
+    """One of the notes that `Surroundings` made under a label."""
+    return stories.context(name + label)
+
+
 class Surroundings(Context):
     """Notes `ordinariness`, a story's mean cosine to the recent ones; `embedding`, which has no columns without an
     encoder; and, if asked, the `ages` and `cosines` of its nearest earlier `neighbours`, and whether it
@@ -59,7 +64,7 @@ class Surroundings(Context):
             self._rows += len(stories)
         if self._neighbours:
             notes |= {"ages": ages, "cosines": cosines, "arrived": np.full(len(stories), arriving)}
-        return {name + self._label: note for name, note in notes.items()}
+        return {name + self._label: values for name, values in notes.items()}
 
     def _embed(self, stories: Block, arriving: bool) -> Floats:
         """Embeddings less the mean of the stream so far, which takes out what all news has in common."""

@@ -8,6 +8,7 @@ import numpy as np
 from tdtlab.arrays import read_only
 from tdtlab.interfaces import Block, Floats, Ints, kernel
 from tdtlab.models.salience import LEAD_TERMS, Salience, Vectors
+from tdtlab.models.surroundings import note
 
 HEADLINE_TERMS = 10
 """How many of its first distinct terms stand for a story's headline."""
@@ -65,7 +66,7 @@ class Gathered:
         emphasised, rows = stories.shared(Emphasised(self.salience))
         days = read_only(np.zeros(0)) if stories.days is None else stories.days
         ordinariness, ages, cosines, embeddings = (
-            stories.context(name + self.label) for name in ("ordinariness", "ages", "cosines", "embedding")
+            note(stories, name, self.label) for name in ("ordinariness", "ages", "cosines", "embedding")
         )
         headline_terms = HEADLINE_TERMS if stories.has_text else 0
         return Stories(

@@ -36,6 +36,8 @@ _RECENT_DECAY = 0.8
 _REJECTION_WEIGHT = 20.0
 _LEAST_COSINE = 0.01
 """A story that is further from the topic and from all believed stories scores 0 unweighed, as most short ones do."""
+_SCORE_STEP = 2.0**-17
+"""Five decimals. Further digits mean nothing, and a state would store them all."""
 _RING = 4096
 """Beliefs are kept by a story's number modulo this, which is over `REACH`."""
 
@@ -80,7 +82,7 @@ class Evidence(LearnedMethod, Tracker):
 
     def score(self, stories: Block) -> Floats:
         scores = self._run(stories, np.empty((1, len(INPUTS)), np.float32))
-        return scores.astype(np.float32).astype(float)  # the network has no more digits, and a state stores them all
+        return np.rint(scores / _SCORE_STEP) * _SCORE_STEP
 
     def examine(self, stories: Block) -> tuple[Floats, Floats]:
         """Score the next stories, and also give a row of `INPUTS` for each. One that scores 0 has none."""
@@ -137,7 +139,7 @@ class Evidence(LearnedMethod, Tracker):
 
     def _stories(self, stories: Block) -> Stories:
         gathered, rows = stories.shared(Gathered(self.salience, self._label))
-        return Stories(rows, *gathered[1:])
+        return gathered._replace(rows=rows)
 
 
 class _Judge(NamedTuple):

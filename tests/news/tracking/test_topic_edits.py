@@ -107,14 +107,17 @@ def test_a_corrected_seed_text_replaces_the_old():
     [
         "topic,text,keywords\nx,Brennock bank hacked,measles",
         "topic,text,keywords\nx,Brennock bank hacked,\nx,,measles",
-        "topic,id,Keywords\nx,invented-10,measles",
     ],
 )
-def test_a_story_and_keywords_are_both_used(seeds):
+def test_a_text_and_keywords_are_both_used(seeds):
+    assert matched(tdtlab.track(NEWS, write("seeds.csv", seeds))) >= {"measles", "bank-hack"}
+
+
+def test_a_story_of_the_stream_and_keywords_are_both_used():
     def on_the_bank(rows):
         return max(row["score"] for row in rows if "bank-hack" in row["topics"] and row["id"] != "invented-10")
 
-    both = write("seeds.csv", seeds)
+    both = write("seeds.csv", "topic,id,Keywords\nx,invented-10,measles")
     assert "measles" in matched(tdtlab.track(NEWS, both))
     keywords_alone = on_the_bank(tdtlab.track(NEWS, keywords={"x": "measles"}, all=True))
     assert on_the_bank(tdtlab.track(NEWS, both, all=True)) > keywords_alone + 0.2
