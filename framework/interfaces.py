@@ -159,6 +159,8 @@ class Tracker(Method):
     """How much each step of `--strictness` adds to the threshold."""
     score_limit: ClassVar[float] = 100.0
     """No score is further from 0. Under keywords, scores are clipped to it, and sure hits score just above it."""
+    _is_compiled: ClassVar[bool] = False
+    """Whether it spends its time in kernels. In threads, any other mostly waits for the GIL."""
     learns_from_off_topic: ClassVar[bool] = False
     """Whether it is worth training again when a user rejects a story."""
 

@@ -32,6 +32,7 @@ class Contrast(HandTunedMethod, Tracker):
     to the recent stream. The centroid holds the stories with a high base, of total weight m.
     """
 
+    _is_compiled: ClassVar = True
     noted_neighbours: ClassVar = 6
     strictness_step: ClassVar = 0.2
     learns_from_off_topic: ClassVar = True

@@ -49,9 +49,15 @@ class Spool:
         self._memory_left -= len(story.text)
         if self._memory_left >= 0 or isinstance(story.text, _SpooledText):
             return story
-        self._file = self._file or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
+        try:
+            self._file = self._file or tempfile.TemporaryFile(buffering=1 << 20)  # noqa: SIM115
+            start, size = self._file.tell(), self._file.write(story.text.encode("utf-8", "surrogatepass"))
+        except OSError as error:
+            raise OSError(
+                f"so much text must wait in a temporary file, which cannot be written in {tempfile.gettempdir()} "
+                f"({error.strerror}). Set TMPDIR to a folder with more room"
+            ) from None
         text = _SpooledText()
-        start, size = self._file.tell(), self._file.write(story.text.encode("utf-8", "surrogatepass"))
         text.place = hash(story.text) << 96 | start << 32 | size
         return story._replace(text=text)
 

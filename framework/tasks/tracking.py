@@ -8,8 +8,10 @@ again, and a topic starts from a query.
 
 import copy
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import multiprocessing
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -22,6 +24,7 @@ from tdtlab.interfaces import Tracker, TrainingFit
 from tdtlab.plugins import calls
 from tdtlab.plugins.driving import OFF_TOPIC_STORIES, Answers, Inputs, explains, terms_behind, trained
 from tdtlab.plugins.supervising import run_supervised
+from tdtlab.plugins.versions import has_foreign_code
 from tdtlab.scoring.cost import TDT2
 from tdtlab.scoring.mistakes import Mistake
 from tdtlab.scoring.output_tables import read_output_table
@@ -40,7 +43,10 @@ from tdtlab.tasks.topic_splits import (
     splits_by_language,
 )
 from tdtlab.tasks.tracker_output import answers_in
+from tdtlab.text.block import Block
+from tdtlab.threads import side_by_side
 
+_WORTH_THREADS = 256  # stories
 TEST_START = "test-start"
 """Under NIST's rules, the fact that holds the position at which each topic's test starts."""
 
@@ -213,10 +219,12 @@ class Tracking(Task):
         every_raw = np.empty(sum(map(len, shown)))
         raw = np.split(every_raw, offsets(list(map(len, shown)))[1:-1])
         fits = [tracker.training_fit() for tracker in trackers]
-        for first, piece in inputs.shown.pieces():
-            for tracker, start, scores in zip(trackers, starts, raw, strict=True):
-                stories = piece[max(0, start - first) :]
-                scores[max(0, first - start) :][: len(stories)] = calls.raw_scores(tracker, stories)
+
+        def score(first: int, piece: Block, topic: int) -> None:
+            stories = piece[max(0, starts[topic] - first) :]
+            raw[topic][max(0, first - starts[topic]) :][: len(stories)] = calls.raw_scores(trackers[topic], stories)
+
+        self._for_each_piece_and_topic(score, inputs.shown, methods[0])
         facts = blank.facts | self._shares(starts) | self._training_facts(fits, raw, blank)
         for method in methods:
             # The last method writes over the raw scores, which at TDT5's size saves most of a gigabyte.
@@ -227,6 +235,18 @@ class Tracking(Task):
                 decided = calls.decisions(tracker.deciding_as(method), shown[topic], raw[topic])
                 scores[blank.of(topic)], accepted[blank.of(topic)] = self._on_trials(blank, topic, *decided)
             yield replace(blank, scores=scores, accepted=accepted, facts=facts)
+
+    def _for_each_piece_and_topic(
+        self, work: Callable[[int, Block, int], None], stream: Block, method: Tracker | None
+    ) -> None:
+        """Call `work` with a piece's first position, the piece and a topic's number.
+
+        Topics share the cores, unless worker processes already do.
+        """
+        is_compiled = method and method._is_compiled and not has_foreign_code(method)
+        in_threads = is_compiled and len(stream) >= _WORTH_THREADS and not multiprocessing.parent_process()
+        for first, piece in stream.pieces():
+            list((side_by_side if in_threads else map)(partial(work, first, piece), range(len(self.splits))))
 
     def _on_trials(self, blank: Trials, topic: int, scores: Floats, accepted: Bools) -> tuple[Floats, Bools]:
         """A topic's answers for all that it was shown, as answers for its scored stories."""
@@ -287,15 +307,16 @@ class Tracking(Task):
             for topic in self.splits
         ]
         terms: dict[str, list[Any]] = {name: [] for name in self.topics}
-        for first, piece in inputs.stream.pieces():
-            for topic, tracker in zip(self.splits, trackers, strict=True):
-                start, waiting = max(first, topic.start), mistakes[topic.name][len(terms[topic.name]) :]
-                stories = piece[start - first :]
-                rows = [each.row - start for each in waiting if each.row - start < len(stories)]
-                terms[topic.name] += terms_behind(
-                    tracker, stories, rows, inputs.stream[topic.on_topic], EXPLAINED_TERMS
-                )
-                if tracker and len(rows) < len(waiting):
-                    calls.raw_scores(tracker, stories[max(rows, default=0) :])
+
+        def replay(first: int, piece: Block, number: int) -> None:
+            topic, tracker = self.splits[number], trackers[number]
+            start, waiting = max(first, topic.start), mistakes[topic.name][len(terms[topic.name]) :]
+            stories = piece[start - first :]
+            rows = [each.row - start for each in waiting if each.row - start < len(stories)]
+            terms[topic.name] += terms_behind(tracker, stories, rows, inputs.stream[topic.on_topic], EXPLAINED_TERMS)
+            if tracker and len(rows) < len(waiting):
+                calls.raw_scores(tracker, stories[max(rows, default=0) :])
+
+        self._for_each_piece_and_topic(replay, inputs.stream, method if replays else None)
         seeds = {topic.name: topic.on_topic.tolist() for topic in self.splits}
         return Explanation("score" if replays else "shared", terms, seeds)

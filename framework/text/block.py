@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 Weighting = Callable[["Block"], Floats]
 """A weight for each entry of a block, made from that entry's own story and its statistics."""
 
-MOST_ENTRIES_INDEXED = 12_000_000
-
 
 class Block:
     """Some stories, in the order of their arrival.
@@ -249,17 +247,16 @@ class Block:
 
         Those of a usual stream are made once and kept. Those of a very large one live only as long as a piece.
         """
-        entries = len(self._data.bags.terms)
-        if entries <= MOST_ENTRIES_INDEXED:
+        if not self._data.is_huge:
             yield 0, self
             return
-        step = max(1, MOST_ENTRIES_INDEXED // 4 * len(self._data.stories) // entries)  # about a quarter of the limit
+        step = self._data.stories_in_a_piece
         for start in range(0, len(self), step):
             yield start, self[start : start + step].copy_if_huge()
 
     def copy_if_huge(self) -> Block:
         """These stories, copied out of a very large stream so that using them does not index all of it."""
-        if len(self._data.bags.terms) <= MOST_ENTRIES_INDEXED:
+        if not self._data.is_huge:
             return self
         copy = self.copy()
         release_pages()

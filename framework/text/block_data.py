@@ -14,6 +14,8 @@ from tdtlab.text.statistics import ArrivalStatistics
 Unlabelled = tuple[str, str, str, str, Mapping[str, Any] | None]
 """A story's id, title, text, source and other columns. Plain tuples of strings cost the garbage collector nothing."""
 
+MOST_ENTRIES_INDEXED = 12_000_000
+
 
 class AnalysedStory(NamedTuple):
     """One story of a block, for methods written in plain Python."""
@@ -54,6 +56,15 @@ class BlockData:
     @property
     def term_ranks(self) -> Ints:
         return self.bags.terms if self.term_order is None else self.term_order
+
+    @property
+    def is_huge(self) -> bool:
+        return len(self.bags.terms) > MOST_ENTRIES_INDEXED
+
+    @property
+    def stories_in_a_piece(self) -> int:
+        """How many have about a quarter of the entries that may be indexed at once."""
+        return max(1, MOST_ENTRIES_INDEXED // 4 * len(self.stories) // len(self.bags.terms))
 
     def plain_story(self, row: int) -> AnalysedStory:
         entries = slice(self.bags.indptr[row], self.bags.indptr[row + 1])

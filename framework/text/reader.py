@@ -82,6 +82,8 @@ class StreamReader:
         data.term_order = self._term_order.add(data.bags) if arriving else self._term_order.look_up(data.bags)
         if self._context:
             data.context = self._context.observe(Block(data), arriving=arriving)
+            if data.is_huge:
+                data.derived.clear()  # each piece derives its own
         return Block(data)
 
     def _data(self, corpus: Corpus, bags: Bags, on_arrival: ArrivalStatistics, numbers: Ints) -> BlockData:

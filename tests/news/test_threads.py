@@ -38,6 +38,19 @@ def test_tracking_with_enough_topics_to_be_stored_compressed(monkeypatch, method
     assert found[1:] == found[:1] * 3
 
 
+@pytest.mark.parametrize("method", ["evidence", "contrast"])
+def test_a_tracking_experiment(monkeypatch, method):
+    labelled = [record | {"topics": [f"t{k}" for k in range(5) if f"t{k}w" in record["text"]]} for record in NEWS]
+    found = []
+    for count in (1, 4):
+        with_threads(monkeypatch, count)
+        keys = {"task": "tracking", "corpus": labelled, "systems": {"A": method}}
+        (entry,) = tdtlab.run(keys, cache=False, explain=True).entries
+        found.append((entry.outcome.scores.tobytes(), entry.details))
+    assert len(entry.outcome.topics) > 2
+    assert found[0] == found[1]
+
+
 def test_tuning(monkeypatch):
     grid = {"theta": {"tune": [0.05, 0.1, 0.2, 0.3]}}
     systems = {method: grid | {"method": method} for method in ("centroid", "storylines")}

@@ -213,5 +213,5 @@ def test_a_very_large_stream_is_taken_in_pieces_with_the_same_results(monkeypatc
         return results.to_frame("scores").to_csv(), [entry.details for entry in results.entries]
 
     whole = run()
-    monkeypatch.setattr("tdtlab.text.block.MOST_ENTRIES_INDEXED", 500)
+    monkeypatch.setattr("tdtlab.text.block_data.MOST_ENTRIES_INDEXED", 500)
     assert run() == whole

@@ -19,7 +19,7 @@ def all_is_large(monkeypatch):
     def lower_the_limits():
         monkeypatch.setattr("tdtlab.corpus.spool._TEXT_IN_MEMORY", 1000)
         monkeypatch.setattr("tdtlab.spilling._LARGE", 1)
-        monkeypatch.setattr("tdtlab.text.block.MOST_ENTRIES_INDEXED", 500)
+        monkeypatch.setattr("tdtlab.text.block_data.MOST_ENTRIES_INDEXED", 500)
 
     return lower_the_limits
 
@@ -70,3 +70,10 @@ def test_an_array_stays_in_memory_if_no_file_can_be_written(all_is_large, monkey
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     array = np.arange(10)
     assert spilled(array) is array
+
+
+def test_text_that_cannot_be_set_aside_says_where_it_was_to_go(all_is_large, monkeypatch, tmp_path):
+    all_is_large()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    with pytest.raises(OSError, match=r"absent .* Set TMPDIR"):
+        tdtlab.run({"task": "tracking", "corpus": DEMO_NEWS, "systems": {"A": "cosine"}})

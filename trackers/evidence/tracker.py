@@ -49,6 +49,7 @@ class Evidence(LearnedMethod, Tracker):
     common and to the stories believed so far; the beliefs in its nearest neighbours; and how alive the topic is.
     """
 
+    _is_compiled: ClassVar = True
     noted_neighbours: ClassVar = 10
     learns_from_off_topic: ClassVar = True
     score_limit: ClassVar = 1.0

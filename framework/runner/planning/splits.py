@@ -139,10 +139,12 @@ def _topics_named(given: str, stream: Corpus) -> list[str]:
 
 def shared_stories(one: Corpus, other: Corpus) -> list[str]:
     """The ids of the stories that are in both."""
-    ids = {story.id for story in one.headers} & {story.id for story in other.headers}
-    one, other = (each.take(row for row, story in enumerate(each.headers) if story.id in ids) for each in (one, other))
-    known = {_identity(story) for story in one.stories}
-    return [story.id for story in other.stories if _identity(story) in known]
+    row_of = {story.id: row for row, story in enumerate(one.headers)}
+    return [
+        story.id
+        for row, story in enumerate(other.headers)
+        if story.id in row_of and _identity(one.stories[row_of[story.id]]) == _identity(other.stories[row])
+    ]
 
 
 def _identity(story: Story) -> Any:
