@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Bools, Floats, Ints
-from tdtlab.corpus.on_demand import OnDemand
+from tdtlab.corpus.on_demand import OnDemand, picked
 from tdtlab.corpus.segmentation import Segmentation
 from tdtlab.errors import InputError
 from tdtlab.storage import digest, plain_json
@@ -197,11 +197,7 @@ class Corpus:
     def take(self, rows: Iterable[int]) -> Corpus:
         chosen = list(rows)
         counts = None if self.counts is None else self.counts[chosen]
-        headers = self.headers
-        stories: Sequence[Story] = [headers[row] for row in chosen]
-        if isinstance(self.stories, OnDemand):
-            stories = OnDemand(self.stories.make, stories)
-        taken = replace(self, stories=stories, counts=counts)
+        taken = replace(self, stories=picked(self.stories, chosen), counts=counts)
         if self.segments and self.segmentation:
             segmentation, kept = self.segmentation.take(np.array(chosen, int))
             return replace(taken, segments=self.segments.take(kept.tolist()), segmentation=segmentation)

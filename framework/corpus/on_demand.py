@@ -1,6 +1,6 @@
 """Sequences whose items are made as they are asked for, such as stories whose text is on disk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 
@@ -22,3 +22,10 @@ class OnDemand[Source, Item](Sequence[Item]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (), None, iter(self)  # `make` may read a file that another process cannot
+
+
+def picked[Item](items: Sequence[Item], rows: Iterable[int]) -> Sequence[Item]:
+    """The items at some positions. Those that are made on demand still are."""
+    if isinstance(items, OnDemand):
+        return OnDemand(items.make, picked(items.sources, rows))
+    return [items[row] for row in rows]

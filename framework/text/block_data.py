@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtlab.arrays import Floats, Ints, offsets, spans
+from tdtlab.corpus.on_demand import picked
 from tdtlab.text.bags import Bags, join_bags
 from tdtlab.text.statistics import ArrivalStatistics
 
@@ -98,7 +99,7 @@ class BlockData:
         return BlockData(
             bags,
             statistics,
-            [self.stories[row] for row in rows],
+            picked(self.stories, rows.tolist()),
             self.numbers[rows],
             days,
             self.vocabulary,
