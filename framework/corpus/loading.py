@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -71,20 +70,21 @@ def read_corpus(
     versions: Mapping[str, str] | None = None,
     *,
     name: str = "stories",
-    read_stories: Callable[[Any, str, Layout], Corpus] | None = None,
+    layout: Layout | None = None,
+    keep_columns: bool = False,
     set_aside: Callable[[Story], Story] | None = None,
     may_be_empty: bool = False,
 ) -> Corpus:
     """Read, join, label and select the stories of a spec. Rows in memory are called `name`.
 
     `condition` picks among an LDC corpus's streams, and `versions` among its single files.
-    `set_aside` may move a story's text to disk.
+    A `layout` takes the place of the spec's own. `set_aside` may move a story's text to disk.
     """
     period = read_period(spec.start, spec.before)
     release, others = _release_among(spec.path)
     if spec.index and not release:
         raise InputError(f"the index {spec.index} lists LDC's source files, but the corpus holds none")
-    condition, read_stories = condition or Condition(), read_stories or partial(own_stories, set_aside=set_aside)
+    condition = condition or Condition()
     parts = [read_release(release, spec, condition, period, versions or {}, set_aside)] if release else []
     for part in parts:
         Reading({"LDC release": None}).tell_of(part)
@@ -95,7 +95,7 @@ def read_corpus(
             parts.append(DATASETS[source].load())
             Reading({"data set": None}).tell_of(parts[-1])
         else:
-            parts.append(read_stories(source, name, spec))
+            parts.append(_own_stories(source, name, layout or spec, keep_columns=keep_columns, set_aside=set_aside))
     corpus = parts[0] if len(parts) == 1 else _joined(parts)
     tables = [table for source in spec.judgements for table in _judgement_tables(source)]
     if release and not tables:
@@ -115,13 +115,13 @@ def read_large_corpus(spec: CorpusSpec, condition: Condition, name: str) -> Corp
     return replace(corpus, stories=OnDemand(spool.with_text, spool.all_set_aside(corpus.stories)))
 
 
-def own_stories(
+def _own_stories(
     source: Any,
     name: str,
     layout: Layout,
     *,
-    keep_columns: bool = False,
-    set_aside: Callable[[Story], Story] | None = None,
+    keep_columns: bool,
+    set_aside: Callable[[Story], Story] | None,
 ) -> Corpus:
     """Read a file, a folder, or rows in memory that are called `name`, and say what was read."""
     reading, maker = Reading(), StoryMaker(layout, keep_columns=keep_columns, allow_empty=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tdtlab.corpus.columns import borrowed
-from tdtlab.corpus.loading import own_stories, read_corpus
+from tdtlab.corpus.loading import read_corpus
 from tdtlab.corpus.model import Corpus, Story
 from tdtlab.corpus.spec import CorpusSpec, Layout
 from tdtlab.corpus.spool import Spool, text_size
@@ -22,11 +22,9 @@ class Batch:
     def __init__(self, stories: Any, layout: Layout, name: str = "stories") -> None:
         self._spool = Spool()
         spec = CorpusSpec.checked(dict(layout) | {"path": [stories]})
-
-        def read_stories(source: Any, name: str, _: Layout) -> Corpus:
-            return own_stories(source, name, layout, keep_columns=True, set_aside=self._spool.set_aside)
-
-        self.corpus = read_corpus(spec, name=name, read_stories=read_stories, may_be_empty=True)
+        self.corpus = read_corpus(
+            spec, name=name, layout=layout, keep_columns=True, set_aside=self._spool.set_aside, may_be_empty=True
+        )
         if self._spool.is_used:
             self.corpus = replace(self.corpus, stories=self._spool.all_set_aside(self.corpus.stories))
 
