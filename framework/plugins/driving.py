@@ -13,7 +13,6 @@ from tdtlab.errors import Unsupported
 from tdtlab.interfaces import Detector, Method, Need, Tracker, Training
 from tdtlab.plugins import calls
 from tdtlab.plugins.versions import has_foreign_code
-from tdtlab.registry import find_method
 from tdtlab.settings.configurable import instance_of
 from tdtlab.text.analyser import Analyser
 from tdtlab.text.block import Block
@@ -81,7 +80,7 @@ def analyse(stories: Any, method: Any = None, *, background: Any = None, **optio
     >>> [dict(story.counts) for story in stories]
     [{'flood': 2, 'varn': 1}, {'varn': 1, 'dri': 1}]
     """
-    chosen = instance_of(Method, find_method(method) if isinstance(method, str) else method or Method)
+    chosen = instance_of(Method, Method if method is None else method)
     stream, past = load_corpus(stories, **options), None if background is None else load_corpus(background)
     check_needs(chosen, stream, past)
     return new_reader(chosen, past, with_columns=True).read(stream)

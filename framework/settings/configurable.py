@@ -85,7 +85,7 @@ def class_and_settings[Plugin: Configurable](
         return type(choice), _settings_of(choice)
     kind = choice
     if isinstance(choice, str):
-        kind = find_method(choice) if interface is Configurable else interface._registry[choice]
+        kind = interface._registry[choice] if hasattr(interface, "_registry") else find_method(choice)
     if not (isinstance(kind, type) and issubclass(kind, interface)):
         raise InputError(f"found {quoted(choice)}, but expected a {interface.__name__}: a name, a class or an instance")
     _warn_of_misspellings(kind, vars(kind))
