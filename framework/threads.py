@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+STORIES_WORTH_THREADS = 256
+"""With fewer, handing topics to threads costs more than it saves."""
 _MOST_THREADS = 8  # with more, they mostly wait for the GIL
 
 

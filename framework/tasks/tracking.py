@@ -44,9 +44,8 @@ from tdtlab.tasks.topic_splits import (
 )
 from tdtlab.tasks.tracker_output import answers_in
 from tdtlab.text.block import Block
-from tdtlab.threads import side_by_side
+from tdtlab.threads import STORIES_WORTH_THREADS, side_by_side
 
-_WORTH_THREADS = 256  # stories
 TEST_START = "test-start"
 """Under NIST's rules, the fact that holds the position at which each topic's test starts."""
 
@@ -244,7 +243,7 @@ class Tracking(Task):
         Topics share the cores, unless worker processes already do.
         """
         is_compiled = method and method._is_compiled and not has_foreign_code(method)
-        in_threads = is_compiled and len(stream) >= _WORTH_THREADS and not multiprocessing.parent_process()
+        in_threads = is_compiled and len(stream) >= STORIES_WORTH_THREADS and not multiprocessing.parent_process()
         for first, piece in stream.pieces():
             list((side_by_side if in_threads else map)(partial(work, first, piece), range(len(self.splits))))
 

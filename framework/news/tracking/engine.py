@@ -25,12 +25,11 @@ from tdtlab.plugins.keywords import KeywordTracker
 from tdtlab.text.block import Block
 from tdtlab.text.key_terms import heaviest, shared_terms
 from tdtlab.text.queries.query import Query
-from tdtlab.threads import side_by_side
+from tdtlab.threads import STORIES_WORTH_THREADS, side_by_side
 
 _WARM_UP = (10, 25, 50, 100, 200, 400)
 """With no background, a topic seeded from outside the stream is trained again after this many stories."""
 _EXPLAINED_TERMS, _SHARED_TERMS = 5, 4
-_WORTH_THREADS = 256  # stories
 
 
 class TrackingEngine(Engine):
@@ -208,7 +207,7 @@ class TrackingEngine(Engine):
                     _score, topic, stories[start:] if start else stories, answers, number, offset + start, explain
                 )
                 # Explanations and the search for keywords write to what the topics share.
-                if self._runs_in_threads and len(stories) >= _WORTH_THREADS and not (explain or topic.query):
+                if self._runs_in_threads and len(stories) >= STORIES_WORTH_THREADS and not (explain or topic.query):
                     jobs.append(job)
                 else:
                     job()
